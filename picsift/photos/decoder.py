@@ -1,0 +1,97 @@
+"""The one way in: bytes or a path to a `Photo`."""
+
+import stat
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from PIL import Image
+
+from picsift.errors import UnreadablePhoto
+from picsift.photos.colour import eight_bit, to_srgb
+from picsift.photos.formats import format_of, open_source
+from picsift.photos.limits import check_file_size, check_pixels, memory
+from picsift.photos.quiet import quietly
+from picsift.photos.sizing import shrink
+from picsift.photos.source import CUT_SHORT, Source, upright_size
+
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+@dataclass(frozen=True)
+class Photo:
+    image: Image.Image  # upright, sRGB, mode RGB, possibly reduced
+    width: int  # of the original, upright
+    height: int
+    taken_at: datetime | None  # naive: the time on the camera's clock
+    lat: float | None
+    lon: float | None
+    description: str | None
+
+
+def decode(source: Path | bytes, *, side: int | None = None) -> Photo:
+    """Decode a photo of any format, judged by its content. Thread-safe.
+
+    With `side`, a model's input size, the picture may be reduced or an embedded preview: whatever
+    is cheapest and still good enough for that model and for the thumbnail.
+    Raises `UnreadablePhoto`, and nothing else, for a file that cannot be used.
+    """
+    data = source if isinstance(source, bytes) else _read(Path(source))
+    check_file_size(len(data))
+    with quietly():
+        name = format_of(data)
+        try:
+            return _photo(open_source(name, data, side), side)
+        except UnreadablePhoto:
+            raise
+        except MemoryError as error:
+            raise UnreadablePhoto("There is not enough memory to decode the picture.") from error
+        except Exception as error:  # the codecs raise every built-in type on damaged files
+            if "truncated" in str(error).lower() or "end of file" in str(error).lower():
+                raise UnreadablePhoto(CUT_SHORT) from error
+            raise UnreadablePhoto(
+                f"The {name} file is damaged, or of a kind that picsift cannot read."
+            ) from error
+
+
+def _read(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):  # reading a pipe would never end
+            raise UnreadablePhoto("It is not a file.")
+        check_file_size(status.st_size)
+        return path.read_bytes()
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise UnreadablePhoto(f"The file cannot be read: {reason}.") from error
+
+
+def _photo(source: Source, side: int | None) -> Photo:
+    check_pixels(source.size)
+    with memory.reserve(source.cost):
+        image = _pixels(source, side)
+    width, height = upright_size(source.size, source.orientation)
+    metadata = source.metadata
+    lat, lon = metadata.place or (None, None)
+    return Photo(image, width, height, metadata.taken_at, lat, lon, metadata.description)
+
+
+def _pixels(source: Source, side: int | None) -> Image.Image:
+    stored = source.load()
+    # Reduce first: each later step costs by the pixel.
+    image = to_srgb(shrink(eight_bit(stored), side), stored.info.get("icc_profile"))
+    if source.orientation in _TURNS:
+        image = image.transpose(_TURNS[source.orientation])
+    if image is stored:
+        image = image.copy()  # a plain image, which does not keep the file's bytes alive
+    stored.close()  # free the whole-size pixels while the reservation still stands
+    image.info = {}  # or a later save would write the old profile and orientation
+    return image

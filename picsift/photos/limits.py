@@ -1,0 +1,62 @@
+"""How large a photo may be, and how much memory all threads together spend on decoding."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from picsift.errors import UnreadablePhoto
+
+MAX_FILE_BYTES = 1_000_000_000
+MAX_PIXELS = 300_000_000
+# Resampling costs memory by the row and the column, so a thin strip needs a limit of its own.
+MAX_EDGE = 250_000
+
+GIANT_BYTES = 256_000_000
+SHARED_BYTES = 512_000_000
+
+
+def check_file_size(size: int) -> None:
+    """Refuse a file by its length in bytes, before it is read."""
+    if size == 0:
+        raise UnreadablePhoto("The file is empty.")
+    if size > MAX_FILE_BYTES:
+        raise UnreadablePhoto(f"The file is larger than the limit of {MAX_FILE_BYTES / 1e9:g} GB.")
+
+
+def check_pixels(size: tuple[int, int]) -> None:
+    """Refuse a picture by the size that its header declares, before it is decoded."""
+    width, height = size
+    if width * height > MAX_PIXELS or max(size) > MAX_EDGE:
+        raise UnreadablePhoto(
+            f"The picture has {width:,} × {height:,} pixels, above the limit of "
+            f"{MAX_PIXELS // 10**6} megapixels or {MAX_EDGE:,} pixels a side."
+        )
+
+
+class MemoryGate:
+    """Ordinary decodes share a budget. Giants go one at a time beside them, so hold nobody up."""
+
+    def __init__(self) -> None:
+        self._giant = threading.Lock()
+        self._released = threading.Condition()
+        self._free = SHARED_BYTES
+
+    @contextmanager
+    def reserve(self, cost: int) -> Iterator[None]:
+        """Wait for room for `cost` bytes. A thread must not hold two reservations."""
+        if cost > GIANT_BYTES:
+            with self._giant:
+                yield
+            return
+        with self._released:
+            self._released.wait_for(lambda: self._free >= cost)
+            self._free -= cost
+        try:
+            yield
+        finally:
+            with self._released:
+                self._free += cost
+                self._released.notify_all()
+
+
+memory = MemoryGate()
