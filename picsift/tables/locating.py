@@ -1,0 +1,90 @@
+"""Find the files that a table names, though it may have been written on another computer."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path, PureWindowsPath
+
+_NOT_PHOTOS = (".txt", ".caption", ".json", ".xmp", ".aae")
+
+
+def locate(names: Sequence[str], folder: Path, *, near: Sequence[Path] = ()) -> list[list[Path]]:
+    """The files that each name may mean: one, none, or several where it is ambiguous.
+
+    Names count from `folder`. Only if none is found there do they count from its parent or from
+    a folder inside it or inside one of `near`; otherwise a missing photo's caption could go to
+    a namesake elsewhere.
+    """
+    disk = _Disk()
+    found = [disk.find(name, folder) for name in names]
+    if any(found):
+        return found
+    bases = defaultdict(list)
+    inner = (sub for root in (folder, *near) for sub in disk.folders_in(root))
+    for base in dict.fromkeys((folder.parent, *inner)):
+        for key in disk.listing(base):
+            # From the parent, only a path that leads back into the folder is meant.
+            if base != folder.parent or near or key == _key(folder.name):
+                bases[key].append(base)
+    return [
+        [path for base in bases[_key(parts[0])] for path in disk.walk(base, parts)] if parts else []
+        for parts in map(_parts, names)
+    ]
+
+
+class _Disk:
+    """Looks names up as Windows and macOS do, ignoring letter case and Unicode form."""
+
+    def __init__(self) -> None:
+        self._listings: dict[Path, dict[str, list[str]]] = {}
+
+    def find(self, name: str, folder: Path) -> list[Path]:
+        parts = _parts(name)
+        if not PureWindowsPath(name).root:
+            return self.walk(folder, parts) or self.walk(folder, [name])
+        if os.path.isfile(name):
+            return [Path(os.path.abspath(name))]
+        # A full path from before the folder moved: the longest ending that exists here.
+        endings = (self.walk(folder, parts[start:]) for start in range(len(parts)))
+        return next(filter(None, endings), [])
+
+    def walk(self, folder: Path, parts: Sequence[str]) -> list[Path]:
+        if not parts:
+            return [folder] if os.path.isfile(folder) else []
+        if parts[0] == "..":
+            return self.walk(folder.parent, parts[1:])
+        names = self.listing(folder).get(_key(parts[0]), [])
+        exact = [name for name in names if name == parts[0]]
+        return [path for name in exact or names for path in self.walk(folder / name, parts[1:])]
+
+    def listing(self, folder: Path) -> dict[str, list[str]]:
+        """Names by key. A photo is also listed without its suffix, as product codes name it."""
+        if folder not in self._listings:
+            listing = self._listings[folder] = {}
+            for name in _names_in(folder):
+                stem, suffix = os.path.splitext(name)
+                listing.setdefault(_key(name), []).append(name)
+                if suffix and suffix.lower() not in _NOT_PHOTOS:
+                    listing.setdefault(_key(stem), []).append(name)
+        return self._listings[folder]
+
+    def folders_in(self, folder: Path) -> list[Path]:
+        paths = (folder / name for name in _names_in(folder) if not name.startswith((".", "@")))
+        return [path for path in paths if os.path.isdir(path)]
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+def _parts(name: str) -> list[str]:
+    return [part for part in re.split(r"[\\/]", name) if part not in ("", ".")]
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
