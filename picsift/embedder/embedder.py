@@ -1,0 +1,123 @@
+"""One model, whichever back end runs it."""
+
+from collections.abc import Iterable, Sequence, Sized
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from picsift.embedder.info import describe
+from picsift.embedder.loader import Loader
+from picsift.embedder.locate import locate
+from picsift.embedder.storage import cache_folder
+from picsift.embedder.streams import in_streams
+from picsift.embedder.text_cache import TextCache
+from picsift.embedder.towers import ImageTower, Reading
+from picsift.errors import ModelError
+from picsift.progress import OnProgress, Progress, silent
+from picsift.vectors import Vectors
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+DEFAULT_MODEL = "timm/ViT-B-16-SigLIP2"
+
+# New vectors reach the text cache in groups, so that an interruption loses little.
+STORE_EVERY = 64
+
+
+class Embedder:
+    """Finds or downloads a model at once, and loads each tower on first need. Thread-safe.
+
+    `model` is a Hub repository, an OpenCLIP name or a folder. `exact` forces fp32.
+    """
+
+    def __init__(
+        self,
+        model: str | Path = DEFAULT_MODEL,
+        *,
+        exact: bool = False,
+        progress: OnProgress = silent,
+    ) -> None:
+        self.info = describe(*locate(model, progress), progress)
+        self.exact = exact
+        self._loader = Loader(self.info, exact=exact)
+        precision = "exact" if exact else "tuned"
+        self._cache = TextCache(
+            cache_folder() / "texts" / f"{self.info.text_fingerprint}-{precision}.sqlite"
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know about the towers loaded so far, such as a fall to fp32."""
+        return self._loader.notes
+
+    def image_tower(self, progress: OnProgress = silent) -> ImageTower:
+        return self._loader.image(progress)
+
+    def embed_images(self, images: Iterable["Image"], progress: OnProgress = silent) -> Vectors:
+        """(n, dim) unit vectors. Only a few of the images are held at a time."""
+        total = len(images) if isinstance(images, Sized) else None
+        rows: list[Vectors] = []
+        if total != 0:
+            tower = self.image_tower(progress)
+            prepared = map(tower.prepare, images)
+            for vectors in in_streams(
+                tower.embed, prepared, streams=tower.streams, batch_size=tower.batch_size
+            ):
+                rows.extend(self._checked(vectors))
+                progress(Progress("Embedding photos", len(rows), total))
+        return self._matrix(rows)
+
+    def embed_texts(
+        self, texts: Sequence[str], progress: OnProgress = silent, *, cache: bool = False
+    ) -> Vectors:
+        """(n, dim) unit vectors. `cache` keeps them on disk: for labels, never for queries."""
+        texts = [_encodable(text) for text in texts]
+        known = self._cache.get(texts) if cache else {}
+        wanted = [text for text in dict.fromkeys(texts) if text not in known]
+        if wanted:
+            tower = self._loader.text(progress, count=len(wanted))
+            rows: list[Vectors] = []
+            stored = 0
+            for vectors in in_streams(
+                tower.embed, wanted, streams=tower.streams, batch_size=tower.batch_size
+            ):
+                rows.extend(self._checked(vectors))
+                if cache and (len(rows) - stored >= STORE_EVERY or len(rows) == len(wanted)):
+                    self._cache.put(wanted[stored : len(rows)], self._matrix(rows[stored:]))
+                    stored = len(rows)
+                if len(wanted) > 1:
+                    progress(Progress("Embedding texts", len(rows), len(wanted), "texts"))
+            known.update(zip(wanted, rows, strict=True))
+        return self._matrix([known[text] for text in texts])
+
+    def cached_texts(self, texts: Sequence[str]) -> Vectors | None:
+        """The vectors if `embed_texts` has cached them all. Never loads a tower."""
+        texts = [_encodable(text) for text in texts]
+        known = self._cache.get(texts)
+        return (
+            self._matrix([known[text] for text in texts]) if len(known) == len({*texts}) else None
+        )
+
+    def reading(self, text: str, progress: OnProgress = silent) -> Reading:
+        """Whether the model sees nothing of the text, all of it, or only its start."""
+        return self._loader.text(progress).reading(_encodable(text))
+
+    def warm(self, progress: OnProgress = silent) -> None:
+        """Load both towers now, text first, so that the first search does not wait."""
+        self.embed_texts(["a photo"], progress)
+        self.image_tower(progress)
+
+    def _matrix(self, rows: list[Vectors]) -> Vectors:
+        return np.array(rows, dtype=np.float32).reshape(len(rows), self.info.dim)
+
+    def _checked(self, vectors: Vectors) -> Vectors:
+        if not np.isfinite(vectors).all():
+            raise ModelError(f"The model {self.info.name} gives vectors that are not numbers.")
+        return vectors
+
+
+def _encodable(text: str) -> str:
+    """Bytes that were not UTF-8 reach Python as lone surrogates, which tokenizers refuse."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,0 +1,141 @@
+"""Any OpenCLIP model, run by torch: the GPU path, and the reference for the CPU path."""
+
+import threading
+import uuid
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import open_clip
+import torch
+from safetensors.torch import save_file
+
+from picsift.embedder.layout import open_clip_config
+from picsift.embedder.preprocess import Preprocess
+from picsift.embedder.towers import Array, Reading
+from picsift.errors import ModelError
+from picsift.progress import OnProgress
+from picsift.vectors import Vectors, unit
+
+
+def load_model(folder: Path) -> Any:
+    """The fp32 model on the CPU. Every weight must come from the checkpoint."""
+    try:
+        # Building a model draws random numbers, which a caller's seeded run must not notice.
+        with torch.random.fork_rng(devices=[]):
+            model = open_clip.create_model(f"local-dir:{folder}", require_pretrained=True)
+    except Exception as error:  # OpenCLIP passes on whatever torch, timm or pickle raises
+        if "Missing key(s)" in str(error):
+            raise ModelError(f"The model in {folder} lacks some of its weights.") from error
+        raise ModelError(f"The model in {folder} cannot be loaded: {cause(error)}.") from error
+    return model.eval().requires_grad_(False)
+
+
+def load_tokenizer(folder: Path) -> Any:
+    try:
+        return open_clip.get_tokenizer(f"local-dir:{folder}")
+    except Exception as error:
+        raise ModelError(f"The tokenizer in {folder} is missing or damaged.") from error
+
+
+def cause(error: Exception) -> str:
+    """The start of a library's message, on one line."""
+    return " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
+
+
+class OpenClipTowers:
+    def __init__(self, folder: Path, *, device: str, exact: bool) -> None:
+        self._folder = folder
+        self._model = load_model(folder).to(device)
+        self._device = device
+        self._half = device != "cpu" and not exact
+        self._one_at_a_time = threading.Lock()
+
+    def image(self) -> "OpenClipImages":
+        return OpenClipImages(
+            Preprocess.of(open_clip_config(self._folder)),
+            lambda pixels: self._run(self._model.encode_image, pixels),
+            batch_size=16 if self._device == "cpu" else 64,
+        )
+
+    def text(self) -> "OpenClipTexts":
+        return OpenClipTexts(
+            load_tokenizer(self._folder),
+            lambda ids: self._run(self._model.encode_text, ids),
+            batch_size=32 if self._device == "cpu" else 256,
+        )
+
+    def _run(self, encode: Callable[[torch.Tensor], torch.Tensor], batch: torch.Tensor) -> Vectors:
+        with self._one_at_a_time, torch.inference_mode():
+            batch = batch.to(self._device)
+            with torch.autocast(self._device, torch.float16, enabled=self._half):
+                vectors = encode(batch)
+            if self._half and not vectors.isfinite().all():  # some models overflow half precision
+                self._half = False
+                vectors = encode(batch)
+            return unit(vectors.float().cpu().numpy())
+
+
+class OpenClipImages:
+    streams = 1
+
+    def __init__(
+        self, preprocess: Preprocess, run: Callable[[torch.Tensor], Vectors], *, batch_size: int
+    ) -> None:
+        self._preprocess, self._run, self.batch_size = preprocess, run, batch_size
+
+    def prepare(self, image: Any) -> Array:
+        return self._preprocess(image)
+
+    def embed(self, prepared: Sequence[Array]) -> Vectors:
+        return self._run(torch.from_numpy(np.stack(prepared)))
+
+
+class OpenClipTexts:
+    streams = 1
+
+    def __init__(
+        self, tokenizer: Any, run: Callable[[torch.Tensor], Vectors], *, batch_size: int
+    ) -> None:
+        self._tokenizer, self._run, self.batch_size = tokenizer, run, batch_size
+        self._lock = threading.Lock()  # the tokenizer keeps each call's settings
+
+    def reading(self, text: str) -> Reading:
+        with self._lock:
+            if not self._tokenizer.encode(text):
+                return "empty"
+            length = len(self._tokenizer.encode(text, add_special_tokens=True))
+        return "cut" if length > self._tokenizer.context_length else "whole"
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        with self._lock:
+            ids = self._tokenizer(list(texts))
+        return self._run(ids)
+
+
+def repository_of(name: str, progress: OnProgress) -> str:
+    """The Hub repository of `ARCHITECTURE` or `ARCHITECTURE:TAG`. A job for a child process."""
+    architecture, _, tag = name.partition(":")
+    tags = open_clip.list_pretrained_tags_by_model(architecture)
+    if not tags:
+        raise ModelError(
+            f"{name} is not a folder, a Hub repository or a pretrained OpenCLIP model."
+        )
+    if not tag and len(tags) == 1:
+        tag = tags[0]
+    source = open_clip.get_pretrained_cfg(architecture, tag)
+    if not source:
+        raise ModelError(f"Name the weights too, as {architecture}:TAG, from {', '.join(tags)}.")
+    if not source.get("hf_hub"):
+        raise ModelError(f"{name} is not on the Hub; save it as an OpenCLIP folder and name that.")
+    return "/".join(source["hf_hub"].split("/")[:2])
+
+
+def convert(folder: str, target: str, progress: OnProgress) -> None:
+    """Save a folder's pickled weights as safetensors. A job for a child process."""
+    weights = load_model(Path(folder)).state_dict()
+    draft = Path(f"{target}.{uuid.uuid4().hex}")
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    save_file({name: tensor.contiguous().clone() for name, tensor in weights.items()}, draft)
+    draft.replace(target)

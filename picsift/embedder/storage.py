@@ -1,0 +1,53 @@
+"""The per-user cache, which all libraries share and which is safe to delete."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from picsift.errors import ModelError
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("PICSIFT_CACHE") or platformdirs.user_cache_dir("picsift", False)
+    return Path(chosen).expanduser().absolute()
+
+
+@contextmanager
+def writing_cache() -> Iterator[None]:
+    """Turn a full or read-only disk into a message."""
+    try:
+        yield
+    except OSError as error:
+        raise ModelError(
+            f"The model cache {cache_folder()} cannot be written ({error.strerror or error}); "
+            "make room there, or set PICSIFT_CACHE to another folder."
+        ) from error
+
+
+def digest(value: object) -> str:
+    """A short name for any value that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def recall(kind: str, key: object) -> Any:
+    """What `remember` stored, or None when it is absent or damaged."""
+    try:
+        return json.loads((cache_folder() / kind / f"{digest(key)}.json").read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def remember(kind: str, key: object, value: object) -> None:
+    path = cache_folder() / kind / f"{digest(key)}.json"
+    draft = path.with_suffix(f".{uuid.uuid4().hex}")
+    with writing_cache():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_text(json.dumps(value))
+        draft.replace(path)
