@@ -6,6 +6,8 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageCms
 
+from picsift.photos.spaces import Space, from_space
+
 _GREYS = ("1", "L", "LA", "La")
 
 
@@ -23,7 +25,7 @@ def _scaled(image: Image.Image) -> Image.Image:
     """Deep grey, which Pillow's own conversion would clip at 255."""
     values = np.asarray(image)
     if image.mode.startswith("I;16"):
-        return Image.fromarray((values >> (image.info.get("bits", 16) - 8)).astype(np.uint8))
+        return Image.fromarray((values >> 8).astype(np.uint8))
     # Floats and 32-bit integers declare no range: take the first usual one that holds them.
     values = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
     low, high = float(values.min()), float(values.max())
@@ -34,7 +36,7 @@ def _scaled(image: Image.Image) -> Image.Image:
     return Image.fromarray(values.clip(0, 255, out=values).round(out=values).astype(np.uint8))
 
 
-def to_srgb(image: Image.Image, profile: object) -> Image.Image:
+def to_srgb(image: Image.Image, profile: object, space: Space | None) -> Image.Image:
     """Convert a result of `eight_bit`. A profile that is broken or does not fit is ignored."""
     alpha = None
     if image.mode in ("LA", "RGBA"):
@@ -42,6 +44,8 @@ def to_srgb(image: Image.Image, profile: object) -> Image.Image:
     transform = _transform(profile, image.mode) if isinstance(profile, bytes) else None
     if transform:
         image = transform.apply(image)
+    elif space and not profile and image.mode == "RGB":
+        image = from_space(image, space)
     elif image.mode != "RGB":
         image = image.convert("RGB")
     if alpha is None:

@@ -9,11 +9,11 @@ from PIL import Image
 
 from picsift.errors import UnreadablePhoto
 from picsift.photos.colour import eight_bit, to_srgb
-from picsift.photos.formats import format_of, open_source
-from picsift.photos.limits import check_file_size, check_pixels, memory
+from picsift.photos.formats import format_of, reader_of
+from picsift.photos.limits import Ticket, check_file_size
 from picsift.photos.quiet import quietly
 from picsift.photos.sizing import shrink
-from picsift.photos.source import CUT_SHORT, Source, upright_size
+from picsift.photos.stored import CUT_SHORT, Stored
 
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -46,10 +46,10 @@ def decode(source: Path | bytes, *, side: int | None = None) -> Photo:
     """
     data = source if isinstance(source, bytes) else _read(Path(source))
     check_file_size(len(data))
-    with quietly():
+    with quietly(), Ticket() as ticket:
         name = format_of(data)
         try:
-            return _photo(open_source(name, data, side), side)
+            return _photo(reader_of(name)(data, side, ticket), side)
         except UnreadablePhoto:
             raise
         except MemoryError as error:
@@ -74,24 +74,16 @@ def _read(path: Path) -> bytes:
         raise UnreadablePhoto(f"The file cannot be read: {reason}.") from error
 
 
-def _photo(source: Source, side: int | None) -> Photo:
-    check_pixels(source.size)
-    with memory.reserve(source.cost):
-        image = _pixels(source, side)
-    width, height = upright_size(source.size, source.orientation)
-    metadata = source.metadata
+def _photo(stored: Stored, side: int | None) -> Photo:
+    # Reduce first: each later step costs by the pixel.
+    image = shrink(eight_bit(stored.image), side)
+    image = to_srgb(image, stored.image.info.get("icc_profile"), stored.space)
+    if stored.orientation in _TURNS:
+        image = image.transpose(_TURNS[stored.orientation])
+    if image is stored.image:
+        image = image.copy()  # a plain image, which does not keep the file's bytes alive
+    image.info = {}  # or a later save would write the old profile and orientation
+    width, height = stored.size[::-1] if stored.orientation >= 5 else stored.size
+    metadata = stored.metadata
     lat, lon = metadata.place or (None, None)
     return Photo(image, width, height, metadata.taken_at, lat, lon, metadata.description)
-
-
-def _pixels(source: Source, side: int | None) -> Image.Image:
-    stored = source.load()
-    # Reduce first: each later step costs by the pixel.
-    image = to_srgb(shrink(eight_bit(stored), side), stored.info.get("icc_profile"))
-    if source.orientation in _TURNS:
-        image = image.transpose(_TURNS[source.orientation])
-    if image is stored:
-        image = image.copy()  # a plain image, which does not keep the file's bytes alive
-    stored.close()  # free the whole-size pixels while the reservation still stands
-    image.info = {}  # or a later save would write the old profile and orientation
-    return image

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 from PIL.ExifTags import Base
@@ -9,8 +10,11 @@ from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
 from picsift.errors import UnreadablePhoto
 from picsift.photos import stills
-from picsift.photos.jpeg import open_jpeg
-from picsift.photos.source import Source
+from picsift.photos.jpeg import read_jpeg
+from picsift.photos.limits import Ticket
+from picsift.photos.stored import Stored
+
+Reader = Callable[[bytes, int | None, Ticket], Stored]  # the file, the model's side, the ticket
 
 _SIGNATURES = {
     name: re.compile(pattern, re.DOTALL)
@@ -29,14 +33,13 @@ _SIGNATURES = {
         "HEIC": rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)",
     }.items()
 }
-_READERS = {
-    "JPEG": open_jpeg,
-    "PNG": stills.open_png,
-    "WebP": stills.open_webp,
-    "GIF": stills.open_gif,
-    "BMP": stills.open_bmp,
-    "TIFF": stills.open_tiff,
-    "AVIF": stills.open_avif,
+_READERS: dict[str, Reader] = {
+    "JPEG": read_jpeg,
+    "PNG": stills.read_png,
+    "WebP": stills.read_webp,
+    "GIF": stills.read_gif,
+    "BMP": stills.read_bmp,
+    "TIFF": stills.read_tiff,
 }
 _SENSOR_LAYOUTS = (32803, 34892)  # colour filter array, linear raw
 _MAKERS_COMPRESSIONS = (32767, 32769, 32770, 32772, 34713, 65000, 65535)
@@ -52,21 +55,21 @@ def format_of(data: bytes) -> str:
     raise UnreadablePhoto("The file is not a photo in a format that picsift reads.")
 
 
-def open_source(name: str, data: bytes, side: int | None) -> Source:
-    # These three load large native libraries, which most runs never need.
-    if name == "HEIC":
-        from picsift.photos.heif import open_heif
+def reader_of(name: str) -> Reader:
+    # These load native libraries that most runs never need.
+    if name in ("HEIC", "AVIF"):
+        from picsift.photos import heif
 
-        return open_heif(data, side)
+        return heif.read_heic if name == "HEIC" else heif.read_avif
     if name == "JPEG XL":
-        from picsift.photos.jxl import open_jxl
+        from picsift.photos.jxl import read_jxl
 
-        return open_jxl(data, side)
+        return read_jxl
     if name == "RAW":
-        from picsift.photos.raw import open_raw
+        from picsift.photos.raw import read_raw
 
-        return open_raw(data, side)
-    return _READERS[name](data, side)
+        return read_raw
+    return _READERS[name]
 
 
 def _holds_sensor_data(data: bytes) -> bool:

@@ -7,12 +7,16 @@ from PIL import Image, ImageChops
 from PIL.JpegImagePlugin import JpegImageFile
 
 from picsift.errors import UnreadablePhoto
-from picsift.photos.metadata import metadata_of
+from picsift.photos.limits import Ticket
+from picsift.photos.metadata import from_blocks, metadata_of
 from picsift.photos.sizing import reduced_edge
-from picsift.photos.source import CUT_SHORT, Source
+from picsift.photos.spaces import ADOBE_RGB
+from picsift.photos.stored import CUT_SHORT, Stored
 
 _END = b"\xff\xd9"
-# Entropy-coded noise after each restart marker, so that a decoder that wants more always finds some.
+_SCAN = b"\xda"
+_ADOBE = b"\xee"  # the one application segment that says how colours are coded
+# Coded noise after each restart marker, so that a decoder that wants more always finds some.
 _NOISE = b"".join(
     random.Random(n).randbytes(64).replace(b"\xff", b"\x7f") + bytes([0xFF, 0xD0 + n % 8])
     for n in range(9)
@@ -21,30 +25,34 @@ _WHOLE_ENOUGH = 0.98  # of the rows
 _PROBE_EDGE = 1024
 
 
-def open_jpeg(data: bytes, side: int | None) -> Source:
+def read_jpeg(data: bytes, side: int | None, ticket: Ticket) -> Stored:
+    try:
+        header = JpegImageFile(io.BytesIO(data))
+        metadata = metadata_of(header)
+    except Exception:  # Pillow gives up on some flawed metadata, which viewers pass over
+        data, exif = _without_metadata(data)
+        header = JpegImageFile(io.BytesIO(data))
+        metadata = from_blocks(exif, None)
+    size = header.size
     edge = None if side is None else reduced_edge(side)
-    image = JpegImageFile(io.BytesIO(data))
-    width, height = image.size
-    metadata = metadata_of(image)
-    _draft(image, edge)
+    _draft(header, edge)
     # A progressive file's coefficients are all held, at whatever size it is decoded.
-    coefficients = 2 * image.layers * width * height if image.info.get("progressive") else 0
-
-    def load() -> Image.Image:
-        try:
-            image.load()
-        except OSError as error:
-            if "truncated" not in str(error):
-                raise
-            return _without_end_marker(data, edge)
-        return image
-
-    return Source(
-        size=(width, height),
+    coefficients = 2 * header.layers * size[0] * size[1] if header.info.get("progressive") else 0
+    ticket.admit(size, cost=8 * header.width * header.height + coefficients)
+    image: Image.Image = header
+    try:
+        image.load()
+    except OSError as error:
+        if "truncated" not in str(error):
+            raise
+        ticket.admit(size, cost=8 * size[0] * size[1] + coefficients)
+        image = _without_end_marker(data, edge)
+    return Stored(
+        image=image,
+        size=size,
         orientation=metadata.orientation,
+        space=ADOBE_RGB if metadata.adobe_rgb else None,
         metadata=metadata,
-        cost=8 * image.width * image.height + coefficients,
-        load=load,
     )
 
 
@@ -73,3 +81,16 @@ def _without_end_marker(data: bytes, edge: int | None) -> Image.Image:
     if changed and changed[1] < _WHOLE_ENOUGH * plain.height:
         raise UnreadablePhoto(CUT_SHORT)
     return _decoded(data + _END, edge)
+
+
+def _without_metadata(data: bytes) -> tuple[bytes, bytes | None]:
+    """The file less its application segments, and its EXIF block."""
+    kept, exif, at = [data[:2]], None, 2
+    while data[at : at + 1] == b"\xff" and (marker := data[at + 1 : at + 2]) != _SCAN:
+        segment = data[at : at + 2 + int.from_bytes(data[at + 2 : at + 4])]
+        if segment[4:10] == b"Exif\0\0":
+            exif = exif or segment[4:]
+        if not b"\xe0" <= marker <= b"\xef" or marker == _ADOBE:
+            kept.append(segment)
+        at += len(segment)
+    return b"".join([*kept, data[at:]]), exif

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from picsift.errors import UnreadablePhoto
 
@@ -23,16 +23,6 @@ def check_file_size(size: int) -> None:
         raise UnreadablePhoto(f"The file is larger than the limit of {MAX_FILE_BYTES / 1e9:g} GB.")
 
 
-def check_pixels(size: tuple[int, int]) -> None:
-    """Refuse a picture by the size that its header declares, before it is decoded."""
-    width, height = size
-    if width * height > MAX_PIXELS or max(size) > MAX_EDGE:
-        raise UnreadablePhoto(
-            f"The picture has {width:,} × {height:,} pixels, above the limit of "
-            f"{MAX_PIXELS // 10**6} megapixels or {MAX_EDGE:,} pixels a side."
-        )
-
-
 class MemoryGate:
     """Ordinary decodes share a budget. Giants go one at a time beside them, so hold nobody up."""
 
@@ -43,7 +33,6 @@ class MemoryGate:
 
     @contextmanager
     def reserve(self, cost: int) -> Iterator[None]:
-        """Wait for room for `cost` bytes. A thread must not hold two reservations."""
         if cost > GIANT_BYTES:
             with self._giant:
                 yield
@@ -59,4 +48,22 @@ class MemoryGate:
                 self._released.notify_all()
 
 
-memory = MemoryGate()
+_gate = MemoryGate()
+
+
+class Ticket(ExitStack):
+    """One decode's leave to go ahead, held until the `with` block ends."""
+
+    def admit(self, size: tuple[int, int], *, cost: int) -> None:
+        """Refuse a picture by the size in its header, or wait for `cost` bytes of memory.
+
+        A reader calls this before it decodes any pixels. A second call replaces the first.
+        """
+        width, height = size
+        if width * height > MAX_PIXELS or max(size) > MAX_EDGE:
+            raise UnreadablePhoto(
+                f"The picture has {width:,} × {height:,} pixels, above the limit of "
+                f"{MAX_PIXELS // 10**6} megapixels or {MAX_EDGE:,} pixels a side."
+            )
+        self.close()  # waiting while holding a reservation could deadlock
+        self.enter_context(_gate.reserve(cost))

@@ -26,7 +26,7 @@ _BOILERPLATE = re.compile(
     | (created|processed|edited|made)\ (with|by|in)\ (gimp|vsco|snapseed).* | lead\ technologies.*
     | dcim[\\/].* | \S+\.(jpe?g|png|tiff?|heic|dng) | (img|dscn?|dscf|pict)[-_]?\d+
     | <.*> | \{.*\} | cof | dav | sdr | mde | hdr | nor | rpt | ptr | btr | bst | fbt | oz[a-z]+
-    | oplus_\d+ | my\ beautiful\ picture""",
+    | oplus_\d+ | dcf\ [\d.]+ | my\ beautiful\ picture""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
 

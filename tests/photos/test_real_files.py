@@ -12,6 +12,12 @@ FORMATS = Path(__file__).resolve().parents[3] / "shared" / "data" / "formats"
 if not FORMATS.is_dir():
     pytest.skip("the sample files are not here", allow_module_level=True)
 ROWS = list(csv.DictReader((FORMATS / "expected.csv").read_text("utf-8").splitlines()))
+# The table has no date for these, though exiftool reads one in their XMP.
+XMP_DATES = {
+    "icc/example.png": "2015-11-20T05:20:30",
+    "jpeg/pil_sample_cmyk.jpg": "2009-03-06T22:15:00",
+    "jpeg/pil_sample_rgb.jpg": "2009-03-06T22:15:29",
+}
 
 
 @pytest.mark.parametrize("side", [224, None])
@@ -27,6 +33,7 @@ def test_size_date_and_place_are_exiftools(row, side):
     assert photo.image.mode == "RGB"
     assert photo.image.width / photo.image.height == pytest.approx(size[0] / size[1], rel=0.01)
     assert side or photo.image.size == size
-    assert photo.taken_at == (datetime.fromisoformat(row["taken_at"]) if row["taken_at"] else None)
+    date = row["taken_at"] or XMP_DATES.get(row["file_name"])
+    assert photo.taken_at == (datetime.fromisoformat(date) if date else None)
     place = [float(row[key]) if row[key] else None for key in ("lat", "lon")]
     assert [photo.lat, photo.lon] == pytest.approx(place, abs=1e-6)

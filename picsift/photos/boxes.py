@@ -1,0 +1,16 @@
+"""The boxes that JPEG XL and CR3 files are made of (ISO/IEC 14496-12)."""
+
+from collections.abc import Iterator
+
+
+def boxes(data: bytes | memoryview) -> Iterator[tuple[bytes, memoryview]]:
+    """The type and content of each box at one level."""
+    rest = memoryview(data)
+    while len(rest) >= 8:
+        length, start = int.from_bytes(rest[:4]) or len(rest), 8
+        if length == 1:
+            length, start = int.from_bytes(rest[8:16]), 16
+        if length < start:
+            return
+        yield bytes(rest[4:8]), rest[start:length]
+        rest = rest[length:]
