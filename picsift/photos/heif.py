@@ -28,7 +28,11 @@ def read_heic(data: bytes, side: int | None, ticket: Ticket) -> Stored:
 
 
 def read_avif(data: bytes, side: int | None, ticket: Ticket) -> Stored:
-    stored = read_whole(AvifImageFile(io.BytesIO(data)), ticket)
+    try:
+        image = AvifImageFile(io.BytesIO(data))
+    except Exception:  # libavif refuses a file for its broken EXIF, but skips an unknown item
+        image = AvifImageFile(io.BytesIO(data.replace(b"Exif", b"skip", 1)))
+    stored = read_whole(image, ticket)
     with suppress(Exception):  # Pillow does not report the colour space; libheif reads the header
         return replace(stored, space=_space(open_heif(io.BytesIO(data)).info))
     return stored

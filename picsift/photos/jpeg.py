@@ -40,11 +40,7 @@ def read_jpeg(data: bytes, side: int | None, ticket: Ticket) -> Stored:
     coefficients = 2 * header.layers * size[0] * size[1] if header.info.get("progressive") else 0
     ticket.admit(size, cost=8 * header.width * header.height + coefficients)
     image: Image.Image = header
-    try:
-        image.load()
-    except OSError as error:
-        if "truncated" not in str(error):
-            raise
+    if _ends_in_zeros(data) or not _loads(header):
         ticket.admit(size, cost=8 * size[0] * size[1] + coefficients)
         image = _without_end_marker(data, edge)
     return Stored(
@@ -61,6 +57,22 @@ def _draft(image: JpegImageFile, edge: int | None) -> None:
         image.draft(None, (edge, edge))
 
 
+def _loads(image: JpegImageFile) -> bool:
+    """False where the data ends before the decoder does."""
+    try:
+        image.load()
+    except OSError as error:
+        if "truncated" not in str(error):
+            raise
+        return False
+    return True
+
+
+def _ends_in_zeros(data: bytes) -> bool:
+    """An interrupted copy can leave zeros up to the full length, which decode as picture."""
+    return data.endswith(bytes(16)) and data.rfind(_END) < data.rfind(b"\xff" + _SCAN)
+
+
 def _decoded(data: bytes, edge: int | None) -> Image.Image:
     image = JpegImageFile(io.BytesIO(data))
     _draft(image, edge)
@@ -74,7 +86,6 @@ def _without_end_marker(data: bytes, edge: int | None) -> Image.Image:
     Given an end marker, libjpeg paints whatever is missing grey and reports nothing. But what
     follows a whole picture cannot change it, so decode with two different endings and compare.
     """
-    # An interrupted copy can leave zeros up to the full length, which would decode as picture.
     data = data[: len(data.rstrip(b"\0")) + 2].removesuffix(b"\xff")
     plain, noisy = (_decoded(data + tail + _END, _PROBE_EDGE) for tail in (b"", _NOISE))
     changed = ImageChops.difference(plain, noisy).getbbox()

@@ -21,11 +21,12 @@ _UNSET_CLOCKS = (datetime(1904, 1, 1), datetime(1970, 1, 1))
 _XMP_DEGREES = re.compile(r"(\d+(?:\.\d+)?(?:,\d+(?:\.\d+)?){0,2})\s*([NSEW])")
 _MAX_DESCRIPTION = 2000
 _BOILERPLATE = re.compile(
-    r"""[\W\d_]* | (\S+\ ){0,3}digital\ (still\ )?camera | (sony|minolta|nikon)\ dsc | samsung
+    r"""[\W\d_]* | ((olympus|konica|minolta|kodak|sanyo|samsung)\ )*digital\ (still\ )?camera
+    | (sony|minolta|nikon)\ dsc | samsung
     | default | untitled | unknown | image | picture | photo | screenshot | camera | exif_jpeg\w*
     | (created|processed|edited|made)\ (with|by|in)\ (gimp|vsco|snapseed).* | lead\ technologies.*
     | dcim[\\/].* | \S+\.(jpe?g|png|tiff?|heic|dng) | (img|dscn?|dscf|pict)[-_]?\d+
-    | <.*> | \{.*\} | cof | dav | sdr | mde | hdr | nor | rpt | ptr | btr | bst | fbt | oz[a-z]+
+    | <.*> | \{.*\} | cof | dav | sdr | mde | hdr | nor | rpt | ptr | btr | bst | fbt | ozedf
     | oplus_\d+ | dcf\ [\d.]+ | my\ beautiful\ picture""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
