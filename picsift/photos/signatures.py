@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 _SIDE = 16
+BRIGHTNESS_BYTES = _SIDE * _SIDE
+SIGNATURE_BYTES = BRIGHTNESS_BYTES * 3 // 2
 
 
 def signature(image: Image.Image) -> bytes:
@@ -17,6 +19,7 @@ def signature(image: Image.Image) -> bytes:
     return brightness.tobytes() + blue.reduce(2).tobytes() + red.reduce(2).tobytes()
 
 
-def unpack(signatures: Sequence[bytes]) -> NDArray[np.uint8]:
-    """(n, 384) levels."""
-    return np.frombuffer(b"".join(signatures), dtype=np.uint8).reshape(len(signatures), 384)
+def unpack(signatures: Sequence[bytes]) -> NDArray[np.float32]:
+    """(n, 384) levels around zero."""
+    levels = np.frombuffer(b"".join(signatures), dtype=np.uint8)
+    return np.subtract(levels.reshape(len(signatures), SIGNATURE_BYTES), 128, dtype=np.float32)
