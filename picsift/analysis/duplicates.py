@@ -1,21 +1,37 @@
-"""Groups of copies and of burst frames."""
+"""Groups of copies, found by their pixels, and of burst frames, found by vectors and time."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from picsift.analysis.signatures import signature
-from picsift.vectors import Vectors
+from picsift.analysis.neighbours import Rows, near_pairs, squared_distances
+from picsift.analysis.pixels import same_picture
+from picsift.photos.signatures import BRIGHTNESS_BYTES, SIGNATURE_BYTES, signature, unpack
+from picsift.progress import OnProgress, Progress, silent
+from picsift.vectors import Vectors, unit
 
 __all__ = ["Group", "find_duplicates", "signature"]
+
+Times = NDArray[np.float64]
+
+_NEIGHBOURS = 5
+_BURST_SECONDS = 10
+_ENOUGH_PHOTOS = 5  # to tell how far apart a model puts unrelated photos
+# Set with benchmarks/duplicates.py.
+_COPY_LEVELS = 3.0  # root mean square between signatures
+_BURST_DISTANCE, _TWIN_DISTANCE = 0.35, 0.12  # shares of the distance between unrelated photos
+_SAME_LAYOUT, _LIKE_LAYOUT = 0.85, 0.6  # correlation between signatures
 
 
 @dataclass(frozen=True)
 class Group:
+    """Two or more rows, ascending."""
+
     kind: Literal["copy", "similar"]
     rows: list[int]
 
@@ -24,10 +40,117 @@ def find_duplicates(
     photos: Vectors,
     signatures: Sequence[bytes],
     thumbnail: Callable[[int], Image.Image],
-    taken_at: NDArray[np.float64],
+    taken_at: Times,
+    *,
+    progress: OnProgress = silent,
 ) -> list[Group]:
-    """Groups of rows, each ascending."""
-    same: dict[bytes, list[int]] = {}
-    for row, key in enumerate(signatures):
-        same.setdefault(key, []).append(row)
-    return [Group("copy", rows) for rows in same.values() if len(rows) > 1]
+    """Group `photos` (n, d). `taken_at` (n,) is in seconds, NaN where unknown.
+
+    Pass the best photos first: a group of copies is checked against its first row, and only that
+    row can also be in a `similar` group.
+    """
+    if len(photos) < 2:
+        return []
+    levels = unpack(signatures)
+    copies = _copies(levels, lru_cache(64)(thumbnail), taken_at, progress)
+    progress(Progress("Looking for bursts"))
+    originals = np.array([copies.first(row) == row for row in range(len(photos))])
+    similar = _similar(photos, levels, taken_at, originals)
+    return [Group("copy", rows) for rows in copies.groups()] + [
+        Group("similar", rows) for rows in similar.groups()
+    ]
+
+
+class _Sets:
+    """Disjoint sets of rows, each known by its first."""
+
+    def __init__(self, count: int) -> None:
+        self._parent = list(range(count))
+
+    def first(self, row: int) -> int:
+        while self._parent[row] != row:
+            self._parent[row] = self._parent[self._parent[row]]
+            row = self._parent[row]
+        return row
+
+    def join(self, one: int, other: int) -> None:
+        low, high = sorted((self.first(one), self.first(other)))
+        self._parent[high] = low
+
+    def groups(self) -> list[list[int]]:
+        rows: dict[int, list[int]] = {}
+        for row in range(len(self._parent)):
+            rows.setdefault(self.first(row), []).append(row)
+        return [group for group in rows.values() if len(group) > 1]
+
+
+def _copies(
+    levels: Vectors, thumbnail: Callable[[int], Image.Image], taken_at: Times, progress: OnProgress
+) -> _Sets:
+    sets = _Sets(len(levels))
+    # A set takes any member's time, so that an undated copy cannot link two frames of a burst.
+    times = taken_at.astype(np.float64)
+    same = cache(lambda one, other: same_picture(thumbnail(one), thumbnail(other)))
+
+    def join_near(rows: Rows) -> None:
+        pairs = rows[near_pairs(levels[rows], _NEIGHBOURS)]
+        squares = squared_distances(levels, pairs)
+        close = np.flatnonzero(squares <= _COPY_LEVELS**2 * SIGNATURE_BYTES)
+        for done, pair in enumerate(pairs[close[np.argsort(squares[close], kind="stable")]]):
+            if done % 100 == 0:
+                progress(Progress("Comparing copies", done, len(close), "pairs"))
+            one, other = sorted(sets.first(int(row)) for row in pair)
+            if one != other and not abs(times[one] - times[other]) > 0 and same(one, other):
+                sets.join(one, other)
+                times[one] = np.fmax(times[one], times[other])
+
+    join_near(np.arange(len(levels)))
+    # Many copies of one size fill each other's lists of neighbours and hide the other sizes.
+    join_near(np.array([rows[0] for rows in sets.groups()], dtype=np.intp))
+    return sets
+
+
+def _similar(
+    photos: Vectors, levels: Vectors, taken_at: Times, originals: NDArray[np.bool_]
+) -> _Sets:
+    brightness = levels[:, :BRIGHTNESS_BYTES]
+    layouts = unit(brightness - brightness.mean(axis=1, keepdims=True))
+    rows = np.flatnonzero(originals)
+    unrelated = _unrelated_distance(photos, rows)
+
+    def alike(pairs: Rows, *, moments_apart: bool) -> NDArray[np.bool_]:
+        distance = squared_distances(photos, pairs)
+        layout = 1 - squared_distances(layouts, pairs) / 2
+        if moments_apart:
+            return (distance < _BURST_DISTANCE * unrelated) | (layout >= _SAME_LAYOUT)
+        if len(rows) < _ENOUGH_PHOTOS:
+            return layout >= _SAME_LAYOUT
+        return (distance < _TWIN_DISTANCE * unrelated) & (layout >= _LIKE_LAYOUT)
+
+    sets = _Sets(len(photos))
+    pairs = _moments_apart(taken_at, rows)
+    for one, other in pairs[alike(pairs, moments_apart=True)].tolist():
+        sets.join(one, other)
+    pairs = rows[near_pairs(photos[rows], _NEIGHBOURS)]
+    for one, other in pairs[alike(pairs, moments_apart=False)].tolist():
+        # Asking the sets' first rows too keeps look-alikes from chaining into one huge group.
+        firsts = sets.first(one), sets.first(other)
+        if firsts[0] != firsts[1] and alike(np.array([firsts]), moments_apart=False)[0]:
+            sets.join(one, other)
+    return sets
+
+
+def _unrelated_distance(photos: Vectors, rows: Rows) -> float:
+    """The model's own yardstick: a high quantile, since many pairs may be related."""
+    pairs = np.random.default_rng(0).choice(rows, (2000, 2))
+    return float(np.quantile(squared_distances(photos, pairs), 0.75))
+
+
+def _moments_apart(taken_at: Times, rows: Rows) -> Rows:
+    """(p, 2) pairs of each photo and the next few that were taken within a burst's gap."""
+    ordered = rows[np.argsort(taken_at[rows], kind="stable")]
+    pairs = np.concatenate(
+        [np.stack([ordered[:-step], ordered[step:]], axis=1) for step in range(1, _NEIGHBOURS)]
+    )
+    close: Rows = pairs[taken_at[pairs[:, 1]] - taken_at[pairs[:, 0]] <= _BURST_SECONDS]
+    return close

@@ -1,13 +1,16 @@
 """A label as a person types it becomes the texts that the model reads."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 
 from picsift.errors import InputError
 
 TEMPLATES = ("this is a photo of {}.",)
 
-_SENTENCE_WORDS = 6
+_SENTENCE_WORDS = 5
 _SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "؟", "।")
+_ALREADY_A_PROMPT = re.compile(r"\b(photo|photograph|picture|image)s? of\b", re.IGNORECASE)
 
 
 def prompts_for(text: str, templates: Sequence[str] | None = None) -> list[str]:
@@ -15,7 +18,17 @@ def prompts_for(text: str, templates: Sequence[str] | None = None) -> list[str]:
     for template in templates or ():
         if "{}" not in template:
             raise InputError(f"The template {template!r} needs {{}} where the label goes.")
-    text = text.strip()
-    if len(text.split()) >= _SENTENCE_WORDS or text.endswith(_SENTENCE_ENDS):
+    text = " ".join(text.split())
+    if _is_sentence(text):
         return [text]
     return [template.replace("{}", text) for template in templates or TEMPLATES]
+
+
+def _is_sentence(text: str) -> bool:
+    # Chinese and Japanese have no spaces, and about two characters to a word.
+    wide = sum(unicodedata.east_asian_width(character) == "W" for character in text)
+    return (
+        max(len(text.split()), wide // 2) >= _SENTENCE_WORDS
+        or text.endswith(_SENTENCE_ENDS)
+        or _ALREADY_A_PROMPT.search(text) is not None
+    )

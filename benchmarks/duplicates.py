@@ -1,0 +1,128 @@
+"""Planted copies and bursts among Flickr's photos, and fashion's look-alike products.
+
+The baseline calls two photos copies above a flat cosine. Run: python -m benchmarks.duplicates
+"""
+
+import io
+import itertools
+import time
+
+import numpy as np
+from PIL import Image
+
+from benchmarks.datasets import argument_parser, photo_vectors
+from picsift.analysis.duplicates import find_duplicates
+from picsift.embedder import Embedder
+from picsift.photos import thumbnail
+from picsift.photos.signatures import signature
+from picsift.vectors import unit
+
+# Size, format and quality.
+RECIPES = [
+    (0.5, "JPEG", 70),
+    (1, "JPEG", 30),
+    (0.25, "JPEG", 60),
+    (0.75, "WEBP", 50),
+    (0.37, "JPEG", 40),
+    (2, "JPEG", 80),
+    (0.6, "PNG", 0),
+]
+BURSTS = 100
+
+
+def resaved(image, factor, format, quality):
+    out = io.BytesIO()
+    size = round(image.width * factor), round(image.height * factor)
+    image.resize(size).save(out, format, quality=quality)
+    return Image.open(out).convert("RGB")
+
+
+def next_frame(image, rng):
+    """The camera moved by 1 to 5% of the picture."""
+    left, top = rng.uniform(0.01, 0.05, 2) * image.size
+    frame = image.crop((round(left), round(top), image.width, image.height)).resize(image.size)
+    return resaved(frame, 1, "JPEG", 90)
+
+
+def pairs_by_kind(vectors, images, times):
+    groups = find_duplicates(
+        vectors,
+        [signature(image) for image in images],
+        lambda row: Image.open(io.BytesIO(thumbnail(images[row]))),
+        times,
+    )
+    pairs = {"copy": set(), "similar": set()}
+    for group in groups:
+        pairs[group.kind].update(itertools.combinations(group.rows, 2))
+    return pairs
+
+
+def report(vectors, images, copies, bursts):
+    times = np.full(len(images), np.nan)
+    found = pairs_by_kind(vectors, images, times)
+    rules = {"picsift": found["copy"]}
+    for cut in (0.9, 0.95, 0.98):
+        above = np.argwhere(np.triu(vectors @ vectors.T >= cut, 1))
+        rules[f"cosine >= {cut}"] = set(map(tuple, above.tolist()))
+    for rule, pairs in rules.items():
+        share = f"{len(pairs & copies) / len(copies):.1%} of copies found, " if copies else ""
+        print(f"  {rule:16}{share}{len(pairs - copies)} false pairs")
+    print(f"  similar: {len(found['similar'] - bursts - copies)} pairs that were not planted")
+    if bursts:
+        for first, second in bursts:
+            times[first], times[second] = 3600 * first, 3600 * first + 1
+        dated = pairs_by_kind(vectors, images, times)["similar"]
+        print(
+            f"  bursts called similar: {len(dated & bursts)} of {len(bursts)} with times, "
+            f"{len(found['similar'] & bursts)} without"
+        )
+
+
+def speed(vectors, images, count=100_000):
+    """Blends of real photos stand in for a large library; one in fifty is there twice."""
+    rng = np.random.default_rng(0)
+    sources = rng.integers(len(vectors), size=(3, count))
+    sources[:, -count // 50 :] = sources[:, : count // 50]
+    levels = np.array([list(signature(image)) for image in images], dtype=np.uint8)
+    signatures = [bytes(row) for row in sum(levels[rows] // 3 for rows in sources)]
+    blends = unit(sum(vectors[rows] for rows in sources))
+    thumbnails = [thumbnail(image) for image in images]
+    start = time.perf_counter()
+    groups = find_duplicates(
+        blends,
+        signatures,
+        lambda row: Image.open(io.BytesIO(thumbnails[sources[0, row]])),
+        np.full(count, np.nan),
+    )
+    copies = sum(group.kind == "copy" for group in groups)
+    print(
+        f"{count:,} synthetic photos: {time.perf_counter() - start:.1f} s, {copies:,} copy groups"
+    )
+
+
+def photos_of(name, data):
+    names, vectors = photo_vectors(name, data)
+    return vectors, [Image.open(data / name / file).convert("RGB") for file in names]
+
+
+def main():
+    data = argument_parser(__doc__).parse_args().data
+    rng = np.random.default_rng(0)
+    vectors, images = photos_of("flickr", data)
+    count = len(images)
+    planted = [resaved(image, *RECIPES[row % len(RECIPES)]) for row, image in enumerate(images)]
+    planted += [next_frame(image, rng) for image in images[:BURSTS]]
+    print(f"flickr with {count} copies and {BURSTS} burst frames")
+    report(
+        np.concatenate([vectors, Embedder().embed_images(planted)]),
+        images + planted,
+        copies={(row, count + row) for row in range(count)},
+        bursts={(row, 2 * count + row) for row in range(BURSTS)},
+    )
+    print("fashion, all different products")
+    report(*photos_of("fashion", data), copies=set(), bursts=set())
+    speed(vectors, images)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+"""Near pairs without an all-pairs matrix: an inverted file (Sivic and Zisserman, 2003)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from picsift.vectors import Vectors
+
+Rows = NDArray[np.intp]
+
+_EXHAUSTIVE_UP_TO = 4000
+_PROBES = 2
+_BLOCK_SCORES = 4_000_000
+
+
+def nearest(points: Vectors, others: Vectors, count: int) -> Rows:
+    """(n, count) rows of `others` (m, d) nearest to each of `points` (n, d), nearest first."""
+    count = min(count, len(others))
+    half_squares = np.einsum("md,md->m", others, others) / 2
+    found = np.empty((len(points), count), dtype=np.intp)
+    step = max(1, _BLOCK_SCORES // len(others))
+    for start in range(0, len(points), step):
+        closeness = points[start : start + step] @ others.T
+        closeness -= half_squares
+        # For a handful of neighbours, repeated argmax is several times quicker than a partition.
+        for rank in range(count):
+            found[start : start + step, rank] = best = closeness.argmax(axis=1)
+            closeness[np.arange(len(best)), best] = -np.inf
+    return found
+
+
+def near_pairs(points: Vectors, count: int) -> Rows:
+    """(p, 2) distinct pairs, lower row first, that link each point to about `count` nearest."""
+    if len(points) < 2:
+        return np.empty((0, 2), dtype=np.intp)
+    keys = []
+    for visitors, residents in _cells(points):
+        found = residents[nearest(points[visitors], points[residents], count + 1)]
+        low, high = np.minimum(visitors[:, None], found), np.maximum(visitors[:, None], found)
+        keys.append((low * len(points) + high)[low != high])
+    return np.stack(np.divmod(np.unique(np.concatenate(keys)), len(points)), axis=1)
+
+
+def squared_distances(points: Vectors, pairs: Rows) -> NDArray[np.float32]:
+    """(p,) between the two rows of each of `pairs` (p, 2)."""
+    squares = np.empty(len(pairs), dtype=np.float32)
+    for start in range(0, len(pairs), 256):
+        first, second = pairs[start : start + 256].T
+        gaps = points[first] - points[second]
+        squares[start : start + 256] = np.einsum("pd,pd->p", gaps, gaps)
+    return squares
+
+
+def _cells(points: Vectors) -> Iterator[tuple[Rows, Rows]]:
+    """Each cell's visitors, who look there for neighbours, and its residents."""
+    if len(points) <= _EXHAUSTIVE_UP_TO:
+        yield np.arange(len(points)), np.arange(len(points))
+        return
+    count = int(1.5 * len(points) ** 0.5)
+    centres = points[np.random.default_rng(0).choice(len(points), count, replace=False)]
+    probed = nearest(points, centres, _PROBES)
+    for cell in np.unique(probed[:, 0]):
+        yield np.flatnonzero(probed == cell) // _PROBES, np.flatnonzero(probed[:, 0] == cell)

@@ -1,0 +1,77 @@
+"""Whether two thumbnails differ only as resizing and re-encoding make them differ.
+
+Vectors cannot tell: a model sees two colours of one shirt as closer than a photo and its small
+copy. The limits are in 8-bit levels, grow with the pair's own noise, and were set with
+benchmarks/duplicates.py.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+Plane = NDArray[np.float32]
+
+_SIDE = 128
+_MAX_NOISE = 5.0
+_MAX_LOCAL_CHANGE = 10.0
+_MAX_SHIFT = 0.2  # pixels at the compared size
+_SHAPE_TOLERANCE = 0.02
+_CONTRAST = 30  # local contrast or saturation at which codecs' errors double
+
+
+def same_picture(first: Image.Image, second: Image.Image) -> bool:
+    """False if the shape differs, or anything moved, appeared or changed colour."""
+    width, height = min(first.width, second.width), min(first.height, second.height)
+    stretch = (first.width * second.height) / (first.height * second.width)
+    if abs(np.log(stretch)) > _SHAPE_TOLERANCE + 1 / min(width, height):
+        return False
+    # At least halving both averages away the block edges and ringing of the poorer one.
+    factor = min(_SIDE / max(width, height), 0.5)
+    size = max(2, round(width * factor)), max(2, round(height * factor))
+    one, other = _planes(first, size), _planes(second, size)
+    mean, change = (one + other) / 2, one - other
+    noise = float(np.sqrt(np.mean(change[0] ** 2)))
+    if noise > _MAX_NOISE or _shift(mean[0], change[0]) > _MAX_SHIFT:
+        return False
+    unexplained = change[0] / (1 + _contrast(mean[0]) / _CONTRAST)
+    return (
+        _tone_change(mean[0], unexplained) <= 1.5 + noise
+        and float(_blur(unexplained**2, 3).max()) <= min(4 + 2 * noise, _MAX_LOCAL_CHANGE) ** 2
+        and _colour_change(mean[1:], change[1:]) <= 2 + 0.8 * noise
+    )
+
+
+def _planes(image: Image.Image, size: tuple[int, int]) -> Plane:
+    """(3, h, w): brightness, then two colour differences."""
+    small = image.convert("RGB").resize(size, Image.Resampling.BILINEAR).convert("YCbCr")
+    return np.stack([np.asarray(band) for band in small.split()], dtype=np.float32)
+
+
+def _shift(brightness: Plane, change: Plane) -> float:
+    """How far the camera moved (Lucas and Kanade, 1981)."""
+    slopes = np.reshape(np.gradient(brightness), (2, -1))
+    # The identity keeps a blank picture, whose motion cannot be seen, from seeming to move.
+    normal = slopes @ slopes.T + np.eye(2) * change.size
+    return float(np.linalg.norm(np.linalg.solve(normal, slopes @ change.ravel())))
+
+
+def _tone_change(brightness: Plane, change: Plane) -> float:
+    """The largest mean change among four bands of brightness. Noise averages to nothing."""
+    bands = (brightness.ravel() / 64).astype(np.intp)
+    return float(np.abs(np.bincount(bands, change.ravel()) / (np.bincount(bands) + 30)).max())
+
+
+def _contrast(brightness: Plane) -> Plane:
+    return np.sqrt(np.abs(_blur(brightness**2, 5) - _blur(brightness, 5) ** 2))
+
+
+def _colour_change(colour: Plane, change: Plane) -> float:
+    saturation = _blur(np.abs(colour - 128).max(axis=0), 15)
+    return float((np.abs(_blur(change, 15)) / (1 + saturation / _CONTRAST)).max())
+
+
+def _blur(planes: Plane, window: int) -> Plane:
+    from scipy.ndimage import uniform_filter
+
+    blurred: Plane = uniform_filter(planes, window, axes=(-2, -1))
+    return blurred

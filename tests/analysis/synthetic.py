@@ -1,0 +1,31 @@
+"""Vectors with a dual encoder's geometry: photos in one narrow cone, texts in another."""
+
+import numpy as np
+
+from picsift.vectors import unit
+
+SCALE = 100.0
+
+
+class World:
+    """`overlap` is the cosine that the model gives any photo and any text."""
+
+    def __init__(self, subjects=300, *, width=256, overlap=0.0):
+        self.rng = np.random.default_rng(0)
+        self._photo_cone, self._text_cone = np.eye(width)[:2]
+        self._text_cone = unit(self._text_cone + 1.6 * overlap * self._photo_cone)
+        self._subjects = self._directions(subjects)
+
+    def _directions(self, count):
+        directions = self.rng.normal(size=(count, len(self._photo_cone)))
+        directions[:, :2] = 0
+        return unit(directions)
+
+    def photos(self, subjects, *, noise=0.4):
+        """A row of `subjects` with several numbers is a photo of all of them."""
+        shown = self._subjects[np.asarray(subjects, dtype=int)]
+        shown = unit(shown.sum(axis=1)) if shown.ndim == 3 else shown
+        return unit(self._photo_cone + 0.5 * shown + noise * self._directions(len(shown)))
+
+    def texts(self, subjects):
+        return unit(self._text_cone + 0.4 * self._subjects[np.asarray(subjects, dtype=int)])
