@@ -55,6 +55,12 @@ def run(job: str, arguments: list[Any], progress: OnProgress) -> Any:
     raise ModelError(f"Preparing the model failed: {cause}.")
 
 
+def run_here(job: str, arguments: list[Any], progress: OnProgress) -> Any:
+    module, function = job.split(":")
+    work = getattr(importlib.import_module(f"{__package__}.{module}"), function)
+    return work(*arguments, progress)
+
+
 def serve() -> None:
     """The child's side. Once the parent has gone, the next message fails and ends the child."""
     messages = os.fdopen(os.dup(1), "w")
@@ -64,11 +70,12 @@ def serve() -> None:
         messages.write(json.dumps([kind, value]) + "\n")
         messages.flush()
 
-    module, function = sys.argv[2].split(":")
-    job = getattr(importlib.import_module(f"{__package__}.{module}"), function)
+    def report(progress: Progress) -> None:
+        send("progress", asdict(progress))
+
     try:
         with writing_cache():
-            result = job(*json.loads(sys.argv[3]), lambda step: send("progress", asdict(step)))
+            result = run_here(sys.argv[2], json.loads(sys.argv[3]), report)
     except PicsiftError as error:
         send("error", str(error))
     else:

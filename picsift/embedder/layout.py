@@ -78,3 +78,9 @@ def open_clip_config(folder: Path) -> dict[str, Any]:
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         pass
     raise ModelError(f"{path} does not describe a model with an image tower and a text tower.")
+
+
+def unloadable(folder: Path, error: Exception) -> ModelError:
+    """With the start of the library's own message, on one line."""
+    cause = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
+    return ModelError(f"The model in {folder} cannot be loaded: {cause}.")

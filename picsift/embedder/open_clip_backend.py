@@ -11,7 +11,7 @@ import open_clip
 import torch
 from safetensors.torch import save_file
 
-from picsift.embedder.layout import open_clip_config
+from picsift.embedder.layout import open_clip_config, unloadable
 from picsift.embedder.preprocess import Preprocess
 from picsift.embedder.towers import Array, Reading
 from picsift.errors import ModelError
@@ -28,7 +28,7 @@ def load_model(folder: Path) -> Any:
     except Exception as error:  # OpenCLIP passes on whatever torch, timm or pickle raises
         if "Missing key(s)" in str(error):
             raise ModelError(f"The model in {folder} lacks some of its weights.") from error
-        raise ModelError(f"The model in {folder} cannot be loaded: {cause(error)}.") from error
+        raise unloadable(folder, error) from error
     return model.eval().requires_grad_(False)
 
 
@@ -37,11 +37,6 @@ def load_tokenizer(folder: Path) -> Any:
         return open_clip.get_tokenizer(f"local-dir:{folder}")
     except Exception as error:
         raise ModelError(f"The tokenizer in {folder} is missing or damaged.") from error
-
-
-def cause(error: Exception) -> str:
-    """The start of a library's message, on one line."""
-    return " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
 
 
 class OpenClipTowers:

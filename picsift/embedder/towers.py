@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 Reading = Literal["empty", "whole", "cut"]
+Side = Literal["image", "text"]
 Array = NDArray[Any]
 
 
@@ -22,7 +23,7 @@ class ImageTower(Protocol):
     def prepare(self, image: "Image") -> Array:
         """The model's own preprocessing. Thread-safe."""
 
-    def embed(self, prepared: Sequence[Array]) -> Vectors:
+    def embed(self, prepared: Sequence[Array], /) -> Vectors:
         """(n, dim) unit vectors."""
 
 
@@ -33,5 +34,13 @@ class TextTower(Protocol):
     def reading(self, text: str) -> Reading:
         """What the tokenizer makes of the text."""
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
+    def embed(self, texts: Sequence[str], /) -> Vectors:
         """(n, dim) unit vectors."""
+
+
+class Towers(Protocol):
+    """A model that is loaded whole."""
+
+    def image(self) -> ImageTower: ...
+
+    def text(self) -> TextTower: ...

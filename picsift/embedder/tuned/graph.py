@@ -1,0 +1,166 @@
+"""A Plan becomes an ONNX graph that embeds one picture or one text.
+
+One at a time is no slower than a batch, since a picture is already hundreds of rows; it keeps
+the activations in the processor's cache, and no vector can depend on its neighbours.
+The graph is written in its final form and runs with the runtime's optimiser off: that saves time
+at every start, and the optimiser's fused add-and-normalise is ten times slower than the two apart.
+"""
+
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from picsift.embedder.towers import Array
+from picsift.embedder.tuned.plan import AttentionPool, Block, Int8Linear, Linear, Mlp, Norm, Plan
+
+MICROSOFT = {"FusedMatMul", "MatMulIntegerToFloat", "QuickGelu"}
+# Large tensors lie in a file beside the graph, at offsets that every system can map.
+PAGE = 1 << 16
+
+
+def write_graph(plan: Plan, path: Path, *, taps: bool = False) -> None:
+    """With `taps`, the inputs of each block's four linear layers are outputs too, in order."""
+    weights = path.with_suffix(".weights")
+    with weights.open("wb") as file:
+        writer = _Writer(file, weights.name, taps=taps)
+        outputs = [writer.tower(plan, "input"), *writer.tapped]
+    graph = helper.make_graph(
+        writer.nodes,
+        "tower",
+        [helper.make_tensor_value_info("input", TensorProto.FLOAT, None)],
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+        writer.constants,
+    )
+    versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
+    model: onnx.ModelProto = helper.make_model(graph, opset_imports=versions, ir_version=10)
+    path.write_bytes(model.SerializeToString())
+
+
+class _Writer:
+    """Each method adds nodes and returns the name of their result. x is (tokens, width)."""
+
+    def __init__(self, file: BinaryIO, file_name: str, *, taps: bool) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+        self.tapped: list[str] = []
+        self._file, self._file_name, self._taps = file, file_name, taps
+
+    def tower(self, plan: Plan, x: str) -> str:
+        if plan.patch and plan.stem:
+            x = self.linear(plan.stem, self.patches(x, *plan.patch))
+        if plan.prefix is not None:
+            x = self.op("Concat", plan.prefix, x, axis=0)
+        length = self.op("Shape", x, end=1)
+        x = self.op("Add", x, self.op("Slice", plan.positions, [0], length))
+        if plan.first_norm:
+            x = self.norm(plan.first_norm, x)
+        mask = None
+        if plan.causal:
+            later = np.triu(np.full((len(plan.positions),) * 2, -np.inf, np.float32), 1)
+            mask = self.op("Slice", later, [0, 0], self.op("Concat", length, length, axis=0))
+
+        kept = {"first": 0, "last": -1}[plan.pool] if isinstance(plan.pool, str) else None
+        for block in plan.blocks:
+            # Past the last attention, only the pooled token matters.
+            only = kept if block is plan.blocks[-1] and not self._taps else None
+            x = self.block(block, x, mask, only)
+        x = self.norm(plan.last_norm, x)
+        if isinstance(plan.pool, AttentionPool):
+            x = self.attention_pool(plan.pool, x)
+        else:
+            x = self.op("Gather", x, [kept])
+        return self.linear(plan.head, x) if plan.head else x
+
+    def patches(self, pixels: str, height: int, width: int) -> str:
+        columns = self.op("Reshape", pixels, [3, 0, -1, width])
+        columns = self.op("Transpose", columns, perm=[2, 0, 1, 3])
+        grid = self.op("Reshape", columns, [0, 3, -1, height * width])
+        grid = self.op("Transpose", grid, perm=[2, 0, 1, 3])
+        return self.op("Reshape", grid, [-1, 3 * height * width])
+
+    def block(self, block: Block, x: str, mask: str | None, only: int | None) -> str:
+        size = len(block.norm.weight) // block.heads
+        qkv = self.linear(block.qkv, self.tap(self.norm(block.norm, x)))
+        qkv = self.op("Transpose", self.op("Reshape", qkv, [0, -1, size]), perm=[1, 0, 2])
+        q, k, v = (f"{qkv}{part}" for part in "qkv")
+        self.nodes.append(helper.make_node("Split", [qkv], [q, k, v], axis=0, num_outputs=3))
+        # Three plain kernels on whole heads are faster here than the runtime's fused attention.
+        scores = self.op("FusedMatMul", q, k, transB=1, alpha=size**-0.5)
+        if mask:
+            scores = self.op("Add", scores, mask)
+        mixed = self.op("MatMul", self.op("Softmax", scores), v)
+        mixed = self.op("Reshape", self.op("Transpose", mixed, perm=[1, 0, 2]), [0, -1])
+        if only is not None:
+            x, mixed = self.op("Gather", x, [only]), self.op("Gather", mixed, [only])
+        return self.mlp(block.mlp, self.op("Add", x, self.linear(block.out, self.tap(mixed))))
+
+    def mlp(self, mlp: Mlp, x: str, *, tap: bool = True) -> str:
+        seen = self.tap if tap else str
+        hidden = self.linear(mlp.up, seen(self.norm(mlp.norm, x)))
+        if mlp.activation == "quick_gelu":
+            hidden = self.op("QuickGelu", hidden, alpha=1.702)
+        else:
+            form = "tanh" if mlp.activation == "gelu_tanh" else "none"
+            hidden = self.op("Gelu", hidden, approximate=form)
+        return self.op("Add", x, self.linear(mlp.down, seen(hidden)))
+
+    def attention_pool(self, pool: AttentionPool, x: str) -> str:
+        # Averaging the tokens before projecting them is the same sum for a sixteenth of the work.
+        width, heads = pool.scores.shape
+        shares = self.op("Softmax", self.op("MatMul", x, pool.scores), axis=0)
+        means = self.op("Unsqueeze", self.op("FusedMatMul", shares, x, transA=1), [1])
+        per_head = pool.values.weight.reshape(width, heads, -1).transpose(1, 0, 2)
+        values = self.op("Reshape", self.op("MatMul", means, per_head), [1, -1])
+        pooled = self.linear(pool.out, self.op("Add", values, pool.values.bias))
+        return self.mlp(pool.mlp, pooled, tap=False)
+
+    def norm(self, norm: Norm, x: str) -> str:
+        return self.op("LayerNormalization", x, norm.weight, norm.bias, epsilon=norm.eps)
+
+    def linear(self, layer: Linear | Int8Linear, x: str) -> str:
+        if isinstance(layer, Linear):
+            return self.op("Gemm", x, layer.weight, layer.bias)
+        if layer.gain is not None:
+            x = self.op("Mul", x, layer.gain)
+        # Each token has its own step: a few tokens run hundreds of times larger than the rest.
+        above = self.op("Div", self.op("ReduceMax", x, [1]), np.float32(255 - layer.zero))
+        below = self.op("Div", self.op("ReduceMin", x, [1]), np.float32(-layer.zero))
+        step = self.op("Max", above, below, np.float32(1e-20))
+        steps, zero = self.op("Reshape", step, [-1]), np.uint8(layer.zero)
+        zeros = self.op("Expand", zero, self.op("Shape", steps))
+        rounded = self.op("QuantizeLinear", x, steps, zeros, axis=0)
+        one = np.float32(1)
+        y = self.op("MatMulIntegerToFloat", rounded, layer.weight, one, layer.steps, zero)
+        return self.op("Add", self.op("Mul", y, step), layer.bias)
+
+    def tap(self, x: str) -> str:
+        if self._taps:
+            self.tapped.append(x)
+        return x
+
+    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
+        result = f"{kind}{len(self.nodes)}"
+        domain = "com.microsoft" if kind in MICROSOFT else ""
+        self.nodes.append(helper.make_node(kind, names, [result], domain=domain, **attributes))
+        return result
+
+    def constant(self, value: Any) -> str:
+        array: Array = np.asarray(value)
+        name = f"constant{len(self.constants)}"
+        if array.nbytes < PAGE:
+            self.constants.append(numpy_helper.from_array(array, name))
+            return name
+        self._file.write(bytes(-self._file.tell() % PAGE))
+        kind = helper.np_dtype_to_tensor_dtype(array.dtype)
+        tensor = TensorProto(name=name, dims=array.shape, data_type=kind)
+        tensor.data_location = TensorProto.EXTERNAL
+        place = {"location": self._file_name, "offset": self._file.tell(), "length": array.nbytes}
+        for key, entry in place.items():
+            tensor.external_data.add(key=key, value=str(entry))
+        self._file.write(array.tobytes())
+        self.constants.append(tensor)
+        return name

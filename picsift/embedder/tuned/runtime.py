@@ -1,0 +1,90 @@
+"""Running exported towers on ONNX Runtime."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import onnxruntime
+
+from picsift.embedder.checkpoint import Checkpoint
+from picsift.embedder.hardware import cores
+from picsift.embedder.preprocess import Preprocess
+from picsift.embedder.towers import Array, Reading
+from picsift.embedder.tuned.tokenizer import QuickTokenizer
+from picsift.vectors import Vectors, unit
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+GRAPH = "tower.onnx"
+
+onnxruntime.disable_telemetry_events()  # in case the caller had imported it before we could
+
+
+def open_graph(path: Path, *, threads: int) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.log_severity_level = 4
+    # Idle workers would otherwise spin on cores that the indexer wants.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+
+
+def run_graph(session: Any, inputs: Sequence[Array]) -> Vectors:
+    return unit(np.concatenate([session.run(None, {"input": one})[0] for one in inputs]))
+
+
+class OnnxImages:
+    """One single-threaded stream a core, on shared weights: cores never wait for each other."""
+
+    batch_size = 1
+
+    def __init__(self, folder: Path, preprocess: Preprocess) -> None:
+        self.streams = cores()
+        self._preprocess = preprocess
+        self._session = open_graph(folder / GRAPH, threads=1)
+
+    def prepare(self, image: "Image") -> Array:
+        return self._preprocess(image)
+
+    def embed(self, prepared: Sequence[Array]) -> Vectors:
+        return run_graph(self._session, prepared)
+
+
+class WordRows:
+    """A text becomes the graph's input: its rows of the word table, read from the checkpoint."""
+
+    def __init__(self, folder: Path, checkpoint: Checkpoint, settings: dict[str, Any]) -> None:
+        self.tokenizer = QuickTokenizer(folder, settings)
+        self._checkpoint, self._end = checkpoint, settings["end"]
+        self._table = next(n for n in checkpoint.tensors if n.endswith("token_embedding.weight"))
+
+    def __call__(self, text: str) -> Array:
+        ids = np.array(self.tokenizer.ids(text))
+        if self._end == "argmax":  # attention is causal, so later tokens change nothing
+            ids = ids[: ids.argmax() + 1]
+        return self._checkpoint.rows(self._table, ids)
+
+
+class OnnxTexts:
+    """In bulk, one stream a core; otherwise one stream on all cores, for the quickest answer."""
+
+    batch_size = 1
+
+    def __init__(self, folder: Path, rows: WordRows, *, bulk: bool) -> None:
+        self.streams = cores() if bulk else 1
+        self._graph, self._rows = folder / GRAPH, rows
+        self._session: Any = None
+        self._lock = threading.Lock()
+
+    def reading(self, text: str) -> Reading:
+        return self._rows.tokenizer.reading(text)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        with self._lock:
+            if self._session is None:
+                self._session = open_graph(self._graph, threads=cores() // self.streams)
+        return run_graph(self._session, [self._rows(text) for text in texts])
