@@ -1,5 +1,6 @@
 """How long-running work reports without printing."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -19,3 +20,32 @@ OnProgress = Callable[[Progress], None]
 
 def silent(progress: Progress) -> None:
     """The default callback."""
+
+
+class Pace:
+    """Follows a run of `Progress` values to say how much is done and how long is left."""
+
+    def __init__(self) -> None:
+        self.stage = ""
+        self._began = (0.0, 0)
+
+    def describe(self, progress: Progress) -> str:
+        """Such as "1,200 of 5,000 photos, 4 min left". Empty while there is nothing to count."""
+        now = time.monotonic()
+        if progress.stage != self.stage:
+            self.stage, self._began = progress.stage, (now, progress.done)
+        size, unit = (10**6, "MB") if progress.unit == "bytes" else (1, progress.unit)
+        if not progress.total:
+            return f"{progress.done // size:,} {unit}" if progress.done else ""
+        text = f"{progress.done // size:,} of {progress.total // size:,} {unit}"
+        elapsed, done = now - self._began[0], progress.done - self._began[1]
+        if done > 0 and elapsed > 1:
+            text += f", {_duration((progress.total - progress.done) * elapsed / done)} left"
+        return text
+
+
+def _duration(seconds: float) -> str:
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if hours:
+        return f"{hours} h {minutes} min"
+    return f"{minutes} min" if seconds >= 90 else f"{seconds:.0f} s"

@@ -1,0 +1,1 @@
+"""Files become catalogue rows, and catalogue rows become Qdrant points."""

@@ -1,0 +1,141 @@
+"""Qdrant's own engine inside this process.
+
+A shard can be open in one process only, so each takes the first free numbered folder and catches it
+up by replay.
+"""
+
+import itertools
+import json
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
+
+import qdrant_edge as edge
+from filelock import FileLock, Timeout
+
+from picsift.errors import LibraryError
+from picsift.indexer.qdrant.protocol import FIELDS, VECTOR_NAME, Conditions, Point
+from picsift.vectors import Vectors
+
+
+class EmbeddedIndex:
+    def __init__(self, folder: Path, dim: int) -> None:
+        self._dim = dim
+        self._lock, self._folder = _claim_slot(folder)
+        self._seal_file = self._folder.with_suffix(".json")
+        self._shard: edge.EdgeShard | None = None
+        self._cursor: str | None = None
+        # The engine maps its files and trusts them, so one that was touched is not given to it.
+        # Whatever goes wrong here, the answer is a rebuild; the engine raises plain Exception.
+        with suppress(Exception):
+            seal = json.loads(self._seal_file.read_bytes())
+            if seal["files"] == self._listing():
+                self._shard = edge.EdgeShard.load(str(self._folder))
+                self.commit(seal["cursor"])
+
+    def exclusive(self) -> AbstractContextManager[object]:
+        return nullcontext()  # the slot is this process's alone
+
+    def cursor(self) -> str | None:
+        return self._cursor if self._folder.is_dir() else None
+
+    def reset(self) -> None:
+        self._cursor = None
+        self._seal_file.unlink(missing_ok=True)
+        self._close_shard()
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._folder.mkdir(parents=True)
+        params = edge.EdgeVectorParams(
+            self._dim, edge.Distance.Dot, datatype=edge.VectorStorageDatatype.Float16
+        )
+        with self._failures():
+            config = edge.EdgeConfig(vectors={VECTOR_NAME: params})
+            self._shard = edge.EdgeShard.create(str(self._folder), config)
+            for field, kind in FIELDS.items():
+                schema = getattr(edge.PayloadSchemaType, kind.title())
+                self._shard.update(edge.UpdateOperation.create_field_index(field, schema))
+
+    def write(self, points: Sequence[Point], removed: Sequence[int]) -> None:
+        assert self._shard
+        batch = [edge.Point(p.id, {VECTOR_NAME: p.vector.tolist()}, p.payload) for p in points]
+        with self._failures():
+            if batch:
+                self._shard.update(edge.UpdateOperation.upsert_points(batch))
+            if removed:
+                self._shard.update(edge.UpdateOperation.delete_points(list(removed)))
+
+    def commit(self, cursor: str) -> None:
+        assert self._shard
+        with self._failures():
+            self._shard.flush()
+        self._cursor = cursor
+        self._seal()
+
+    def query(self, vector: Vectors, limit: int, where: Conditions) -> list[tuple[int, float]]:
+        assert self._shard
+        nearest = edge.Query.Nearest(vector.tolist(), using=VECTOR_NAME)
+        request = edge.QueryRequest(limit, query=nearest, filter=_filter(where))
+        with self._failures():
+            return [(int(point.id), point.score) for point in self._shard.query(request)]
+
+    def close(self) -> None:
+        self._close_shard()
+        if self._cursor:
+            with suppress(OSError):  # an unsealed shard is only rebuilt
+                self._seal()
+        self._lock.release()
+
+    def _close_shard(self) -> None:
+        shard, self._shard = self._shard, None
+        if shard:
+            with suppress(Exception):
+                shard.close()
+
+    def _seal(self) -> None:
+        self._seal_file.write_text(json.dumps({"cursor": self._cursor, "files": self._listing()}))
+
+    def _listing(self) -> dict[str, str]:
+        listing = {}
+        for folder, subfolders, names in os.walk(self._folder):
+            # The engine prepares log files in the background, and checks them itself.
+            subfolders[:] = [name for name in subfolders if name != "wal"]
+            for path in (Path(folder, name) for name in names):
+                status = path.stat()
+                stamp = f"{status.st_size} {status.st_mtime_ns}"
+                listing[path.relative_to(self._folder).as_posix()] = stamp
+        return listing
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._cursor = None
+            raise LibraryError(f"The search index in {self._folder} failed: {error}") from error
+
+
+def _claim_slot(folder: Path) -> tuple[FileLock, Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    for slot in itertools.count():
+        lock = FileLock(folder / f"{slot}.lock", thread_local=False)
+        with suppress(Timeout):
+            lock.acquire(blocking=False)
+            return lock, folder / str(slot)
+    raise AssertionError("unreachable")
+
+
+def _filter(where: Conditions) -> edge.Filter | None:
+    must: list[edge.ConditionType] = [
+        edge.FieldCondition(field, match=edge.MatchAny(list(values)))
+        for field, values in where.one_of
+    ]
+    if where.taken:
+        start, end = where.taken
+        must.append(edge.FieldCondition("taken", range=edge.RangeFloat(gte=start, lt=end)))
+    if where.ids is not None:
+        must.append(edge.HasIdCondition(set(where.ids)))
+    if where.hide_missing:
+        must.append(edge.FieldCondition("missing", match=edge.MatchValue(False)))
+    return edge.Filter(must=must) if must else None

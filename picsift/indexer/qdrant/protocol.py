@@ -1,0 +1,57 @@
+"""What the library needs of Qdrant, embedded or on a server."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from picsift.vectors import Vectors
+
+VECTOR_NAME = "image"
+# The payload fields that filters use, with their Qdrant index types.
+FIELDS = {
+    "folders": "keyword",
+    "taken": "integer",
+    "labels": "integer",
+    "orientation": "keyword",
+    "missing": "bool",
+}
+
+
+@dataclass(frozen=True)
+class Point:
+    id: int
+    vector: Vectors
+    payload: dict[str, object]
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """All must hold. `one_of` pairs a field with the values that pass; `taken` is [from, to)."""
+
+    one_of: tuple[tuple[str, Sequence[str] | Sequence[int]], ...] = ()
+    taken: tuple[int | None, int | None] | None = None
+    ids: Sequence[int] | None = None
+    hide_missing: bool = False
+
+
+class VectorIndex(Protocol):
+    """The points of one library in one model's space."""
+
+    def exclusive(self) -> AbstractContextManager[object]:
+        """Held while replaying, so that an older snapshot is never written over a newer."""
+
+    def cursor(self) -> str | None:
+        """What was last passed to `commit`. None if the index is absent or cannot be trusted."""
+
+    def reset(self) -> None:
+        """Start again, empty."""
+
+    def write(self, points: Sequence[Point], removed: Sequence[int]) -> None: ...
+
+    def commit(self, cursor: str) -> None: ...
+
+    def query(self, vector: Vectors, limit: int, where: Conditions) -> list[tuple[int, float]]:
+        """Ids and dot products, best first. Ties come in any order."""
+
+    def close(self) -> None: ...

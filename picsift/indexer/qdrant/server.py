@@ -1,0 +1,129 @@
+"""A Qdrant server or cluster, through `qdrant-client`."""
+
+import os
+import time
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from filelock import FileLock
+from qdrant_client import QdrantClient, models
+from qdrant_client.common.client_exceptions import ResourceExhaustedResponse
+from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
+
+from picsift.errors import InputError, LibraryError
+from picsift.indexer.qdrant.protocol import FIELDS, VECTOR_NAME, Conditions, Point
+from picsift.vectors import Vectors
+
+RETRY_PAUSES = (0.25, 1.0, 3.0)
+_Result = TypeVar("_Result")
+
+
+def connect(url: str) -> QdrantClient:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError(url)
+    except ValueError:
+        raise InputError("The Qdrant URL must look like http://localhost:6333.") from None
+    key = os.environ.get("QDRANT_API_KEY")
+    return QdrantClient(url=url, api_key=key, timeout=60, check_compatibility=False)
+
+
+class ServerIndex:
+    def __init__(self, client: QdrantClient, collection: str, dim: int, lock: Path) -> None:
+        self._client, self._collection, self._dim = client, collection, dim
+        self._lock = FileLock(lock)
+
+    def exclusive(self) -> AbstractContextManager[object]:
+        return self._lock
+
+    def cursor(self) -> str | None:
+        if not _retried(lambda: self._client.collection_exists(self._collection)):
+            return None
+        metadata = _retried(lambda: self._client.get_collection(self._collection)).config.metadata
+        return (metadata or {}).get("cursor")
+
+    def reset(self) -> None:
+        _retried(self._recreate)
+
+    def _recreate(self) -> None:
+        if self._client.collection_exists(self._collection):
+            self._client.delete_collection(self._collection)
+        params = models.VectorParams(
+            size=self._dim, distance=models.Distance.DOT, datatype=models.Datatype.FLOAT16
+        )
+        self._client.create_collection(self._collection, vectors_config={VECTOR_NAME: params})
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Payload indexes have no effect")  # in local mode
+            for field, kind in FIELDS.items():
+                schema = models.PayloadSchemaType(kind)
+                self._client.create_payload_index(self._collection, field, schema)
+
+    def write(self, points: Sequence[Point], removed: Sequence[int]) -> None:
+        batch = [
+            models.PointStruct(id=p.id, vector={VECTOR_NAME: p.vector.tolist()}, payload=p.payload)
+            for p in points
+        ]
+        if batch:
+            _retried(lambda: self._client.upsert(self._collection, batch, wait=True))
+        if removed:
+            selector = models.PointIdsList(points=list(removed))
+            _retried(lambda: self._client.delete(self._collection, selector, wait=True))
+
+    def commit(self, cursor: str) -> None:
+        metadata = {"cursor": cursor}
+        _retried(lambda: self._client.update_collection(self._collection, metadata=metadata))
+
+    def query(self, vector: Vectors, limit: int, where: Conditions) -> list[tuple[int, float]]:
+        response = _retried(
+            lambda: self._client.query_points(
+                self._collection,
+                query=vector.tolist(),
+                using=VECTOR_NAME,
+                query_filter=_filter(where),
+                limit=limit,
+                with_payload=False,
+            )
+        )
+        return [(int(point.id), point.score) for point in response.points]
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _retried(call: Callable[[], _Result]) -> _Result:
+    """Every call here can be repeated safely. Messages leave out the URL: it may hold a secret."""
+    for pause in (0, *RETRY_PAUSES):
+        time.sleep(pause)
+        try:
+            return call()
+        except ResponseHandlingException as error:
+            problem = f"cannot be reached ({error.source})"
+        except ResourceExhaustedResponse:
+            problem = "is overloaded"
+        except UnexpectedResponse as error:
+            problem = f"answered {error.status_code} {error.reason_phrase}"
+            if error.status_code in (401, 403):
+                problem += " (check QDRANT_API_KEY)"
+            if (error.status_code or 0) < 500:
+                break
+    raise LibraryError(f"The Qdrant server {problem}; the library itself is unharmed.")
+
+
+def _filter(where: Conditions) -> models.Filter | None:
+    must: list[models.Condition] = [
+        models.FieldCondition(key=field, match=models.MatchAny(any=list(values)))
+        for field, values in where.one_of
+    ]
+    if where.taken:
+        start, end = where.taken
+        must.append(models.FieldCondition(key="taken", range=models.Range(gte=start, lt=end)))
+    if where.ids is not None:
+        must.append(models.HasIdCondition(has_id=list(where.ids)))
+    if where.hide_missing:
+        must.append(models.FieldCondition(key="missing", match=models.MatchValue(value=False)))
+    return models.Filter(must=must) if must else None

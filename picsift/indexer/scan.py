@@ -1,0 +1,91 @@
+"""Walk folders and list the photo files in them, without opening any."""
+
+import os
+import stat
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from picsift.indexer.exclusions import Exclusions, is_hidden
+from picsift.photos import kind_of
+from picsift.progress import OnProgress, Progress, silent
+from picsift.tables import is_caption_table
+
+Stamp = tuple[int, int]  # size, and modification time in nanoseconds
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A photo or folder that could not be read, and why."""
+
+    path: Path
+    reason: str
+
+    @classmethod
+    def of(cls, path: str, error: OSError) -> "Skipped":
+        return cls(Path(path), error.strerror or str(error))
+
+
+@dataclass
+class Scan:
+    photos: dict[str, Stamp] = field(default_factory=dict)
+    tables: dict[str, Stamp] = field(default_factory=dict)
+    skipped: list[Skipped] = field(default_factory=list)
+    videos: int = 0
+    excluded: int = 0
+
+    def take(self, path: str, name: str, entry: os.DirEntry[str] | Path) -> None:
+        kind = kind_of(name)
+        if kind == "video":
+            self.videos += 1
+        elif kind == "photo" or is_caption_table(name):
+            status = entry.stat()
+            # Opening a pipe or a device would block.
+            if stat.S_ISREG(status.st_mode):
+                found = self.photos if kind == "photo" else self.tables
+                found[path] = (status.st_size, status.st_mtime_ns)
+
+
+def scan(starts: Iterable[str], exclusions: Exclusions, progress: OnProgress = silent) -> Scan:
+    """Each of `starts` is a folder or a file. One that does not exist adds nothing."""
+    found = Scan()
+    visited: set[tuple[int, int]] = set()
+    pending = deque(starts)
+    while pending:
+        path = pending.pop()
+        try:
+            status = os.stat(path)
+            if not stat.S_ISDIR(status.st_mode):
+                found.take(path, os.path.basename(path), Path(path))
+            # Some network drives number every folder 0.
+            elif (identity := (status.st_dev, status.st_ino or hash(path))) not in visited:
+                visited.add(identity)
+                _list(path, exclusions, found, pending)
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            found.skipped.append(Skipped.of(path, error))
+        progress(Progress("Looking for photos", len(found.photos)))
+    return found
+
+
+def _list(folder: str, exclusions: Exclusions, found: Scan, pending: deque[str]) -> None:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            name, path = entry.name, entry.path
+            if is_hidden(name):
+                continue
+            if path in exclusions:
+                found.excluded += 1
+                continue
+            try:
+                if not entry.is_dir():
+                    found.take(path, name, entry)
+                elif entry.is_symlink():
+                    pending.appendleft(path)  # last, so that a folder keeps its real path
+                else:
+                    pending.append(path)
+            except OSError as error:
+                if kind_of(name) == "photo":
+                    found.skipped.append(Skipped.of(path, error))

@@ -1,0 +1,33 @@
+"""Thumbnails on disk, by content digest. They are derived, so a lost one can be made again."""
+
+import os
+import secrets
+from pathlib import Path
+
+
+class Thumbnails:
+    def __init__(self, library: Path) -> None:
+        # Hidden, so that no scan of a folder that holds a library takes them for photos.
+        self.folder = library / ".thumbnails"
+
+    def get(self, digest: str) -> bytes | None:
+        try:
+            return self._path(digest).read_bytes() or None  # a power cut can leave it empty
+        except FileNotFoundError:
+            return None
+
+    def put(self, digest: str, jpeg: bytes) -> None:
+        path = self._path(digest)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(f".{secrets.token_hex(4)}")
+        try:
+            partial.write_bytes(jpeg)
+            os.replace(partial, path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def remove(self, digest: str) -> None:
+        self._path(digest).unlink(missing_ok=True)
+
+    def _path(self, digest: str) -> Path:
+        return self.folder / digest[:2] / f"{digest}.jpg"
