@@ -1,0 +1,19 @@
+"""Private photo search that learns your words."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from picsift.errors import PicsiftError
+from picsift.progress import Progress
+
+if TYPE_CHECKING:
+    from picsift.library import Filter, Label, Library
+
+__all__ = ["Filter", "Label", "Library", "PicsiftError", "Progress"]
+
+
+def __getattr__(name: str) -> Any:
+    # On demand, because every decoder process imports this package too.
+    if name in __all__:
+        return getattr(import_module("picsift.library"), name)
+    raise AttributeError(f"module 'picsift' has no attribute {name!r}")

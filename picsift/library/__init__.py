@@ -1,0 +1,39 @@
+"""The Python API, which the command line and the web app both call. Each job is a mixin."""
+
+from picsift.indexer.entries import Entry
+from picsift.indexer.indexing import IndexReport
+from picsift.indexer.label_store import Label, LabelSet
+from picsift.library.browsing import Status
+from picsift.library.clustering import Cluster, Clustering
+from picsift.library.dropping import Dropping
+from picsift.library.duplicates import DuplicateFinding, Duplicates
+from picsift.library.exporting import Exporting
+from picsift.library.filters import Filter
+from picsift.library.labelling import Labelled
+from picsift.library.results import Results
+from picsift.library.searching import Hit, Searching
+from picsift.library.switching import KnownModel, Switching
+from picsift.library.teaching import Teaching
+
+__all__ = [
+    "Cluster",
+    "Duplicates",
+    "Entry",
+    "Filter",
+    "Hit",
+    "IndexReport",
+    "KnownModel",
+    "Label",
+    "LabelSet",
+    "Labelled",
+    "Library",
+    "Results",
+    "Status",
+]
+
+
+class Library(Dropping, Switching, Teaching, Searching, Clustering, DuplicateFinding, Exporting):
+    """A folder that holds a catalogue of photos and all that is derived from it.
+
+    Threads and processes may share one. See `Core` for the arguments.
+    """

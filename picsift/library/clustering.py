@@ -1,0 +1,117 @@
+"""Group photos by k-means, name the groups, and lay photos out on a map."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from picsift.analysis import clusters as maths
+from picsift.analysis.concepts import concepts
+from picsift.analysis.layout import map_2d
+from picsift.analysis.naming import name_clusters
+from picsift.embedder import Embedder
+from picsift.errors import InputError
+from picsift.indexer import label_store, stored_vectors
+from picsift.indexer.entries import Entry
+from picsift.indexer.label_store import Label, LabelSet, Rule, Verdict
+from picsift.library.filters import EVERYTHING, Filter
+from picsift.library.label_lists import parse_labels
+from picsift.library.label_sets import LabelSets, nearest_centres, set_name
+from picsift.library.searching import Hit
+from picsift.progress import OnProgress, Progress, silent
+from picsift.vectors import Vectors
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """Its files, the most typical first."""
+
+    name: str
+    photos: tuple[Entry, ...]
+
+    @property
+    def paths(self) -> list[Path]:
+        return [photo.path for photo in self.photos]
+
+
+class Clustering(LabelSets):
+    def cluster(
+        self,
+        k: int | None = None,
+        *,
+        where: Filter = EVERYTHING,
+        hits: Iterable[Hit] | None = None,
+        progress: OnProgress = silent,
+    ) -> list[Cluster]:
+        """Named clusters of the library, or of a search's `hits`, largest first.
+
+        `k` is chosen when not given. The same photos always give the same clusters.
+        """
+        embedder = self._ready(progress)
+        ids, vectors = self._chosen(embedder, where, hits, progress)
+        if k is not None and not 1 <= k <= len(ids):
+            raise InputError(
+                f"There are {len(ids):,} photos to cluster, so k must be from 1 to {len(ids):,}."
+            )
+        bank = self._bank(embedder, progress)
+        progress(Progress("Clustering"))
+        found = maths.cluster(vectors, k)
+        sizes = np.array([len(rows) for rows in found.members])
+        names = name_clusters(found.centres, sizes, bank, concepts())
+        with self._catalogue.reading() as db:
+            files = where.files(db, ids)
+        return [
+            Cluster(name, tuple(file for row in rows for file in files.get(ids[row], ())))
+            for name, rows in zip(names, found.members, strict=True)
+        ]
+
+    def save_clusters(self, name: str, clusters: Sequence[Cluster]) -> LabelSet:
+        """Keep clusters as a new label set. Photos added later join the nearest centre."""
+        name, labels = set_name(name), parse_labels(Label(each.name) for each in clusters)
+        if not labels or len(labels) < len(clusters):
+            raise InputError("Each cluster needs a name of its own.")
+        if any(each.name == name for each in self.label_sets()):
+            raise InputError(f"There is a label set “{name}” already: choose another name.")
+        embedder = self.embedder()
+        place = {photo.id: at for at, each in enumerate(clusters) for photo in each.photos}
+        ids, vectors = self._vectors(embedder, list(place))
+        places = [place[i] for i in ids]
+        with self._catalogue.writing() as db:
+            saved = label_store.save(db, name, labels, Rule(by_centre=True))
+            outside = stored_vectors.present_ids(db, embedder.info.image_fingerprint)
+            verdicts = dict.fromkeys(outside, Verdict({}))
+            nearest = nearest_centres(vectors, vectors, places, saved.label_ids)
+            for i, at, near in zip(ids, places, nearest, strict=True):
+                verdicts[i] = Verdict({saved.label_ids[at]: near.certainty}, near.certainty)
+            label_store.write(db, saved.id, verdicts)
+        return saved
+
+    def map(
+        self,
+        *,
+        where: Filter = EVERYTHING,
+        hits: Iterable[Hit] | None = None,
+        progress: OnProgress = silent,
+    ) -> dict[int, tuple[float, float]]:
+        """A place in the unit square for each photo's id, with similar photos close together."""
+        ids, vectors = self._chosen(self._ready(progress), where, hits, progress)
+        progress(Progress("Drawing the map"))
+        return {i: (x, y) for i, (x, y) in zip(ids, map_2d(vectors).tolist(), strict=True)}
+
+    def _chosen(
+        self, embedder: Embedder, where: Filter, hits: Iterable[Hit] | None, progress: OnProgress
+    ) -> tuple[list[int], Vectors]:
+        with self._catalogue.reading() as db:
+            ids = stored_vectors.present_ids(db, embedder.info.image_fingerprint)
+            conditions = where.conditions(db)
+        if where != EVERYTHING:
+            anywhere = np.ones(embedder.info.dim, np.float32)
+            passed = dict(self._replica(embedder, progress).nearest(anywhere, len(ids), conditions))
+            ids = [i for i in ids if i in passed]
+        if hits is not None:
+            wanted = {hit.photo.id for hit in hits}
+            ids = [i for i in ids if i in wanted]
+        if not ids:
+            raise InputError("That leaves no photos to group.")
+        return self._vectors(embedder, ids)

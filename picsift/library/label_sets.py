@@ -1,0 +1,169 @@
+"""Label sets that a library keeps, applies to new photos, and lets people correct."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from picsift.embedder import Embedder
+from picsift.errors import InputError
+from picsift.indexer import entries, label_store
+from picsift.indexer.catalogue import Db
+from picsift.indexer.label_store import Label, LabelSet, Verdict
+from picsift.indexer.paths import canonical, spellings
+from picsift.library.labelling import Labelled, Labelling
+from picsift.library.queries import PhotoTerm, checked
+from picsift.progress import OnProgress, silent
+from picsift.vectors import Vectors, unit
+
+
+class LabelSets(Labelling):
+    def label_sets(self) -> list[LabelSet]:
+        with self._catalogue.reading() as db:
+            return label_store.label_sets(db)
+
+    def label_set(self, name: str) -> LabelSet:
+        sets = {each.name: each for each in self.label_sets()}
+        if name.strip() not in sets:
+            known = f" (there are: {', '.join(sets)})" if sets else ""
+            raise InputError(f"There is no label set “{name}”{known}.")
+        return sets[name.strip()]
+
+    def labelled(self, name: str) -> list[Labelled]:
+        """Each file's stored labels in the set, by path. `top` has only the labels that apply."""
+        label_set = self.label_set(name)
+        names = dict(
+            zip(label_set.label_ids, (each.name for each in label_set.labels), strict=True)
+        )
+        with self._catalogue.reading() as db:
+            verdicts, files = label_store.verdicts(db, label_set.id), entries.every(db)
+        found = []
+        for file in files:
+            if said := verdicts.get(file.id):
+                top = tuple((names[i], score) for i, score in said.scores.items() if i in names)
+                labels = tuple(label for label, _ in top)
+                found.append(
+                    Labelled(file.path, file.id, labels, top, said.certainty, said.confirmed)
+                )
+        return found
+
+    def review(self, name: str, limit: int = 20) -> list[Labelled]:
+        """The photos that nobody has confirmed, least certain first."""
+        unconfirmed = {each.id: each for each in self.labelled(name) if not each.confirmed}
+        return sorted(unconfirmed.values(), key=lambda each: each.certainty)[:limit]
+
+    def confirm(
+        self,
+        name: str,
+        photos: Iterable[PhotoTerm],
+        labels: str | Iterable[str],
+        *,
+        progress: OnProgress = silent,
+    ) -> None:
+        """Say which of the set's labels, if any, these photos have. The set learns from that."""
+        label_set = self.label_set(name)
+        chosen = [labels] if isinstance(labels, str) else list(labels)
+        if len(chosen) > 1 and not label_set.rule.multi:
+            raise InputError(f"The set “{name}” gives a photo one label only.")
+        said = Verdict({_label_id(label_set, label): 1.0 for label in chosen}, confirmed=True)
+        with self._catalogue.writing() as db:
+            label_store.write(db, label_set.id, {photo_id(db, photo): said for photo in photos})
+        self._apply(label_set, self.embedder(progress), progress)
+
+    def rename_label(self, name: str, label: str, new_name: str) -> None:
+        """The label keeps its photos and its prompts."""
+        label_set, new_name = self.label_set(name), checked(new_name.strip())
+        labels = dict(zip(label_set.label_ids, label_set.labels, strict=True))
+        label_id = _label_id(label_set, label)
+        old = labels.pop(label_id)
+        if not new_name or new_name.casefold() in (
+            each.name.casefold() for each in labels.values()
+        ):
+            raise InputError("A label needs a name that no other in its set has.")
+        prompts = () if label_set.rule.by_centre else old.prompts or (old.name,)
+        with self._catalogue.writing() as db:
+            label_store.rename(db, label_id, Label(new_name, prompts))
+
+    def remove_labels(
+        self, name: str, label: str | None = None, *, progress: OnProgress = silent
+    ) -> None:
+        """Remove one label, or else the whole set, along with what was confirmed for it."""
+        label_set = self.label_set(name)
+        label_id = None if label is None else _label_id(label_set, label)
+        if label_id is not None and len(label_set.labels) == 1:
+            raise InputError(f"“{label}” is the last label of “{name}”: remove the set instead.")
+        with self._catalogue.writing() as db:
+            if label_id is None:
+                label_store.remove_set(db, label_set.id)
+                return
+            label_store.remove_label(db, label_set.id, label_id)
+        self._apply(self.label_set(name), self.embedder(progress), progress)
+
+    def _label_new_photos(self, embedder: Embedder, progress: OnProgress) -> None:
+        for label_set in self.label_sets():
+            with self._catalogue.reading() as db:
+                due = label_store.any_unjudged(db, label_set.id, embedder.info.image_fingerprint)
+            if due:
+                self._apply(label_set, embedder, progress)
+
+    def _apply(self, label_set: LabelSet, embedder: Embedder, progress: OnProgress) -> None:
+        """Judge the library's photos, taught by the confirmed ones."""
+        with self._catalogue.reading() as db:
+            said = label_store.verdicts(db, label_set.id)
+        by_centre = label_set.rule.by_centre
+        teachers = sorted(i for i, verdict in said.items() if verdict.confirmed or by_centre)
+        teachers, taught = self._vectors(embedder, teachers)
+        place = {label_id: at for at, label_id in enumerate(label_set.label_ids)}
+        pairs = [(row, place[i]) for row, t in enumerate(teachers) for i in said[t].scores]
+        examples, places = taught[[row for row, _ in pairs]], [at for _, at in pairs]
+
+        ids, vectors = self._vectors(embedder)
+        if not ids:
+            return
+        if by_centre:
+            judged = nearest_centres(vectors, examples, places, label_set.label_ids)
+            new = {i: verdict for i, verdict in zip(ids, judged, strict=True) if i not in said}
+        else:
+            labels, rule = label_set.labels, label_set.rule
+            result = self._judge(embedder, vectors, labels, rule, examples, places, progress)
+            new = {i: Verdict({}, float(c)) for i, c in zip(ids, result.certainty, strict=True)}
+            for row, at in np.argwhere(result.chosen):
+                new[ids[row]].scores[label_set.label_ids[at]] = float(result.probabilities[row, at])
+        with self._catalogue.writing() as db:
+            label_store.write(db, label_set.id, new)
+
+
+def nearest_centres(
+    photos: Vectors, members: Vectors, places: Sequence[int], label_ids: Sequence[int]
+) -> list[Verdict]:
+    """Each photo's cluster. Centres are the members' means, so they exist under any model."""
+    sums = np.zeros((len(label_ids), photos.shape[1]), np.float32)
+    np.add.at(sums, np.array(places, int), members)
+    cosines = photos @ unit(sums).T
+    best = zip(
+        cosines.argmax(axis=1).tolist(), cosines.max(axis=1).clip(0, 1).tolist(), strict=True
+    )
+    return [Verdict({label_ids[at]: cosine}, cosine) for at, cosine in best]
+
+
+def photo_id(db: Db, photo: PhotoTerm) -> int:
+    if isinstance(photo, int):
+        if entries.of_photos(db, [photo], missing=True):
+            return photo
+        raise InputError(f"The library has no photo number {photo}.")
+    for path in spellings(photo):
+        if (found := entries.id_at(db, path)) is not None:
+            return found
+    raise InputError(f"{canonical(photo)} is not a photo in the library.")
+
+
+def set_name(name: str) -> str:
+    if not name.strip():
+        raise InputError("A label set needs a name.")
+    return checked(name.strip())
+
+
+def _label_id(label_set: LabelSet, name: str) -> int:
+    for label, label_id in zip(label_set.labels, label_set.label_ids, strict=True):
+        if label.name.casefold() == name.strip().casefold():
+            return label_id
+    raise InputError(f"The set “{label_set.name}” has no label “{name}”.")

@@ -1,0 +1,166 @@
+"""Label photos from typed prompts and examples, without storing anything."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from picsift.analysis import labels as maths
+from picsift.analysis.prompts import prompts_for
+from picsift.embedder import Embedder
+from picsift.errors import InputError
+from picsift.indexer import entries
+from picsift.indexer.exclusions import Exclusions
+from picsift.indexer.label_store import Label, Rule
+from picsift.indexer.paths import AnyPath, canonical, listed
+from picsift.indexer.scan import Skipped, scan
+from picsift.library.core import Core
+from picsift.library.examples import examples_in
+from picsift.library.label_lists import LabelList, parse_labels
+from picsift.library.queries import reading_notes
+from picsift.library.results import Results
+from picsift.progress import OnProgress, silent
+from picsift.vectors import Vectors, unit
+
+TOP = 5
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """One file's labels, best first, and the `top` probabilities, whether they apply or not.
+
+    `id` is None for a file that was named by path. `certainty` runs from 0 to 1.
+    """
+
+    path: Path
+    id: int | None
+    labels: tuple[str, ...]
+    top: tuple[tuple[str, float], ...]
+    certainty: float
+    confirmed: bool = False
+
+    @property
+    def label(self) -> str | None:
+        return self.labels[0] if self.labels else None
+
+    @property
+    def score(self) -> float:
+        """The probability of `label`; with none, of the label that came closest."""
+        return dict(self.top).get(self.label or "", self.top[0][1] if self.top else 0.0)
+
+
+class Labelling(Core):
+    def classify(
+        self,
+        labels: LabelList = (),
+        paths: AnyPath | Iterable[AnyPath] | None = None,
+        *,
+        examples: AnyPath | None = None,
+        templates: Sequence[str] = (),
+        multi: bool = False,
+        allow_none: bool = False,
+        progress: OnProgress = silent,
+    ) -> Results[Labelled]:
+        """Label the files and folders in `paths`, which are not added, or else the library.
+
+        A bare name is put into `templates`, which hold `{}`; a sentence is read as it is.
+        `examples` is a folder with one subfolder a label. `multi` gives every label that applies,
+        and `allow_none` gives none where none fits.
+        """
+        chosen, taught = parse_labels(labels), dict[str, int]()
+        if examples is not None:
+            chosen, taught = examples_in(examples, chosen)
+        rule = checked_rule(chosen, Rule(multi, allow_none, tuple(templates)))
+
+        files: list[tuple[Path, int | None, int]]  # path, id, and row in `vectors`
+        if paths is None:
+            embedder, skipped = self._ready(progress), list[Skipped]()
+            ids, vectors = self._vectors(embedder)
+            rows = {photo_id: row for row, photo_id in enumerate(ids)}
+            with self._catalogue.reading() as db:
+                files = [(e.path, e.id, rows[e.id]) for e in entries.every(db) if e.id in rows]
+        else:
+            named, embedder = _photos_at(paths), self.embedder(progress)
+            read, vectors, skipped = self._file_vectors(embedder, named, progress)
+            if not read:
+                raise InputError(f"{skipped[0].path} cannot be read: {skipped[0].reason}.")
+            files = [(Path(path), None, row) for row, path in enumerate(read)]
+
+        shown, example_vectors, unread = self._file_vectors(embedder, list(taught), progress)
+        places = [taught[path] for path in shown]
+        result = self._judge(embedder, vectors, chosen, rule, example_vectors, places, progress)
+        names = [label.name for label in chosen]
+        notes = [f"Skipped {each.path}: {each.reason}." for each in skipped + unread]
+        notes += reading_notes(embedder, (t for label in chosen for t in _texts(label)))
+        answers = (_labelled(path, photo_id, names, result, row) for path, photo_id, row in files)
+        return Results(answers, notes + embedder.notes)
+
+    def _judge(
+        self,
+        embedder: Embedder,
+        photos: Vectors,
+        labels: Sequence[Label],
+        rule: Rule,
+        examples: Vectors,
+        places: Sequence[int],
+        progress: OnProgress,
+    ) -> maths.Labelling:
+        """`places` has the place in `labels` of each of `examples`."""
+        prompts = [
+            [prompt for text in _texts(label) for prompt in prompts_for(text, rule.templates)]
+            for label in labels
+        ]
+        flat = embedder.embed_texts([p for each in prompts for p in each], progress, cache=True)
+        starts = np.cumsum([0, *map(len, prompts[:-1])])
+        return maths.label_photos(
+            photos,
+            unit(np.add.reduceat(flat, starts)),
+            scale=embedder.info.logit_scale,
+            examples=examples if places else None,
+            example_labels=np.array(places) if places else None,
+            bank=self._bank(embedder, progress) if rule.multi or rule.allow_none else None,
+            multi=rule.multi,
+            allow_none=rule.allow_none,
+        )
+
+
+def checked_rule(labels: Sequence[Label], rule: Rule) -> Rule:
+    if not labels:
+        raise InputError("Give some labels, one a line.")
+    if len(labels) == 1 and not (rule.multi or rule.allow_none):
+        raise InputError(
+            "With one label every photo would get it: add another, or allow photos to have none."
+        )
+    prompts_for(labels[0].name, rule.templates)  # refuses a template with no place for the label
+    return rule
+
+
+def _texts(label: Label) -> tuple[str, ...]:
+    return label.prompts or (label.name,)
+
+
+def _photos_at(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
+    found: list[str] = []
+    for path in map(canonical, listed(paths)):
+        if os.path.isfile(path):
+            found.append(path)
+        elif os.path.isdir(path):
+            found += sorted(scan([path], Exclusions()).photos)
+        else:
+            raise InputError(f"There is no folder or file at {path}.")
+    if not found:
+        raise InputError("There are no photos there to label.")
+    return list(dict.fromkeys(found))
+
+
+def _labelled(
+    path: Path, photo_id: int | None, names: list[str], result: maths.Labelling, row: int
+) -> Labelled:
+    probabilities = result.probabilities[row]
+    order = np.argsort(-probabilities, kind="stable")
+    chosen = order[result.chosen[row][order]]
+    top = tuple((names[at], float(probabilities[at])) for at in order[: max(TOP, len(chosen))])
+    labels = tuple(names[at] for at in chosen)
+    return Labelled(path, photo_id, labels, top, float(result.certainty[row]))

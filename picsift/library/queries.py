@@ -1,0 +1,116 @@
+"""A search's texts and photos, checked and turned into vectors."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from picsift.analysis.query import mix
+from picsift.embedder import Embedder
+from picsift.errors import InputError
+from picsift.indexer import stored_vectors
+from picsift.indexer.paths import AnyPath, canonical
+from picsift.library.core import Core
+from picsift.progress import OnProgress
+from picsift.vectors import Vectors
+
+MAX_TEXT_CHARACTERS = 10_000
+MAX_TERMS = 100
+# At full weight, a thing to avoid cancels what it shares with the thing sought.
+AVOID_WEIGHT = 0.5
+SAMPLE_PHOTOS = 512
+
+_Term = TypeVar("_Term")
+# One, several, or several with their weights.
+Terms = _Term | Iterable[_Term] | Mapping[_Term, float]
+# A file, in the library or not, or a library photo's id.
+PhotoTerm = AnyPath | int
+
+
+@dataclass(frozen=True)
+class Query:
+    """Texts and photos with signed weights."""
+
+    texts: list[tuple[str, float]]
+    photos: list[tuple[PhotoTerm, float]]
+
+    @classmethod
+    def of(
+        cls, text: Terms[str], like: Terms[PhotoTerm], avoid: Terms[str], unlike: Terms[PhotoTerm]
+    ) -> "Query":
+        texts = _weighted(text, 1.0) + _weighted(avoid, -AVOID_WEIGHT)
+        texts = [(checked(each), weight) for each, weight in texts if each.strip()]
+        photos = _weighted(like, 1.0) + _weighted(unlike, -AVOID_WEIGHT)
+        if not any(weight > 0 for _, weight in texts + photos):
+            raise InputError("The search is empty: give some words or a photo to look for.")
+        if len(texts + photos) > MAX_TERMS:
+            raise InputError(f"A search takes at most {MAX_TERMS} texts and photos.")
+        return cls(texts, photos)
+
+    @property
+    def sought(self) -> list[str]:
+        return [text for text, weight in self.texts if weight > 0]
+
+    @property
+    def is_one_text(self) -> bool:
+        return len(self.texts) == 1 and not self.photos
+
+
+def checked(text: str) -> str:
+    """`text` as valid Unicode, which a command line does not guarantee, and within the limit."""
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise InputError(f"A text can have at most {MAX_TEXT_CHARACTERS:,} characters.")
+    return text.encode(errors="replace").decode()
+
+
+def reading_notes(embedder: Embedder, texts: Iterable[str]) -> list[str]:
+    """Refuses a text of which the model reads nothing, and notes one of which it reads a part."""
+    notes = []
+    for text in texts:
+        reading = embedder.reading(text)
+        if reading == "empty":
+            raise InputError(f"The model finds no words in “{text}”.")
+        if reading == "cut":
+            notes.append(f"“{text[:40]}…” is longer than the model reads, so its end was cut.")
+    return notes
+
+
+def _weighted(terms: Any, sign: float) -> list[tuple[Any, float]]:
+    if isinstance(terms, str | os.PathLike | int):
+        return [(terms, sign)]
+    if not isinstance(terms, Mapping):
+        return [(term, sign) for term in terms or ()]
+    if not all(0 < weight < math.inf for weight in terms.values()):
+        raise InputError("A weight must be a number above 0.")
+    return [(term, sign * weight) for term, weight in terms.items()]
+
+
+class Querying(Core):
+    def _query_vector(self, query: Query, embedder: Embedder, progress: OnProgress) -> Vectors:
+        terms = [self._photo_vector(photo, embedder, progress) for photo, _ in query.photos]
+        if query.texts:
+            terms += list(embedder.embed_texts([text for text, _ in query.texts], progress))
+        if len(terms) == 1:
+            return terms[0]
+        with self._catalogue.reading() as db:
+            ids = stored_vectors.present_ids(db, embedder.info.image_fingerprint, SAMPLE_PHOTOS)
+        weights = [weight for _, weight in query.photos + query.texts]
+        return mix(np.stack(terms), weights, self._vectors(embedder, ids)[1])
+
+    def _photo_vector(self, photo: PhotoTerm, embedder: Embedder, progress: OnProgress) -> Vectors:
+        if isinstance(photo, int):
+            _, vectors = self._vectors(embedder, [photo])
+            if not len(vectors):
+                raise InputError(f"The library has no photo number {photo}.")
+        else:
+            path = canonical(photo)
+            if not os.path.isfile(path):
+                raise InputError(f"There is no photo at {path}.")
+            _, vectors, skipped = self._file_vectors(embedder, [path], progress)
+            if skipped:
+                raise InputError(f"{path} cannot be read: {skipped[0].reason}.")
+        vector: Vectors = vectors[0]
+        return vector

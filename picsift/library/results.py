@@ -1,0 +1,17 @@
+"""The list type that the library's answers come in."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
+
+
+class Results(list[_Item]):
+    """A list, with `notes` for the user and the `total` that it is a page of, where known."""
+
+    def __init__(
+        self, items: Iterable[_Item], notes: Iterable[str] = (), total: int | None = None
+    ) -> None:
+        super().__init__(items)
+        self.notes = list(dict.fromkeys(notes))
+        self.total = total

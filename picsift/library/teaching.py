@@ -1,0 +1,52 @@
+"""Save a list of labels, with its examples, as a set that the library keeps."""
+
+from collections.abc import Sequence
+
+from picsift.indexer import entries, label_store
+from picsift.indexer.label_store import LabelSet, Rule, Verdict
+from picsift.indexer.paths import AnyPath
+from picsift.library.adding import Adding
+from picsift.library.examples import examples_in
+from picsift.library.label_lists import LabelList, parse_labels
+from picsift.library.label_sets import set_name
+from picsift.library.labelling import checked_rule
+from picsift.progress import OnProgress, silent
+
+
+class Teaching(Adding):
+    def save_labels(
+        self,
+        name: str,
+        labels: LabelList = (),
+        *,
+        examples: AnyPath | None = None,
+        templates: Sequence[str] = (),
+        multi: bool = False,
+        allow_none: bool = False,
+        progress: OnProgress = silent,
+    ) -> LabelSet:
+        """Label the library as `classify` would, keep the result, and label new photos from now on.
+
+        Saving under a name again edits that set and keeps what was confirmed. `examples` are
+        indexed and confirmed, except those that a person has confirmed already.
+        """
+        name, chosen, taught = set_name(name), parse_labels(labels), dict[str, int]()
+        if examples is not None:
+            chosen, taught = examples_in(examples, chosen)
+        rule = checked_rule(chosen, Rule(multi, allow_none, tuple(templates)))
+        if examples is not None:
+            self.index(examples, progress=progress)
+        embedder = self._ready(progress)
+        with self._catalogue.writing() as db:
+            saved = label_store.save(db, name, chosen, rule)
+            before = label_store.verdicts(db, saved.id)
+            said: dict[int, Verdict] = {}
+            for path, place in taught.items():
+                photo = entries.id_at(db, path)
+                if photo is not None and not before.get(photo, Verdict({})).confirmed:
+                    verdict = said.setdefault(photo, Verdict({}, confirmed=True))
+                    if multi or not verdict.scores:
+                        verdict.scores[saved.label_ids[place]] = 1.0
+            label_store.write(db, saved.id, said)
+        self._apply(saved, embedder, progress)
+        return saved

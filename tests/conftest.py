@@ -1,0 +1,46 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.tiny_model import make_tiny_model
+
+# Freely licensed photos that scikit-image ships, under names that give nothing away.
+SAMPLES = {
+    "astronaut": ("astronaut.png", "a.png"),
+    "cat": ("chelsea.png", "b.png"),
+    "coffee": ("coffee.png", "c.png"),
+    "rocket": ("rocket.jpg", "d.jpg"),
+    "motorcycle": ("motorcycle_left.png", "e.png"),
+    "motorcycle again": ("motorcycle_right.png", "f.png"),
+    "galaxies": ("hubble_deep_field.jpg", "g.jpg"),
+    "bricks": ("brick.png", "h.png"),
+}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    """No test touches the user's library or cache. $PICSIFT_TEST_CACHE keeps exports for reruns."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PICSIFT_CACHE", os.environ.get("PICSIFT_TEST_CACHE", str(home / "cache")))
+        patch.setenv("PICSIFT_LIBRARY", str(home / "library"))
+        patch.delenv("PICSIFT_QDRANT", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    return make_tiny_model(tmp_path_factory.mktemp("tiny-model"))
+
+
+@pytest.fixture(scope="session")
+def sample_photos(tmp_path_factory):
+    """A folder with the SAMPLES."""
+    import skimage
+
+    folder = tmp_path_factory.mktemp("samples")
+    for source, name in SAMPLES.values():
+        shutil.copy(Path(skimage.__file__).parent / "data" / source, folder / name)
+    return folder
