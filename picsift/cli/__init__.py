@@ -1,0 +1,63 @@
+"""The `picsift` command: parse, call the library, print."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from picsift.cli import grouping, indexing, labelling, library, searching
+from picsift.cli.output import note
+from picsift.errors import PicsiftError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="picsift")
+def picsift() -> None:
+    """Private photo search that learns your words."""
+
+
+for command in (
+    indexing.index,
+    indexing.forget,
+    library.list_photos,
+    library.status,
+    library.model,
+    searching.search,
+    labelling.classify,
+    labelling.labels,
+    labelling.export,
+    grouping.cluster,
+    grouping.duplicates,
+):
+    picsift.add_command(command)
+
+
+def main(args: Sequence[str] | None = None) -> None:
+    # A path is printed as the bytes that name it, whatever the locale and wherever output goes.
+    for stream, errors in ((sys.stdout, "surrogateescape"), (sys.stderr, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=errors)
+    try:
+        code = picsift.main(args, "picsift", standalone_mode=False, windows_expand_args=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except click.Abort:
+        _fail("Stopped. What was done is kept.", 130)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader has had enough
+    except (PicsiftError, OSError) as error:
+        _fail(str(error), 1)
+    else:
+        if code:
+            sys.exit(code)
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    note(message)
+    sys.exit(code)

@@ -1,0 +1,57 @@
+"""`picsift index` and `picsift forget`."""
+
+import click
+
+from picsift.cli.options import with_library
+from picsift.cli.output import counted, line, notes, print_json
+from picsift.cli.progress_bar import progress_bar
+from picsift.library import IndexReport, Library
+
+
+@click.command()
+@click.argument("folders", nargs=-1)
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Pass this over, now and later.")
+@click.option("--reset-exclusions", is_flag=True, help="Take in what was excluded or forgotten.")
+@with_library
+def index(
+    library: Library,
+    folders: tuple[str, ...],
+    exclude: tuple[str, ...],
+    reset_exclusions: bool,
+    as_json: bool,
+) -> None:
+    """Add the photos in FOLDERS, or rescan the library's folders."""
+    with progress_bar() as progress:
+        report = library.index(
+            folders or None, exclude=exclude, reset_exclusions=reset_exclusions, progress=progress
+        )
+    print_report(report, as_json=as_json)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True)
+@with_library
+def forget(library: Library, paths: tuple[str, ...], as_json: bool) -> None:
+    """Take photos or folders out of the library. No file is deleted."""
+    forgotten = library.forget(paths)
+    if as_json:
+        print_json({"forgotten": forgotten})
+    else:
+        line(f"Forgot {counted(forgotten, 'file')}.")
+
+
+def print_report(report: IndexReport, *, as_json: bool) -> None:
+    notes(report.notes)
+    if as_json:
+        print_json(report)
+        return
+    for skipped in report.skipped:
+        line(f"Skipped {skipped.path}: {skipped.reason}")
+    line(
+        f"{report.added:,} added, {report.moved:,} moved, {report.unchanged:,} unchanged, "
+        f"{report.missing:,} missing, {len(report.skipped):,} skipped."
+    )
+    if report.videos:
+        line(f"Passed over {counted(report.videos, 'video')}.")
+    if report.excluded:
+        line(f"Passed over {counted(report.excluded, 'excluded or forgotten path')}.")

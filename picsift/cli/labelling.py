@@ -1,0 +1,166 @@
+"""`picsift classify`, `picsift labels` and `picsift export`."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, get_args
+
+import click
+
+from picsift.cli.options import with_library
+from picsift.cli.output import counted, line, note, notes, print_json
+from picsift.cli.progress_bar import progress_bar
+from picsift.library import Labelled, Library
+from picsift.library.exporting import Format
+from picsift.library.exports import records
+from picsift.library.label_lists import read_labels
+
+BAR = 20
+BARS = 3
+
+
+@click.command()
+@click.argument("paths", nargs=-1)
+@click.option("--label", "typed", multiple=True, metavar="TEXT", help="NAME, or NAME | PROMPT | …")
+@click.option("--labels", "file", metavar="FILE", help="A file with one label a line.")
+@click.option("--template", "templates", multiple=True, metavar="TEXT", help="Such as 'a {} logo'.")
+@click.option("--examples", metavar="FOLDER", help="Photos to learn from, one subfolder a label.")
+@click.option("--multi", is_flag=True, help="Give every label that applies.")
+@click.option("--allow-none", is_flag=True, help="Give no label where none fits.")
+@click.option("--save", metavar="SET", help="Keep the labels, and apply them to new photos.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@with_library
+def classify(
+    library: Library,
+    paths: tuple[str, ...],
+    typed: tuple[str, ...],
+    file: str | None,
+    save: str | None,
+    as_csv: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Label the photos at PATHS, or else the library's."""
+    if as_csv and as_json:
+        raise click.UsageError("Choose --csv or --json, not both.")
+    if paths and save is not None:
+        raise click.UsageError("--save labels the library, so it takes no PATHS.")
+    chosen = [*typed, *(read_labels(file) if file else ())]
+    photos: Sequence[Labelled]
+    with progress_bar() as progress:
+        if save is None:
+            photos = results = library.classify(chosen, paths or None, progress=progress, **options)
+            notes(results.notes)
+        else:
+            library.save_labels(save, chosen, progress=progress, **options)
+            photos = library.labelled(save)
+    if as_csv:
+        sys.stdout.write(records.as_csv(photos, multi=options["multi"]).replace("\r\n", "\n"))
+    else:
+        _print(photos, as_json=as_json)
+
+
+@click.group()
+def labels() -> None:
+    """Review and correct saved label sets."""
+
+
+@labels.command("list")
+@with_library
+def list_sets(library: Library, as_json: bool) -> None:
+    """List the sets, and how many files have each label."""
+    sets = {}
+    for saved in library.label_sets():
+        counts = Counter(label for each in library.labelled(saved.name) for label in each.labels)
+        sets[saved.name] = {label.name: counts[label.name] for label in saved.labels}
+    if as_json:
+        print_json([{"name": name, "labels": files} for name, files in sets.items()])
+        return
+    if not sets:
+        note("There are no label sets yet: save one with `picsift classify --save`.")
+    for name, files in sets.items():
+        line(name)
+        for label, number in files.items():
+            line(f"{number:9,}  {label}")
+
+
+@labels.command()
+@click.argument("name", metavar="SET")
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
+@with_library
+def review(library: Library, name: str, limit: int, as_json: bool) -> None:
+    """Show the photos that the set is least sure of."""
+    _print(library.review(name, limit), as_json=as_json)
+
+
+@labels.command()
+@click.argument("name", metavar="SET")
+@click.argument("photos", nargs=-1, required=True)
+@click.option("--label", "chosen", multiple=True, metavar="TEXT", help="The right label.")
+@click.option("--none", is_flag=True, help="No label of the set applies.")
+@with_library
+def confirm(
+    library: Library,
+    name: str,
+    photos: tuple[str, ...],
+    chosen: tuple[str, ...],
+    none: bool,
+    as_json: bool,
+) -> None:
+    """Give PHOTOS their right label. The set learns from it, and never overwrites it."""
+    if bool(chosen) == none:
+        raise click.UsageError("Give either --label or --none.")
+    with progress_bar() as progress:
+        library.confirm(name, photos, chosen, progress=progress)
+    _done({"confirmed": len(photos)}, f"Confirmed {counted(len(photos), 'photo')}.", as_json)
+
+
+@labels.command()
+@click.argument("name", metavar="SET")
+@click.argument("label")
+@click.argument("new_name")
+@with_library
+def rename(library: Library, name: str, label: str, new_name: str, as_json: bool) -> None:
+    """Rename a label or a saved cluster."""
+    library.rename_label(name, label, new_name)
+    _done({"renamed": new_name}, f"Renamed “{label}” to “{new_name}”.", as_json)
+
+
+@labels.command()
+@click.argument("name", metavar="SET")
+@click.argument("label", required=False)
+@with_library
+def remove(library: Library, name: str, label: str | None, as_json: bool) -> None:
+    """Remove a label, or else the whole set, with what was confirmed for it."""
+    with progress_bar() as progress:
+        library.remove_labels(name, label, progress=progress)
+    _done({"removed": label or name}, f"Removed “{label or name}”.", as_json)
+
+
+@click.command()
+@click.argument("name", metavar="SET")
+@click.argument("format", type=click.Choice(get_args(Format), False))
+@click.argument("to", required=False)
+@with_library
+def export(library: Library, name: str, format: Format, to: str | None, as_json: bool) -> None:
+    """Write a label set as a table, a folder a label, or XMP sidecars."""
+    written = library.export(name, format, to)
+    notes(written.notes)
+    _done(written, f"Wrote {counted(len(written), 'file')}.", as_json)
+
+
+def _done(document: object, message: str, as_json: bool) -> None:
+    if as_json:
+        print_json(document)
+    else:
+        line(message)
+
+
+def _print(photos: Sequence[Labelled], *, as_json: bool) -> None:
+    if as_json:
+        print_json([records.as_record(photo) for photo in photos])
+        return
+    for photo in photos:
+        line(f"{photo.path}: {' | '.join(photo.labels) or '(no label)'}")
+        for label, probability in photo.top[: max(BARS, len(photo.labels))]:
+            line(f"  {'█' * round(probability * BAR):·<{BAR}} {probability:4.0%}  {label}")

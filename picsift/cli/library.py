@@ -1,0 +1,65 @@
+"""`picsift list`, `picsift status` and `picsift model`."""
+
+from dataclasses import asdict
+
+import click
+
+from picsift.cli.indexing import print_report
+from picsift.cli.options import with_library
+from picsift.cli.output import counted, line, note, print_json
+from picsift.cli.progress_bar import progress_bar
+from picsift.library import Library
+
+
+@click.command("list")
+@click.option("--missing", is_flag=True, help="Include photos whose files are missing.")
+@with_library
+def list_photos(library: Library, missing: bool, as_json: bool) -> None:
+    """List the library's photos."""
+    photos = library.photos(missing=missing)
+    if not photos:
+        note("The library has no photos to list: index a folder first.")
+    if as_json:
+        print_json(photos)
+        return
+    for photo in photos:
+        size, taken = f"{photo.width}×{photo.height}", str(photo.taken_at or "")
+        line(f"{size:>11}  {taken:19}  {photo.path}{'  (missing)' if photo.missing else ''}")
+
+
+@click.command()
+@with_library
+def status(library: Library, as_json: bool) -> None:
+    """Show what the library holds and where it is."""
+    state, disk_use = library.status(), library.disk_use()
+    if as_json:
+        print_json(asdict(state) | {"bytes": disk_use})
+        return
+    line(f"Library   {state.library} ({disk_use / 1e6:,.0f} MB)")
+    line(f"Model     {state.model}")
+    line(f"Photos    {state.photos:,} in {counted(state.files, 'file')}, {state.missing:,} missing")
+    for folder in state.folders:
+        line(f"Follows   {folder}")
+    for path, glob in state.exclusions:
+        line(f"Excludes  {glob} in {path}" if glob else f"Forgot    {path}")
+
+
+@click.command()
+@click.argument("name", required=False)
+@with_library
+def model(library: Library, name: str | None, as_json: bool) -> None:
+    """List the library's models, or switch it to the model NAME.
+
+    Switching embeds only the photos that the model has no vectors for.
+    """
+    if name is not None:
+        with progress_bar() as progress:
+            report = library.use_model(name, progress=progress)
+        print_report(report, as_json=as_json)
+        note(f"The library now uses {library.status().model}.")
+    elif as_json:
+        print_json(library.models())
+    else:
+        for known in library.models():
+            mark = "*" if known.current else " "
+            line(f"{mark} {known.name}  ({counted(known.photos, 'photo')})")

@@ -1,0 +1,48 @@
+"""Results go to standard output; progress and notes go to standard error."""
+
+import dataclasses
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable
+from datetime import datetime
+
+# Names and labels must not reach a terminal as escape sequences or as extra lines.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
+
+
+def _plain(text: str) -> str:
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def line(text: str = "") -> None:
+    print(_plain(text))
+
+
+def note(text: str) -> None:
+    print(_plain(text), file=sys.stderr)
+
+
+def notes(texts: Iterable[str]) -> None:
+    for text in texts:
+        note(text)
+
+
+def print_json(document: object) -> None:
+    """Dataclasses, paths and times are written as objects and strings."""
+    print(json.dumps(document, default=_encoded))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _encoded(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, datetime):
+        return value.isoformat()
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    raise TypeError(f"{type(value).__name__} has no JSON form")

@@ -1,0 +1,79 @@
+"""`picsift search`."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+import click
+
+from picsift.cli.options import with_filter, with_library
+from picsift.cli.output import line, note, notes, print_json
+from picsift.cli.progress_bar import progress_bar
+from picsift.library import Filter, Library
+
+_WEIGHT = re.compile(r"(.+)\^(\d*\.?\d+)", re.S)
+
+
+def _weighted(terms: Iterable[str]) -> dict[str, float]:
+    weights = {}
+    for term in terms:
+        found = None if os.path.exists(term) else _WEIGHT.fullmatch(term)
+        weights[found[1] if found else term] = float(found[2]) if found else 1.0
+    return weights
+
+
+@click.command()
+@click.argument("text", nargs=-1)
+@click.option("--and", "more", multiple=True, metavar="TEXT", help="Another thing to look for.")
+@click.option("--like", multiple=True, metavar="PHOTO", help="A photo to resemble.")
+@click.option("--not", "avoid", multiple=True, metavar="TEXT", help="A thing to avoid.")
+@click.option("--unlike", multiple=True, metavar="PHOTO", help="A photo to differ from.")
+@click.option("--matches", is_flag=True, help="Only photos that show the text, possibly none.")
+@click.option("--sort", type=click.Choice(["fit", "date"]), default="fit", show_default=True)
+@click.option("--limit", type=int, help="How many.  [default: 20, or all matches]")
+@click.option("--offset", type=int, default=0, help="How many to pass over first.")
+@click.option("--missing", is_flag=True, help="Include photos whose files are missing.")
+@with_library
+@with_filter
+def search(
+    library: Library,
+    text: tuple[str, ...],
+    more: tuple[str, ...],
+    like: tuple[str, ...],
+    avoid: tuple[str, ...],
+    unlike: tuple[str, ...],
+    matches: bool,
+    sort: Literal["fit", "date"],
+    limit: int | None,
+    offset: int,
+    where: Filter,
+    as_json: bool,
+) -> None:
+    """Find photos by TEXT, by other photos, or both.
+
+    End a text or photo with ^2 to give it twice the weight.
+    """
+    with progress_bar() as progress:
+        hits = library.search(
+            _weighted([" ".join(text), *more]),
+            like=_weighted(like),
+            avoid=_weighted(avoid),
+            unlike=_weighted(unlike),
+            where=where,
+            matches=matches,
+            sort=sort,
+            limit=limit,
+            offset=offset,
+            progress=progress,
+        )
+    notes(hits.notes)
+    if hits.total:
+        note(f"{hits.total:,} {'match' if hits.total == 1 else 'matches'}.")
+    elif not hits:
+        note("Nothing matches.")
+    if as_json:
+        print_json([{"path": h.path, "score": h.score, "taken_at": h.photo.taken_at} for h in hits])
+        return
+    for hit in hits:
+        line(f"{hit.score:6.3f}  {hit.path}")
