@@ -20,7 +20,7 @@ _MAX_METADATA_BYTES = 16_000_000
 def read_jxl(data: bytes, side: int | None, ticket: Ticket) -> Stored:
     width, height = _declared_size(_codestream_start(data))
     ticket.admit((width, height), cost=24 * width * height)  # libjxl works in floats
-    was_jpeg, info, pixels, profile, *_ = Decoder()(data)  # type: ignore[misc]
+    was_jpeg, info, pixels, profile, *_ = Decoder()(data)
     if was_jpeg:  # a recompressed JPEG comes back byte for byte
         return read_jpeg(pixels, side, ticket)
     image = Image.frombytes(info.mode.replace("F;16", "F"), (info.width, info.height), pixels)

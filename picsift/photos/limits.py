@@ -1,8 +1,12 @@
-"""How large a photo may be, and how much memory all threads together spend on decoding."""
+"""How large a photo may be, and how much memory decoding may take at once."""
 
+import ctypes
+import os
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 from picsift.errors import UnreadablePhoto
 
@@ -11,8 +15,8 @@ MAX_PIXELS = 300_000_000
 # Resampling costs memory by the row and the column, so a thin strip needs a limit of its own.
 MAX_EDGE = 250_000
 
-GIANT_BYTES = 256_000_000
-SHARED_BYTES = 512_000_000
+GIANT_BYTES = 256_000_000  # just above a 24 MP HEIC, which phones take by default
+SHARED_BYTES = 512_000_000  # among the threads of one process
 
 
 def check_file_size(size: int) -> None:
@@ -34,8 +38,11 @@ class MemoryGate:
     @contextmanager
     def reserve(self, cost: int) -> Iterator[None]:
         if cost > GIANT_BYTES:
-            with self._giant:
-                yield
+            with self._giant, _turn_among_processes():
+                try:
+                    yield
+                finally:
+                    _return_freed_memory()
             return
         with self._released:
             self._released.wait_for(lambda: self._free >= cost)
@@ -46,6 +53,26 @@ class MemoryGate:
             with self._released:
                 self._free += cost
                 self._released.notify_all()
+
+
+@contextmanager
+def _turn_among_processes() -> Iterator[None]:
+    """The system frees this lock when its holder dies, so a crashed decoder blocks nobody."""
+    import filelock
+    import platformdirs
+
+    cache = os.environ.get("PICSIFT_CACHE") or platformdirs.user_cache_dir("picsift", False)
+    with ExitStack() as held:
+        with suppress(OSError):  # a cache that cannot be written is no reason to skip a photo
+            held.enter_context(filelock.FileLock(Path(cache).expanduser() / "giant-photo.lock"))
+        yield
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps Pillow's freed blocks, so every thread and process would stay at its peak."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # other C libraries lack the call
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 _gate = MemoryGate()

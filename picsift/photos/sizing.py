@@ -8,9 +8,10 @@ from PIL import Image
 THUMBNAIL_HEIGHT = 256
 THUMBNAIL_MAX_WIDTH = 1024
 
-# The shorter edge that a reduced picture keeps, in model inputs. Set by benchmarks/previews.py.
-REDUCED_MARGIN = 1.5
-PREVIEW_MARGIN = 1.5
+# The shorter edge that a picture keeps, in model inputs; both set by benchmarks/previews.py.
+REDUCED_MARGIN = 1.35  # the least at which no scene's cosine fell below 0.995
+PREVIEW_MARGIN = 1.5  # previews are compressed hard, and lose more at the same size
+_LONGEST_SHAPE = 16  # a longer strip gives up some of its short edge, to stay small
 
 
 def reduced_edge(side: int) -> int:
@@ -24,9 +25,19 @@ def preview_edge(side: int) -> int:
 
 
 def shrink(image: Image.Image, side: int | None) -> Image.Image:
-    """Average whole blocks of pixels, which is several times cheaper than resampling."""
-    factor = 1 if side is None else min(image.size) // reduced_edge(side)
-    return image.reduce(factor) if factor > 1 else image
+    """Reduce a picture that is at least twice as large as the model needs."""
+    if side is None:
+        return image
+    edge = max(min(image.size), math.isqrt(image.width * image.height // _LONGEST_SHAPE))
+    factor = edge // reduced_edge(side)
+    if factor < 2:
+        return image
+    # Averaging whole blocks is several times cheaper than resampling, so it does most of the work.
+    # Resampling does the rest, which keeps a partial last block from stretching the picture.
+    block = factor // 2
+    size = math.ceil(image.width / factor), math.ceil(image.height / factor)
+    box = 0, 0, image.width / block, image.height / block
+    return image.reduce(block).resize(size, Image.Resampling.HAMMING, box)
 
 
 def thumbnail(image: Image.Image) -> bytes:

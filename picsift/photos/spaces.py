@@ -63,11 +63,12 @@ def _light(signal: Floats, curve: Curve) -> Floats:
     if curve == "srgb":
         return np.where(signal <= 0.04045, signal / 12.92, ((signal + 0.055) / 1.055) ** 2.4)
     if curve == "gamma 2.2":
-        return signal**2.2
+        return np.power(signal, 2.2)
     if curve == "pq":
         root = signal ** (1 / 78.84375)
         ratio = np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)
-        return np.power(ratio, 1 / 0.1593017578125) * 10_000 / _WHITE_NITS
+        nits: Floats = 10_000 * ratio ** (1 / 0.1593017578125)
+        return nits / _WHITE_NITS
     bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
     return np.where(signal <= 0.5, signal**2 / 3, bright) ** 1.2 * 1000 / _WHITE_NITS
 

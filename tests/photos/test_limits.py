@@ -1,4 +1,6 @@
 import struct
+import subprocess
+import sys
 import threading
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -72,6 +74,27 @@ def test_giants_go_one_at_a_time_and_hold_up_no_ordinary_photo():
         assert enters(gate, GIANT_BYTES).wait(30)
         assert not giant.wait(0.05)
     assert giant.wait(30)
+
+
+def test_a_giant_waits_for_another_process_even_one_that_is_killed():
+    script = (
+        "from picsift.photos.limits import GIANT_BYTES, MemoryGate\n"
+        "with MemoryGate().reserve(GIANT_BYTES + 1): print(flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as other:
+        assert other.stdout.readline()
+        giant = enters(MemoryGate(), GIANT_BYTES + 1)
+        assert not giant.wait(0.2)
+        other.kill()
+    assert giant.wait(30)
+
+
+def test_a_giant_decodes_though_the_cache_cannot_be_written(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("PICSIFT_CACHE", str(tmp_path / "file" / "cache"))
+    monkeypatch.setattr(limits, "GIANT_BYTES", 1000)
+    assert decode(sample("PNG")).width == 96
 
 
 def test_ordinary_photos_wait_when_the_budget_is_spent():

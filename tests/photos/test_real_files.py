@@ -25,7 +25,7 @@ XMP_DATES = {
 def test_size_date_and_place_are_exiftools(row, side):
     size = int(row["width"]), int(row["height"])
     if side is None and size[0] * size[1] > 100e6:
-        pytest.skip("whole, it takes gigabytes; benchmarks/previews.py decodes it")
+        pytest.skip("whole, it takes gigabytes; benchmarks/previews.py --giant decodes it")
     photo = decode(FORMATS / row["file_name"], side=side)
 
     assert kind_of(row["file_name"]) == "photo"

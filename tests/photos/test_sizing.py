@@ -21,7 +21,7 @@ def test_a_reduced_picture_gives_the_model_what_the_whole_one_does(name):
     assert np.abs(a - b).mean() < 2
 
 
-@pytest.mark.parametrize("size", [(1, 1), (500, 1), (1, 500), (20_000, 300)])
+@pytest.mark.parametrize("size", [(1, 1), (500, 1), (1, 500), (6000, 300)])
 def test_a_thin_picture_keeps_its_short_edge_and_gets_a_thumbnail(size):
     photo = decode(saved(Image.new("L", size, 90), "JPEG"), side=224)
     assert photo.image.size == size
@@ -50,3 +50,8 @@ def test_a_heic_preview_is_used_upright_and_only_when_large_enough(orientation):
         photo = decode(data, side=side)
         assert (photo.width, photo.height, photo.image.size) == (256, 128, size)
         assert quarters(photo.image) == UPRIGHT
+
+
+def test_a_very_long_panorama_still_comes_out_small():
+    photo = decode(saved(Image.new("L", (30_000, 600)), "BMP"), side=224)
+    assert (photo.width, photo.height, photo.image.size) == (30_000, 600, (10_000, 200))
