@@ -22,7 +22,7 @@ from picsift.embedder.tuned import samples
 from picsift.embedder.tuned.exports import STAGE, Export, write_manifest
 from picsift.embedder.tuned.graph import write_graph
 from picsift.embedder.tuned.plan import Plan, Unsupported
-from picsift.embedder.tuned.quantise import Channels, quantise
+from picsift.embedder.tuned.quantise import Channels, empty_statistics, quantise
 from picsift.embedder.tuned.reader import image_plan, text_plan
 from picsift.embedder.tuned.runtime import GRAPH, WordRows, open_graph, run_graph
 from picsift.embedder.tuned.vocabulary import write_vocabulary
@@ -124,7 +124,7 @@ def _export(trial: Trial, draft: Path, step: Step, *, exact: bool) -> Export:
 
 def _calibrate(trial: Trial, graph: Path) -> list[Channels]:
     session = _open(trial.plan, graph, trial.proof[0], taps=True)
-    inputs = [Channels() for _ in session.get_outputs()[1:]]
+    inputs = empty_statistics(trial.plan)
     for sample in trial.calibration:
         for channels, x in zip(inputs, session.run(None, {"input": sample})[1:], strict=True):
             channels.add(x)

@@ -19,6 +19,7 @@ from picsift.embedder.tuned.plan import AttentionPool, Block, Int8Linear, Linear
 MICROSOFT = {"FusedMatMul", "MatMulIntegerToFloat", "QuickGelu"}
 # Large tensors lie in a file beside the graph, at offsets that every system can map.
 PAGE = 1 << 16
+MIDDLE, HALF, TINY = np.uint8(128), np.float32(127), np.float32(1e-20)
 
 
 def write_graph(plan: Plan, path: Path, *, taps: bool = False) -> None:
@@ -46,6 +47,7 @@ class _Writer:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
         self.tapped: list[str] = []
+        self._small: dict[object, str] = {}
         self._file, self._file_name, self._taps = file, file_name, taps
 
     def tower(self, plan: Plan, x: str) -> str:
@@ -124,17 +126,31 @@ class _Writer:
         if isinstance(layer, Linear):
             return self.op("Gemm", x, layer.weight, layer.bias)
         if layer.gain is not None:
-            x = self.op("Mul", x, layer.gain)
+            return self.lopsided_linear(layer, self.op("Mul", x, layer.gain))
         # Each token has its own step: a few tokens run hundreds of times larger than the rest.
-        above = self.op("Div", self.op("ReduceMax", x, [1]), np.float32(255 - layer.zero))
-        below = self.op("Div", self.op("ReduceMin", x, [1]), np.float32(-layer.zero))
-        step = self.op("Max", above, below, np.float32(1e-20))
-        steps, zero = self.op("Reshape", step, [-1]), np.uint8(layer.zero)
-        zeros = self.op("Expand", zero, self.op("Shape", steps))
+        lowest = self.op("Neg", self.op("ReduceMin", x, [1]))
+        step = self.op("Div", self.op("Max", self.op("ReduceMax", x, [1]), lowest, TINY), HALF)
+        zero = self.op("Expand", MIDDLE, self.op("Shape", step))
+        return self.op("Add", self.product(layer, x, step, zero), layer.bias)
+
+    def lopsided_linear(self, layer: Int8Linear, x: str) -> str:
+        """After a GELU little is negative, so each token also places its own zero."""
+        depth = self.op("Relu", self.op("Neg", self.op("ReduceMin", x, [1])))
+        height = self.op("Max", self.op("ReduceMax", x, [1]), TINY)
+        step = self.op("Div", self.op("Add", height, depth), np.float32(255))
+        zero = self.op("Round", self.op("Div", depth, step))
+        y = self.product(layer, x, step, self.op("Cast", zero, to=TensorProto.UINT8))
+        # The integer kernel takes one zero for all tokens; this makes up the difference.
+        shift = self.op("Mul", self.op("Sub", np.float32(MIDDLE), zero), step)
+        sums = layer.weight.sum(axis=0, dtype=np.float32) * layer.steps
+        return self.op("Add", y, self.op("Gemm", shift, sums[None], layer.bias))
+
+    def product(self, layer: Int8Linear, x: str, step: str, zero: str) -> str:
+        steps, zeros = self.op("Reshape", step, [-1]), self.op("Reshape", zero, [-1])
         rounded = self.op("QuantizeLinear", x, steps, zeros, axis=0)
         one = np.float32(1)
-        y = self.op("MatMulIntegerToFloat", rounded, layer.weight, one, layer.steps, zero)
-        return self.op("Add", self.op("Mul", y, step), layer.bias)
+        y = self.op("MatMulIntegerToFloat", rounded, layer.weight, one, layer.steps, MIDDLE)
+        return self.op("Mul", y, step)
 
     def tap(self, x: str) -> str:
         if self._taps:
@@ -151,6 +167,10 @@ class _Writer:
     def constant(self, value: Any) -> str:
         array: Array = np.asarray(value)
         name = f"constant{len(self.constants)}"
+        if array.size < 8:  # shared, as each one adds to the time the graph takes to load
+            key = (array.dtype.str, array.shape, array.tobytes())
+            if self._small.setdefault(key, name) != name:
+                return self._small[key]
         if array.nbytes < PAGE:
             self.constants.append(numpy_helper.from_array(array, name))
             return name

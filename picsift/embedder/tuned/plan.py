@@ -33,10 +33,8 @@ class Int8Linear:
     steps: Array
     """(outputs,) the value of one step of each column."""
     bias: Array
-    zero: int
-    """The byte that stands for an input of zero."""
     gain: Array | None = None
-    """(inputs,) smoothing that could not be folded into the layer before."""
+    """(inputs,) smoothing after a GELU, where it cannot be folded into the layer before."""
 
 
 @dataclass(frozen=True)

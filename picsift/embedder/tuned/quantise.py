@@ -25,39 +25,43 @@ TINY = 1e-12
 class Channels:
     """Running statistics of one layer's input."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, centred: bool) -> None:
+        self._centred = centred
         self._moments: Array = np.zeros((5, 1))
-        self._shares_below: list[float] = []
 
     def add(self, x: Array) -> None:
         """x is (tokens, channels). Huge tokens count for less, as each has its own step."""
-        sizes = np.sqrt(np.square(x).mean(axis=1)) + TINY
+        sizes = np.linalg.norm(x - x.mean(axis=0) if self._centred else x, axis=1) + TINY
         weights = np.minimum(np.median(sizes) / sizes, 1) ** 4
         square = x * x
         sums = [weights @ power for power in (np.ones_like(x), x, square, square * x, square**2)]
         self._moments = self._moments + np.stack(sums)
-        below, above = np.maximum(-x.min(axis=1), 0), np.maximum(x.max(axis=1), 0)
-        self._shares_below.append(float(np.median(below / (below + above + TINY))))
 
     def mean(self) -> Array:
         mean: Array = self._moments[1] / self._moments[0]
         return mean.astype(np.float32)
 
-    def spread(self, centre: Array) -> Array:
+    def centre(self) -> Array:
+        return self.mean() * self._centred
+
+    def spread(self) -> Array:
         """The fourth root of the fourth moment: heeds outliers, yet is steadier than a maximum."""
         _, m1, m2, m3, m4 = self._moments / self._moments[0]
-        c = centre.astype(np.float64)
+        c = self.centre().astype(np.float64)
         fourth = m4 - 4 * c * m3 + 6 * c**2 * m2 - 4 * c**3 * m1 + c**4
         spread: Array = np.maximum(fourth, 0) ** 0.25
         return spread
 
-    def zero(self) -> int:
-        """The byte for zero that wastes least of the range. After a GELU, little is negative."""
-        return int(np.clip(255 * np.median(self._shares_below), 4, 128))
+
+def empty_statistics(plan: Plan) -> list[Channels]:
+    """Four a block, for the inputs of qkv, out, up and down.
+
+    The last follows a GELU: nothing folds through it, and its near-zeros round best where they are.
+    """
+    return [Channels(centred=layer < 3) for _ in plan.blocks for layer in range(4)]
 
 
 def quantise(plan: Plan, inputs: Sequence[Channels]) -> Plan:
-    """`inputs` has four entries a block: for qkv, out, up and down."""
     blocks = (_block(block, *inputs[4 * n : 4 * n + 4]) for n, block in enumerate(plan.blocks))
     return replace(plan, blocks=tuple(blocks))
 
@@ -69,7 +73,7 @@ def _block(block: Block, *inputs: Channels) -> Block:
     assert isinstance(mlp.up, Linear) and isinstance(mlp.down, Linear)
 
     # Attention averages the values, so a shift and scale of its output folds into them.
-    out, centre, scale = _smoothed(block.out, into_out, into_out.mean(), zero=128)
+    out, centre, scale = _smoothed(block.out, into_out)
     front = (2 * len(centre), 0)
     centre, scale = np.pad(centre, front), np.pad(scale, front, constant_values=1)
     folded = Linear(block.qkv.weight / scale, (block.qkv.bias - centre) / scale)
@@ -77,23 +81,19 @@ def _block(block: Block, *inputs: Channels) -> Block:
     norm, qkv = _after_norm(block.norm, folded, into_qkv)
     mlp_norm, up = _after_norm(mlp.norm, mlp.up, into_up)
 
-    # Nothing folds through a GELU, and its many near-zeros round best where they are.
-    origin = np.zeros_like(into_down.mean())
-    down, _, scale = _smoothed(mlp.down, into_down, origin, zero=into_down.zero())
+    down, _, scale = _smoothed(mlp.down, into_down)
     mlp = replace(mlp, norm=mlp_norm, up=up, down=replace(down, gain=1 / scale))
     return Block(norm, qkv, block.heads, out, mlp)
 
 
 def _after_norm(norm: Norm, layer: Linear, seen: Channels) -> tuple[Norm, Int8Linear]:
-    rounded, centre, scale = _smoothed(layer, seen, seen.mean(), zero=128)
+    rounded, centre, scale = _smoothed(layer, seen)
     return Norm(norm.weight / scale, (norm.bias - centre) / scale, norm.eps), rounded
 
 
-def _smoothed(
-    layer: Linear, seen: Channels, centre: Array, *, zero: int
-) -> tuple[Int8Linear, Array, Array]:
+def _smoothed(layer: Linear, seen: Channels) -> tuple[Int8Linear, Array, Array]:
     """The layer for an input of (x - centre) / scale, with that centre and scale."""
-    spread = _at_least(seen.spread(centre), QUIETEST_CHANNEL)
+    spread = _at_least(seen.spread(), QUIETEST_CHANNEL)
     heft = _at_least(np.sqrt(np.square(layer.weight).mean(axis=1)), LIGHTEST_WEIGHTS)
     scale = np.sqrt(spread / heft).astype(np.float32)
 
@@ -101,9 +101,9 @@ def _smoothed(
     steps = np.abs(weight).max(axis=0) / MAX_WEIGHT + TINY
     rounded = np.rint(weight / steps)
     # What rounding does to the mean input is known, so the bias takes it back.
-    mean = seen.mean()
+    mean, centre = seen.mean(), seen.centre()
     bias = layer.bias + mean @ layer.weight - ((mean - centre) / scale) @ rounded * steps
-    return Int8Linear(rounded.astype(np.int8), steps, bias, zero), centre, scale
+    return Int8Linear(rounded.astype(np.int8), steps, bias), centre, scale
 
 
 def _at_least(values: Array, share_of_median: float) -> Array:

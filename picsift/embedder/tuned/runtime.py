@@ -28,8 +28,8 @@ def open_graph(path: Path, *, threads: int) -> Any:
     options.intra_op_num_threads = threads
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 4
-    # Idle workers would otherwise spin on cores that the indexer wants.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Waiting workers would otherwise spin, on cores that the indexer wants.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
 
 
