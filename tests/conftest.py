@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from picsift import Library
 from tests.tiny_model import make_tiny_model
 
 # Freely licensed photos that scikit-image ships, under names that give nothing away.
@@ -44,3 +45,32 @@ def sample_photos(tmp_path_factory):
     for source, name in SAMPLES.values():
         shutil.copy(Path(skimage.__file__).parent / "data" / source, folder / name)
     return folder
+
+
+@pytest.fixture
+def library(tmp_path, tiny_model):
+    """An empty library on the tiny model."""
+    with Library(tmp_path / "library", model=tiny_model) as opened:
+        yield opened
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Where a test keeps its photos."""
+    (tmp_path / "photos").mkdir()
+    return tmp_path / "photos"
+
+
+@pytest.fixture
+def embedded(library, monkeypatch):
+    """Grows by one for each photo that goes through the library's real image tower."""
+    tower, calls = library.embedder().image_tower(), []
+    embed = tower.embed
+    monkeypatch.setattr(tower, "embed", lambda batch: calls.extend(batch) or embed(batch))
+    return calls
+
+
+@pytest.fixture(scope="session")
+def other_model(tmp_path_factory):
+    """A tiny model with other weights."""
+    return make_tiny_model(tmp_path_factory.mktemp("other-model"), seed=1)

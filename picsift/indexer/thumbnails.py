@@ -12,12 +12,12 @@ class Thumbnails:
 
     def get(self, digest: str) -> bytes | None:
         try:
-            return self._path(digest).read_bytes() or None  # a power cut can leave it empty
+            return self.path(digest).read_bytes() or None  # a power cut can leave it empty
         except FileNotFoundError:
             return None
 
     def put(self, digest: str, jpeg: bytes) -> None:
-        path = self._path(digest)
+        path = self.path(digest)
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(f".{secrets.token_hex(4)}")
         try:
@@ -27,7 +27,7 @@ class Thumbnails:
             partial.unlink(missing_ok=True)
 
     def remove(self, digest: str) -> None:
-        self._path(digest).unlink(missing_ok=True)
+        self.path(digest).unlink(missing_ok=True)
 
-    def _path(self, digest: str) -> Path:
+    def path(self, digest: str) -> Path:
         return self.folder / digest[:2] / f"{digest}.jpg"

@@ -1,0 +1,87 @@
+"""Large libraries, made in seconds by writing the catalogue directly.
+
+Each vector is a real one, of one of scikit-image's photos, plus seeded noise.
+"""
+
+import hashlib
+import os
+from pathlib import Path
+
+import numpy as np
+import skimage
+
+from picsift import Library
+from picsift.indexer import folders, models, stored_vectors
+from picsift.indexer.catalogue import Catalogue
+from picsift.indexer.thumbnails import Thumbnails
+from picsift.photos import decode, thumbnail
+from picsift.photos.signatures import signature
+from picsift.vectors import unit
+
+PHOTOS = ["astronaut.png", "chelsea.png", "coffee.png", "rocket.jpg", "motorcycle_left.png"]
+PHOTOS += ["hubble_deep_field.jpg", "brick.png", "grass.png", "camera.png", "coins.png"]
+ALBUMS = 100
+BLOCK = 10_000
+# Vectors gather around this many topics a real photo, as a library's do around events.
+TOPICS = 200
+
+
+def synthetic_library(folder: Path, count: int, *, files: bool = True) -> Library:
+    """A library of `count` photos in `folder`, which is reused if it has them already.
+
+    With `files`, each has a thumbnail and an empty file in `folder`/photos/album-N/.
+    """
+    library = Library(folder / "library")
+    start = library.status().photos
+    if start >= count:
+        return library
+    root, embedder = library.folder.parent / "photos", library.embedder()
+    images = [decode(Path(skimage.__file__).parent / "data" / name).image for name in PHOTOS]
+    real, dim = embedder.embed_images(images), embedder.info.dim
+    topics = unit(np.random.default_rng(0).standard_normal((TOPICS * len(real), dim)))
+    signatures = [signature(image) for image in images]
+    catalogue, thumbnails = (
+        Catalogue(library.folder / "catalogue.sqlite"),
+        Thumbnails(library.folder),
+    )
+    for at, image in enumerate(images):
+        thumbnails.put(_digest(at), thumbnail(image))
+
+    for first in range(start, count, BLOCK):
+        numbers = np.arange(first, min(first + BLOCK, count))
+        noise = unit(np.random.default_rng(first + 1).standard_normal((len(numbers), dim)))
+        vectors = unit(
+            real[numbers % len(real)] + 0.6 * topics[numbers % len(topics)] + 0.5 * noise
+        )
+        with catalogue.writing() as db:
+            models.remember(db, embedder.info, adopt=True)
+            folders.follow(db, str(root), (), reset=False)
+            for number, vector in zip(numbers.tolist(), vectors, strict=True):
+                kind, name = number % len(images), f"IMG_{number:07}"
+                path, mtime = root / f"album-{number * ALBUMS // count}" / f"{name}.jpg", 0
+                if files:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.touch()
+                    mtime = path.stat().st_mtime_ns
+                    _link(thumbnails.path(_digest(kind)), thumbnails.path(_digest(number)))
+                taken = f"{2005 + number % 20}-{1 + number % 12:02}-{1 + number % 28:02}T12:00:00"
+                photo_id = db.execute(
+                    "INSERT INTO photos VALUES (NULL, ?, ?, ?, ?, NULL, NULL, NULL, ?)",
+                    [_digest(number), *images[kind].size, taken, signatures[kind]],
+                ).lastrowid
+                row = [os.fsencode(path), photo_id, mtime]
+                db.execute("INSERT INTO files VALUES (?, ?, 0, ?, 0)", row)
+                db.execute("INSERT INTO words (rowid, names) VALUES (?, ?)", [photo_id, name])
+                stored_vectors.put(db, photo_id, embedder.info.image_fingerprint, vector)
+    catalogue.close()
+    return library
+
+
+def _digest(number: int) -> str:
+    return hashlib.sha256(str(number).encode()).hexdigest()
+
+
+def _link(source: Path, target: Path) -> None:
+    if not target.exists():
+        target.parent.mkdir(exist_ok=True)
+        os.link(source, target)
