@@ -1,6 +1,8 @@
+import io
 from datetime import datetime
 
 import pytest
+import tifffile
 from PIL import Image
 from PIL.ExifTags import Base
 
@@ -50,6 +52,14 @@ def test_a_small_preview_is_passed_over_for_half_size_sensor_data():
 def test_a_broken_preview_is_passed_over():
     data = dng(card((384, 256)), preview=card((192, 128))).replace(b"\xff\xc4", b"\xff\xd9")
     assert decode(data, side=32).image.size == (384, 256)
+
+
+def test_a_compression_that_libraw_lacks_falls_back_to_the_preview():
+    file = io.BytesIO(dng(card((384, 256)), preview=card((192, 128))))
+    with tifffile.TiffFile(file) as tiff:
+        tiff.pages[0].pages[0].tags["Compression"].overwrite(52546)  # JPEG XL, as in DNG 1.7
+    photo = decode(file.getvalue())
+    assert (photo.width, photo.height, photo.image.size) == (384, 256, (192, 128))
 
 
 def test_a_tiff_exported_from_a_camera_is_not_raw():
