@@ -26,6 +26,16 @@ def fetch(repository: str, progress: OnProgress) -> tuple[Path, list[str]]:
         raise ModelError(_explain(repository, error)) from error
 
 
+def fetch_layout(repository: str) -> Path:
+    """A folder with the repository's config.json, downloaded only the first time."""
+    known = hub.try_to_load_from_cache(repository, "config.json")
+    try:
+        path = known if isinstance(known, str) else hub.hf_hub_download(repository, "config.json")
+    except Exception as error:
+        raise ModelError(_explain(repository, error)) from error
+    return Path(path).parent
+
+
 def _already_here(repository: str) -> tuple[Path, list[str]] | None:
     try:
         settings = ["open_clip_config.json", "modules.json", "tokenizer*.json"]
@@ -60,7 +70,7 @@ def _download(repository: str, progress: OnProgress) -> tuple[Path, list[str]]:
             progress(Progress(STAGE, min(finished + self.received, total), total, "bytes"))
 
     for file in files:
-        path = hub.hf_hub_download(repository, file, revision=listing.sha, tqdm_class=Reporter)
+        path = hub.hf_hub_download(repository, file, tqdm_class=Reporter)
         finished += sizes[file]
         progress(Progress(STAGE, finished, total, "bytes"))
     return Path(path).parents[file.count("/")], files

@@ -11,6 +11,7 @@ import open_clip
 import torch
 from safetensors.torch import save_file
 
+from picsift.embedder.download import fetch_layout
 from picsift.embedder.layout import open_clip_config, unloadable
 from picsift.embedder.preprocess import Preprocess
 from picsift.embedder.towers import Array, Reading
@@ -21,15 +22,28 @@ from picsift.vectors import Vectors, unit
 
 def load_model(folder: Path) -> Any:
     """The fp32 model on the CPU. Every weight must come from the checkpoint."""
+    overrides = _local_text_encoder(folder)
     try:
         # Building a model draws random numbers, which a caller's seeded run must not notice.
         with torch.random.fork_rng(devices=[]):
-            model = open_clip.create_model(f"local-dir:{folder}", require_pretrained=True)
+            model = open_clip.create_model(
+                f"local-dir:{folder}", require_pretrained=True, **overrides
+            )
     except Exception as error:  # OpenCLIP passes on whatever torch, timm or pickle raises
         if "Missing key(s)" in str(error):
             raise ModelError(f"The model in {folder} lacks some of its weights.") from error
         raise unloadable(folder, error) from error
     return model.eval().requires_grad_(False)
+
+
+def _local_text_encoder(folder: Path) -> dict[str, Any]:
+    """Some text towers name a Hub repository for their layout, and would ask it at every load."""
+    text = open_clip_config(folder)["model_cfg"]["text_cfg"]
+    name = text.get("hf_model_name")
+    if not name or Path(name).is_dir():
+        return {}
+    local = {"hf_model_name": str(fetch_layout(name)), "hf_model_pretrained": False}
+    return {"text_cfg": text | local}
 
 
 def load_tokenizer(folder: Path) -> Any:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from picsift.embedder import child
-from picsift.embedder.info import ModelInfo, checkpoint_of
+from picsift.embedder.info import ModelInfo, checkpoint_of, describe
 from picsift.embedder.storage import cache_folder, writing_cache
 from picsift.embedder.towers import Side
 from picsift.errors import ModelError
@@ -86,6 +86,8 @@ def _build(info: ModelInfo, side: Side, progress: OnProgress, *, exact: bool) ->
     try:
         if read_export(folders[side]):
             return
+        if describe(info.name, info.folder, progress) != info:
+            raise ModelError(f"The model in {info.folder} changed while in use; open it again.")
         for abandoned in towers.glob("draft-*"):
             shutil.rmtree(abandoned, ignore_errors=True)
         missing = {each: str(path) for each, path in folders.items() if not read_export(path)}
