@@ -9,9 +9,10 @@ from picsift.tables.captions import (
     table_in,
 )
 from picsift.tables.columns import Columns, Layout
-from picsift.tables.formats import Table, read_table, read_text
+from picsift.tables.formats import MAX_ROWS, Table, read_table, read_text, table_of
 
 __all__ = [
+    "MAX_ROWS",
     "Columns",
     "Entry",
     "Layout",
@@ -23,4 +24,5 @@ __all__ = [
     "read_table",
     "read_text",
     "table_in",
+    "table_of",
 ]

@@ -25,6 +25,7 @@ class Entry:
     captions: tuple[str, ...]
     split: str = ""
     problem: str = ""
+    packed: bool = False  # `path` is a temporary copy, so `name` is the one to show
 
 
 def is_caption_table(name: str) -> bool:

@@ -17,7 +17,7 @@ _CAPTION = (
     *("description", "imagedescription", "alttext", "alt", "productname", "productdisplayname"),
     *("prompt", "comment", "name", "label"),
 )
-_SPLIT = ("split", "subset", "partition")
+_SPLIT = ("split",)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from picsift.errors import InputError
 from picsift.tables.columns import USUAL, Columns, Layout, find_layout, no_layout, roles_found
 
 MAX_TABLE_BYTES = 512 * 2**20
+MAX_ROWS = 1_000_000
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50  # lines: titles, notes and Excel's "sep=;" may stand above it
 
@@ -25,6 +26,10 @@ class Table:
     layout: Layout
     rows: list[Row]
 
+    def __post_init__(self) -> None:
+        if len(self.rows) > MAX_ROWS:
+            raise InputError(f"{self.path} has over {MAX_ROWS:,} rows: use a part of it.")
+
 
 def read_table(path: Path, columns: Columns = USUAL) -> Table:
     suffix = path.suffix.lower()
@@ -34,14 +39,14 @@ def read_table(path: Path, columns: Columns = USUAL) -> Table:
     if not text.strip():
         raise InputError(f"{path} is empty.")
     if suffix in (".json", ".jsonl", ".ndjson"):
-        return _from_records(path, list(_json_records(path, text)), columns)
+        return table_of(path, list(_json_records(path, text)), columns)
     return _from_delimited(path, text.split("\n"), columns)
 
 
 def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
-            raise InputError(f"{path} is over {MAX_TABLE_BYTES >> 20} MB: use Parquet instead.")
+            raise InputError(f"{path} is over {MAX_TABLE_BYTES >> 20} MB: use a part of it.")
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(
@@ -140,7 +145,7 @@ def _coco_records(path: Path, document: dict[str, Any]) -> list[tuple[str, Any]]
         ) from None
 
 
-def _from_records(path: Path, records: list[tuple[str, Any]], columns: Columns) -> Table:
+def table_of(path: Path, records: list[tuple[str, Any]], columns: Columns) -> Table:
     for where, record in records:
         if not isinstance(record, dict):
             raise InputError(f'{path}, {where} is not like {{"file_name": …, "caption": …}}.')
