@@ -19,6 +19,7 @@ CREATE TABLE photos (
     description TEXT,
     signature BLOB NOT NULL
 );
+CREATE INDEX photos_by_date ON photos (taken_at);
 
 CREATE TABLE files (
     path BLOB PRIMARY KEY,
@@ -73,6 +74,9 @@ CREATE TABLE assignments (
     PRIMARY KEY (photo_id, label_id)
 ) WITHOUT ROWID;
 CREATE INDEX assignments_by_label ON assignments (label_id);
+
+-- `terms` is JSON: what to search for, never the results.
+CREATE TABLE saved_searches (name TEXT PRIMARY KEY, terms TEXT NOT NULL);
 
 -- One row a write transaction. The random token tells a replica whether this is the history it
 -- has followed, or one that parted from it, as when a backup is restored.

@@ -10,7 +10,9 @@ from picsift.library.duplicates import DuplicateFinding, Duplicates
 from picsift.library.exporting import Exporting
 from picsift.library.filters import Filter
 from picsift.library.labelling import Labelled
+from picsift.library.listing import Listing
 from picsift.library.results import Results
+from picsift.library.saved_searches import SavedSearches, Search
 from picsift.library.searching import Hit, Searching
 from picsift.library.switching import KnownModel, Switching
 from picsift.library.teaching import Teaching
@@ -28,11 +30,22 @@ __all__ = [
     "Labelled",
     "Library",
     "Results",
+    "Search",
     "Status",
 ]
 
 
-class Library(Dropping, Switching, Teaching, Searching, Clustering, DuplicateFinding, Exporting):
+class Library(
+    Dropping,
+    Switching,
+    Teaching,
+    Searching,
+    Clustering,
+    DuplicateFinding,
+    Exporting,
+    Listing,
+    SavedSearches,
+):
     """A folder that holds a catalogue of photos and all that is derived from it.
 
     Threads and processes may share one. See `Core` for the arguments.
