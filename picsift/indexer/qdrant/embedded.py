@@ -137,5 +137,5 @@ def _filter(where: Conditions) -> edge.Filter | None:
     if where.ids is not None:
         must.append(edge.HasIdCondition(set(where.ids)))
     if where.hide_missing:
-        must.append(edge.FieldCondition("missing", match=edge.MatchValue(False)))
+        must.append(edge.FieldCondition("missing", match=edge.MatchValue(0)))
     return edge.Filter(must=must) if must else None

@@ -64,7 +64,7 @@ def points(db: Db, ids: Sequence[int], space: str) -> list[Point]:
             "folders": list({key for path in paths for key in _keys(os.path.dirname(path))}),
             "orientation": orientation(width, height),
             "labels": labels[photo_id],
-            "missing": not there,
+            "missing": int(not there),
         }
         if taken_at:
             payload["taken"] = seconds(datetime.fromisoformat(taken_at))

@@ -14,7 +14,7 @@ FIELDS = {
     "taken": "integer",
     "labels": "integer",
     "orientation": "keyword",
-    "missing": "bool",
+    "missing": "integer",  # not bool: the embedded engine finds nothing for MatchValue(False)
 }
 
 

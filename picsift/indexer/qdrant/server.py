@@ -125,5 +125,5 @@ def _filter(where: Conditions) -> models.Filter | None:
     if where.ids is not None:
         must.append(models.HasIdCondition(has_id=list(where.ids)))
     if where.hide_missing:
-        must.append(models.FieldCondition(key="missing", match=models.MatchValue(value=False)))
+        must.append(models.FieldCondition(key="missing", match=models.MatchValue(value=0)))
     return models.Filter(must=must) if must else None
