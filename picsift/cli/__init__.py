@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from picsift.cli import grouping, indexing, labelling, library, searching
+from picsift.cli import grouping, indexing, labelling, library, searching, training
 from picsift.cli.output import note
 from picsift.errors import PicsiftError
 
@@ -31,6 +31,8 @@ for command in (
     labelling.export,
     grouping.cluster,
     grouping.duplicates,
+    training.finetune,
+    training.evaluate,
 ):
     picsift.add_command(command)
 

@@ -58,16 +58,6 @@ def of_photos(db: Db, ids: Sequence[int], *, missing: bool = False) -> dict[int,
     return found
 
 
-def newest_ids(db: Db, limit: int, offset: int) -> list[int]:
-    """The photos added last, whose files are there."""
-    rows = db.execute(
-        "SELECT DISTINCT photo_id FROM files WHERE NOT missing"
-        " ORDER BY photo_id DESC LIMIT ? OFFSET ?",
-        [limit, offset],
-    )
-    return [photo_id for (photo_id,) in rows]
-
-
 def dates(db: Db, ids: Sequence[int]) -> dict[int, datetime]:
     rows = db.execute(
         "SELECT id, taken_at FROM photos"

@@ -36,13 +36,6 @@ class Browsing(Core):
         with self._catalogue.reading() as db:
             return entries.every(db, missing=missing)
 
-    def recent(self, limit: int = 100, offset: int = 0) -> list[Entry]:
-        """One file for each photo, those added last first."""
-        with self._catalogue.reading() as db:
-            ids = entries.newest_ids(db, limit, offset)
-            files = entries.of_photos(db, ids)
-        return [files[photo_id][0] for photo_id in ids]
-
     def photo(self, photo_id: int) -> Entry:
         with self._catalogue.reading() as db:
             files = entries.of_photos(db, [photo_id], missing=True)

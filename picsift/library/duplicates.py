@@ -44,6 +44,7 @@ class DuplicateFinding(Browsing):
             [signatures[i] for i in ids],
             lambda row: Image.open(io.BytesIO(self.thumbnail(ids[row]))),
             np.array([seconds(moment) if moment else np.nan for moment in taken], np.float64),
+            progress=progress,
         )
         return [Duplicates("exact", tuple(same)) for same in files.values() if len(same) > 1] + [
             Duplicates(group.kind, tuple(file for row in group.rows for file in files[ids[row]]))
