@@ -1,0 +1,53 @@
+import pytest
+
+from picsift import Library
+from picsift.errors import InputError
+from tests.pictures import write_photo
+
+
+@pytest.fixture
+def jpegs(folder):
+    return [write_photo(folder / f"{seed}.jpg", seed).read_bytes() for seed in range(2)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["../../x.jpg", "/etc/x.jpg", "C:\\a\\..\\x.jpg", ".x.jpg", "CON.jpg", "é" * 300 + ".jpg"],
+)
+def test_any_name_lands_inside_the_dropped_folder_and_is_indexed(library, jpegs, name):
+    kept = library.receive(name, [jpegs[0]])
+    assert kept.resolve().is_relative_to(library.dropped_folder)
+    assert library.index().added == 1
+
+
+def test_a_drop_replaces_nothing_and_is_kept_once(library, jpegs):
+    kept = [library.receive("a.jpg", [jpeg]) for jpeg in jpegs * 2]
+    assert [path.name for path in kept] == ["a.jpg", "a (2).jpg"] * 2
+    assert [path.read_bytes() for path in kept] == jpegs * 2
+
+
+def test_a_refused_drop_leaves_nothing(library, monkeypatch):
+    monkeypatch.setattr("picsift.library.dropping.MAX_FILE_BYTES", 10)
+    with pytest.raises(InputError, match="larger"):
+        library.receive("a.jpg", iter(lambda: b"endless", None))
+    with pytest.raises(InputError, match="not named like a photo"):
+        library.receive("a.html", [b""])
+    assert list(library.dropped_folder.iterdir()) == []
+
+
+def test_a_forgotten_drop_can_be_dropped_again(library, jpegs):
+    kept = library.receive("a.jpg", [jpegs[0]])
+    library.index()
+    library.forget(kept)
+    assert (library.index().added, kept.exists()) == (0, True)
+    library.receive("a.jpg", [jpegs[0]])
+    assert library.index().added == 1
+
+
+def test_dropped_photos_move_with_the_library(library, jpegs, tmp_path):
+    library.receive("a.jpg", [jpegs[0]])
+    library.index()
+    library.close()
+    with Library(library.folder.rename(tmp_path / "moved")) as moved:
+        assert [hit.path.read_bytes() for hit in moved.search("cat")] == jpegs[:1]
+        assert moved.index().unchanged == 1
