@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from picsift.cli import grouping, indexing, labelling, library, searching, training
+from picsift.cli import grouping, indexing, labelling, library, searching, serving, training
 from picsift.cli.output import note
 from picsift.errors import PicsiftError
 
@@ -20,6 +20,7 @@ def picsift() -> None:
 
 
 for command in (
+    serving.serve,
     indexing.index,
     indexing.forget,
     library.list_photos,

@@ -9,6 +9,7 @@ from picsift.library.dropping import Dropping
 from picsift.library.duplicates import DuplicateFinding, Duplicates
 from picsift.library.exporting import Exporting
 from picsift.library.filters import Filter
+from picsift.library.label_lists import parse_labels
 from picsift.library.labelling import Labelled
 from picsift.library.listing import Listing
 from picsift.library.results import Results
@@ -32,6 +33,7 @@ __all__ = [
     "Results",
     "Search",
     "Status",
+    "parse_labels",
 ]
 
 

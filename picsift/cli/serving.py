@@ -1,0 +1,41 @@
+"""`picsift serve`."""
+
+import sys
+
+import click
+
+from picsift.cli.options import with_library
+from picsift.cli.output import line, print_json
+from picsift.library import Library
+
+
+@click.command()
+@click.argument("folders", nargs=-1)
+@click.option("--port", type=click.IntRange(0, 65535), help="[default: 8501, or the next free one]")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    metavar="ADDRESS",
+    help="0.0.0.0 lets in other computers that have the access token.  [default: 127.0.0.1]",
+)
+@click.option("--no-browser", is_flag=True, help="Do not open the app.")
+@with_library
+def serve(
+    library: Library,
+    folders: tuple[str, ...],
+    port: int | None,
+    host: str,
+    no_browser: bool,
+    as_json: bool,
+) -> None:
+    """Open the app in your browser, and index FOLDERS in the background."""
+    from picsift.web import server  # Streamlit is slow to import
+
+    def announce(url: str) -> None:
+        if as_json:
+            print_json({"url": url})
+        else:
+            line(f"picsift is at {url} (Ctrl-C stops it)")
+        sys.stdout.flush()
+
+    server.serve(library, folders, host=host, port=port, browser=not no_browser, announce=announce)

@@ -1,0 +1,1 @@
+"""The browser app and its JSON API: Streamlit pages and own routes on one port."""

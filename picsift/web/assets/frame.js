@@ -1,0 +1,121 @@
+// On every page: the Add button, dropping and pasting, the viewer, and work in progress.
+
+import { Activity } from "./activity.js";
+import { button, el, fill, icon, request } from "./dom.js";
+import { Uploads, filesIn, pick } from "./uploads.js";
+import { Viewer } from "./viewer.js";
+
+const POLL_MS = 700;
+const LIVE_MS = 3000;
+
+export default function (root, send) {
+  const listening = new AbortController();
+  const on = (type, listener) => addEventListener(type, listener, { signal: listening.signal });
+  const activity = new Activity();
+  const uploads = new Uploads(activity);
+  const viewer = new Viewer();
+  let drawn = {};
+  let refreshed = 0;
+  let touched = 0;
+
+  async function searchBy(file) {
+    activity.own("picture", { title: "Reading the picture", state: "running" });
+    try {
+      const { id } = await request("/page/pictures", { method: "POST", body: file.slice() });
+      activity.own("picture", null);
+      send({ kind: "picture", id });
+    } catch (error) {
+      activity.own("picture", { state: "failed", message: error.message });
+    }
+  }
+
+  async function act(action) {
+    if (menu.matches(":popover-open")) menu.hidePopover();
+    if (action.kind === "view") viewer.open(action.source, action.at);
+    else if (action.kind === "choose") uploads.add(await pick(action));
+    else if (action.kind === "choose picture") (await pick({})).forEach(({ file }) => searchBy(file));
+    else if (action.kind === "trouble") activity.own("trouble", { state: "failed", ...action });
+    else send(action);
+  }
+  on("picsift", ({ detail }) => act(detail));
+
+  const menu = el(
+    "div.menu",
+    { popover: "auto", id: "ps-add-menu" },
+    button("Copy in photos", "add_photo_alternate", () => act({ kind: "choose", multiple: true })),
+    button("Copy in a folder", "drive_folder_upload", () => act({ kind: "choose", folder: true })),
+    button("Add a folder where it is", "folder_open", () => act({ kind: "folder" })),
+  );
+  const add = button("Add photos", "add", () => {}, ".primary.add");
+  add.popoverTargetElement = menu;
+
+  const zone = (look, iconName, title, hint) =>
+    el(`div.zone${look}`, {}, icon(iconName), el("strong", {}, title), el("span", {}, hint));
+  const searchZone = zone("", "image_search", "Search by this picture", "It is not added");
+  const addZone = zone(".large", "add_photo_alternate", "Add to your library", "Photos or folders");
+  const zones = el("div.zones", { popover: "manual" }, searchZone, addZone);
+  const hasFiles = (event) => event.dataTransfer?.types.includes("Files");
+  on("dragover", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    zones.togglePopover(true);
+    for (const each of zones.children) each.classList.toggle("ps-over", each.contains(event.target));
+  });
+  zones.addEventListener("dragleave", ({ relatedTarget }) => relatedTarget || zones.hidePopover());
+  zones.addEventListener("pointermove", () => zones.togglePopover(false));
+  on("drop", async (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    zones.togglePopover(false);
+    const asked = searchZone.contains(event.target) || event.target.closest?.(".st-key-search_bar");
+    if (asked) searchBy(event.dataTransfer.files[0]);
+    else uploads.add(await filesIn(event.dataTransfer));
+  });
+  on("paste", (event) => {
+    const { files, types } = event.clipboardData;
+    // Office programs offer copied text as a picture too.
+    if (!files.length || (types.includes("text/plain") && types.includes("text/html"))) return;
+    event.preventDefault();
+    if (drawn.empty) uploads.add([...files].map((file) => ({ file, name: file.name })));
+    else searchBy(files[0]);
+  });
+  on("keydown", (event) => {
+    touched = Date.now();
+    if (event.key !== "/" || event.target.closest("input, textarea")) return;
+    event.preventDefault();
+    document.querySelector(".st-key-search_bar input")?.focus();
+  });
+  on("pointerdown", () => (touched = Date.now()));
+
+  // The page is drawn anew when the library has changed, but never under someone's hands.
+  const undisturbed = () =>
+    Date.now() - touched > POLL_MS &&
+    document.querySelector('[data-testid="stMain"]')?.scrollTop < 300 &&
+    !document.querySelector(
+      '[data-test-script-state="running"], dialog[open], [data-testid="stDialog"], .ps-selected',
+    );
+
+  async function poll() {
+    const news = document.hidden ? null : await request("/page/activity").catch(() => null);
+    if (news) {
+      activity.show(news.jobs);
+      const adding = news.jobs.some((job) => job.state === "running" && job.title === "Adding photos");
+      const due = !adding || (drawn.live && Date.now() - refreshed > LIVE_MS);
+      if (news.revision !== drawn.revision && due && undisturbed()) {
+        refreshed = Date.now();
+        send({ kind: "refresh" });
+      }
+    }
+    if (!listening.signal.aborted) setTimeout(poll, POLL_MS);
+  }
+
+  fill(root, add, menu, zones, activity.element, viewer.element);
+  poll();
+  return {
+    update(data) {
+      drawn = data;
+      searchZone.hidden = data.empty;
+    },
+    close: () => listening.abort(),
+  };
+}

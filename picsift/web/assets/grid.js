@@ -1,0 +1,136 @@
+// Justified rows of photos that grow as the page scrolls. The rows themselves are CSS.
+
+import { address, bar, el, fill, icon, request, tellFrame } from "./dom.js";
+import { Selection } from "./selection.js";
+
+const AHEAD_PX = 1200;
+const EAGER = 24;
+// A panorama or a strip is cropped to these shapes, or it would be a sliver.
+const shapeOf = ({ width, height }) => Math.min(4, Math.max(0.4, width / height));
+
+export default function (root, send) {
+  const body = el("div");
+  const end = el("div.end");
+  let data, tiles, nodes, rows, section, next, loading;
+  const selection = new Selection((action, places) => {
+    const ids = [...new Set(places.map((at) => tiles[at].id))];
+    (action.global ? tellFrame : send)({ kind: action.kind, choice: action.choice, ids });
+  });
+
+  function focus(at) {
+    if (!nodes[at]) return;
+    body.querySelector('.ps-photo[tabindex="0"]')?.setAttribute("tabindex", -1);
+    nodes[at].firstChild.tabIndex = 0;
+    nodes[at].firstChild.focus();
+  }
+
+  const open = (at) =>
+    tellFrame({ kind: "view", at, source: { tiles, actions: data.actions, more, focus } });
+
+  function heading({ title, detail, link, key }) {
+    const onclick = () => send({ kind: "section", key });
+    const all = link && el("button.link", { onclick }, link);
+    return el("div.title", {}, el("h2", {}, title), detail && el("span", {}, detail), all);
+  }
+
+  function append(tile) {
+    const at = tiles.push(tile) - 1;
+    if (!rows || JSON.stringify(tile.section) !== section) {
+      section = JSON.stringify(tile.section);
+      rows = el("div.photos");
+      const kind = tile.section?.apart ? "section.apart" : "section";
+      body.append(el(kind, {}, tile.section && heading(tile.section), rows));
+    }
+    const onclick = (event) => {
+      const selecting = event.shiftKey || event.ctrlKey || event.metaKey || selection.size;
+      if (selecting) selection.toggle(at, event.shiftKey);
+      else open(at);
+    };
+    const image = el("img", {
+      loading: at < EAGER ? "eager" : "lazy",
+      src: address(tile, "thumbnail"),
+      alt: tile.bars?.length ? `${tile.name}: ${tile.bars[0][0]}` : tile.name,
+      draggable: false,
+    });
+    const tick = { "aria-label": `Select ${tile.name}`, "aria-pressed": false, tabindex: -1 };
+    const node = el(
+      "div.tile",
+      { style: `--shape: ${shapeOf(tile)}`, "data-at": at },
+      el("button.photo", { onclick, tabindex: at ? -1 : 0 }, image),
+      el("button.tick", { ...tick, onclick: (e) => selection.toggle(at, e.shiftKey) }, icon("check")),
+      tile.badge && el("span.badge", {}, tile.badge),
+      tile.bars && el("div.bars", {}, tile.bars.map(bar)),
+      tile.lines && el("div.lines", {}, tile.lines.map((line) => el("p", { title: line }, line))),
+    );
+    nodes.push(rows.appendChild(node));
+  }
+
+  async function more() {
+    if (!next || loading === next) return;
+    const asked = (loading = next);
+    const page = await request(asked).catch(({ message }) => tellFrame({ kind: "trouble", message }));
+    if (asked !== next) return; // another search has taken over meanwhile
+    next = null;
+    if (typeof page === "object") take(page);
+  }
+
+  function take(page) {
+    page.tiles.forEach(append);
+    next = page.more;
+    requestAnimationFrame(watch);
+  }
+
+  function watch() {
+    if (next && end.getBoundingClientRect().top < innerHeight + AHEAD_PX) more();
+    else root.style.minHeight = "";
+  }
+
+  /** The photo in the row above or below whose middle is nearest. */
+  function across(at, by) {
+    const box = (i) => nodes[i].getBoundingClientRect();
+    const gap = (i) => Math.abs(box(i).left + box(i).right - box(at).left - box(at).right);
+    let best = at;
+    while (nodes[best] && box(best).top === box(at).top) best += by;
+    for (let i = best; nodes[i] && box(i).top === box(best).top; i += by) {
+      if (gap(i) < gap(best)) best = i;
+    }
+    return best;
+  }
+
+  body.addEventListener("keydown", (event) => {
+    const at = Number(event.target.closest(".ps-tile")?.dataset.at);
+    const keys = {
+      ArrowLeft: () => focus(at - 1),
+      ArrowRight: () => focus(at + 1),
+      ArrowUp: () => focus(across(at, -1)),
+      ArrowDown: () => focus(across(at, 1)),
+      Enter: () => open(at),
+      " ": () => selection.toggle(at, event.shiftKey),
+      Escape: () => selection.clear(),
+    };
+    if (Number.isNaN(at) || !keys[event.key] || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    keys[event.key]();
+  });
+  document.addEventListener("scroll", watch, { capture: true, passive: true });
+  fill(root, body, end, selection.element);
+
+  return {
+    update(fresh) {
+      const before = data;
+      data = fresh;
+      if (fresh.feed === before?.feed) return;
+      const stays = fresh.place === before?.place;
+      // The same photos in a newer feed: leave them, and what is selected, as they are.
+      if (stays && JSON.stringify(fresh.tiles) === JSON.stringify(tiles)) return (next = fresh.more);
+      root.style.minHeight = stays ? `${root.offsetHeight}px` : "";
+      if (before && !stays) root.closest('[data-testid="stMain"]').scrollTo(0, 0);
+      root.dataset.style = fresh.style;
+      [tiles, nodes, rows] = [[], [], null];
+      selection.reset(nodes, fresh.actions);
+      fill(body);
+      take(fresh);
+    },
+    close: () => document.removeEventListener("scroll", watch, { capture: true }),
+  };
+}

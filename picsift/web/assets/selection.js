@@ -1,0 +1,62 @@
+// Which photos of a grid are selected, and the bar of what can be done with them.
+
+import { button, el, fill, iconButton } from "./dom.js";
+
+export class Selection {
+  element = el("div.selection", { role: "toolbar", "aria-label": "Selected photos", hidden: "" });
+  #count = el("strong", { role: "status" });
+  #chosen = new Set();
+  #nodes = [];
+  #last;
+  #act;
+
+  constructor(act) {
+    this.#act = (action) => {
+      act(action, [...this.#chosen]);
+      this.clear();
+    };
+  }
+
+  get size() {
+    return this.#chosen.size;
+  }
+
+  reset(nodes, actions) {
+    this.clear();
+    this.#nodes = nodes;
+    const clear = iconButton("Clear the selection", "close", () => this.clear());
+    fill(this.element, clear, this.#count, actions.map((action) => this.#control(action)));
+  }
+
+  /** With `range`, selects everything from the photo chosen before. */
+  toggle(at, range) {
+    if (range && this.size) {
+      const [from, to] = [Math.min(at, this.#last), Math.max(at, this.#last)];
+      for (let i = from; i <= to; i++) this.#set(i, true);
+    } else this.#set(at, !this.#chosen.has(at));
+    this.#last = at;
+  }
+
+  clear() {
+    for (const at of this.#chosen) this.#set(at, false);
+  }
+
+  #set(at, selected) {
+    this.#chosen[selected ? "add" : "delete"](at);
+    this.#nodes[at].classList.toggle("ps-selected", selected);
+    this.#nodes[at].querySelector(".ps-tick").ariaPressed = selected;
+    this.#count.textContent = `${this.size.toLocaleString("en")} selected`;
+    this.element.hidden = !this.size;
+  }
+
+  #control(action) {
+    if (!action.choices) return button(action.label, action.icon, () => this.#act(action));
+    const onchange = ({ target }) => {
+      this.#act({ ...action, choice: action.choices[target.selectedIndex - 1] });
+      target.selectedIndex = 0;
+    };
+    const options = [action.label, ...action.choices].map((text) => el("option", {}, text));
+    options[0].hidden = true;
+    return el("select.button", { onchange, "aria-label": action.label }, options);
+  }
+}

@@ -1,0 +1,100 @@
+// Send dropped files a few at a time. The browser streams each from disk, and so does the server.
+
+import { counted, el, request } from "./dom.js";
+
+const AT_ONCE = 3;
+const isHidden = (name) => name.split("/").some((part) => /^(\.|@eaDir$|__MACOSX$)/.test(part));
+
+/** Every file of a drop as { file, name }, those inside its folders too. */
+export async function filesIn(transfer) {
+  // A drop's items can only be read before the first `await`.
+  const items = [...transfer.items].filter((item) => item.kind === "file");
+  const dropped = items.map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
+  const found = [];
+  async function walk(entry) {
+    const name = entry.fullPath.slice(1);
+    const read = (method, owner) => new Promise((ok, fail) => owner[method](ok, fail));
+    try {
+      if (entry.isFile) return found.push({ file: await read("file", entry), name });
+      const reader = entry.createReader();
+      for (let some; (some = await read("readEntries", reader)).length; ) {
+        for (const each of some) if (!isHidden(each.name)) await walk(each);
+      }
+    } catch {
+      found.push({ name });
+    }
+  }
+  for (const [entry, file] of dropped) {
+    if (entry?.isDirectory) await walk(entry);
+    else found.push({ file, name: file.name });
+  }
+  return found;
+}
+
+/** Opens the system's file chooser. */
+export function pick({ multiple, folder }) {
+  const input = Object.assign(el("input"), { type: "file", multiple, webkitdirectory: folder });
+  return new Promise((resolve) => {
+    input.onchange = () =>
+      resolve([...input.files].map((file) => ({ file, name: file.webkitRelativePath || file.name })));
+    input.click();
+  });
+}
+
+export class Uploads {
+  #activity;
+  #run = null;
+
+  constructor(activity) {
+    this.#activity = activity;
+    addEventListener("beforeunload", (event) => this.#run && event.preventDefault());
+  }
+
+  async add(files) {
+    const wanted = files.filter(({ name }) => !isHidden(name));
+    const joining = this.#run;
+    const run = (this.#run ??= { files: [], next: 0, done: 0, problems: [], began: Date.now() });
+    run.files = run.files.concat(wanted);
+    if (joining) return;
+    run.stopping = new AbortController();
+    this.#report(run);
+    await Promise.all(Array.from({ length: AT_ONCE }, () => this.#work(run)));
+    this.#run = null;
+
+    let message = wanted.length ? "" : "There were no photos in that.";
+    if (run.problems.length) message = `${counted(run.problems.length, "file")} not copied.`;
+    if (run.stopping.signal.aborted) message = "Stopped. What was copied is kept.";
+    const outcome = { state: "stopped", message, details: run.problems.slice(0, 200) };
+    this.#activity.own("upload", message ? outcome : null);
+  }
+
+  async #work(run) {
+    const { signal } = run.stopping;
+    while (run.next < run.files.length && !signal.aborted) {
+      const { file, name } = run.files[run.next++];
+      try {
+        if (!file) throw new Error("The browser could not read it.");
+        const options = { method: "POST", body: file.slice(), signal };
+        await request(`/api/upload?name=${encodeURIComponent(name.toWellFormed())}`, options);
+      } catch (error) {
+        const named = error.message.includes(name) ? error.message : `${name}: ${error.message}`;
+        if (!signal.aborted) run.problems.push(named);
+      }
+      run.done += 1;
+      this.#report(run);
+    }
+  }
+
+  #report({ files, done, began, stopping }) {
+    const seconds = Math.ceil((((Date.now() - began) / 1000) * (files.length - done)) / done);
+    const left = seconds >= 90 ? `${Math.round(seconds / 60)} min` : `${seconds} s`;
+    const count = `${done.toLocaleString("en")} of ${counted(files.length, "file")}`;
+    this.#activity.own("upload", {
+      title: "Copying photos",
+      state: "running",
+      count: done ? `${count}, ${left} left` : count,
+      fraction: done / (files.length || 1),
+      stop: () => stopping.abort(),
+    });
+  }
+}

@@ -1,0 +1,118 @@
+// One photo, large, with what is known of it.
+
+import { address, bar, button, el, fill, icon, iconButton, request, tellFrame } from "./dom.js";
+
+const SWIPE_PX = 60;
+// Holding an arrow key down must not have the server decode every photo that flies by.
+const LINGER_MS = 120;
+
+export class Viewer {
+  #source; // the grid: { tiles, actions, more(), focus(at) }
+  #at = 0;
+  #timer;
+  #picture = el("div.picture");
+  #facts = el("div.facts");
+  #previous = iconButton("Previous", "chevron_left", () => this.#step(-1), ".previous");
+  #next = iconButton("Next", "chevron_right", () => this.#step(1), ".next");
+  #close = iconButton("Close", "close", () => this.element.close(), ".close");
+  element = el(
+    "dialog.viewer",
+    { "aria-label": "Photo" },
+    el("div.stage", {}, this.#picture, this.#close, this.#previous, this.#next),
+    this.#facts,
+  );
+
+  constructor() {
+    this.element.addEventListener("keydown", (event) => {
+      const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      if (by) this.#step(by);
+    });
+    this.element.addEventListener("close", () => this.#source.focus(this.#at));
+    let start;
+    this.#picture.addEventListener("touchstart", ({ touches }) => {
+      start = touches.length === 1 ? touches[0].clientX : NaN;
+    });
+    this.#picture.addEventListener("touchend", ({ changedTouches }) => {
+      const moved = changedTouches[0].clientX - start;
+      if (Math.abs(moved) > SWIPE_PX) this.#step(-Math.sign(moved));
+    });
+  }
+
+  open(source, at) {
+    this.#source = source;
+    this.#show(at);
+    this.element.showModal();
+  }
+
+  #step(by) {
+    if (this.#source.tiles[this.#at + by]) this.#show(this.#at + by);
+  }
+
+  async #show(at) {
+    const { tiles } = this.#source;
+    const tile = tiles[(this.#at = at)];
+    const isCurrent = () => tiles[this.#at] === tile;
+    if (at > tiles.length - 10) this.#source.more();
+    this.#previous.ariaDisabled = at === 0;
+    this.#next.ariaDisabled = at === tiles.length - 1;
+
+    const image = el("img", { src: address(tile, "thumbnail"), alt: tile.name, draggable: false });
+    // A small photo is enlarged a little, but not into a blur.
+    image.style.maxWidth = `${Math.max(tile.width * 2.5, 320)}px`;
+    fill(this.#picture, image);
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      const onload = () => {
+        image.src = address(tile, "large");
+        if (isCurrent() && tiles[at + 1]) el("img", { src: address(tiles[at + 1], "large") });
+      };
+      el("img", { onload, src: address(tile, "large") });
+    }, LINGER_MS);
+
+    const facts = await request(`/photos/${tile.id}`).catch((error) => error);
+    if (!isCurrent()) return;
+    if (this.#facts.contains(document.activeElement)) this.#close.focus();
+    const failed = facts instanceof Error && el("p", {}, facts.message);
+    fill(this.#facts, el("h2", {}, tile.name), failed || this.#describe(tile, facts));
+  }
+
+  #describe(tile, facts) {
+    const act = (kind) => () => {
+      this.element.close();
+      tellFrame({ kind, ids: [tile.id] });
+    };
+    const refining = this.#source.actions.filter(({ kind }) => kind === "more" || kind === "less");
+    const download = el(
+      "a.button",
+      { href: address(tile, "original"), download: "" },
+      icon("download"),
+      "Download",
+    );
+    const row = (name, iconName, ...values) =>
+      el("div.fact", { role: "group", "aria-label": name }, icon(iconName), el("div", {}, ...values));
+    const pills = facts.labels.map((label) => el("span.pill", {}, label));
+    return [
+      el(
+        "div.buttons",
+        {},
+        button("Find similar", "image_search", act("similar"), ".primary"),
+        !facts.missing && download,
+        refining.map((each) => button(each.label, each.icon, act(each.kind))),
+      ),
+      facts.missing && row("Missing", "error", "The file is missing. Is its disk connected?"),
+      facts.taken_at && row("Taken", "calendar_today", when(facts.taken_at)),
+      facts.lat !== null && row("Place", "location_on", place(facts.lat, facts.lon)),
+      row("Size", "image", `${facts.width} × ${facts.height} · ${facts.size}`),
+      row("Path", "folder", facts.paths.map((path) => el("p", {}, path))),
+      pills.length && row("Labels", "sell", pills),
+      tile.bars?.length && row("Probabilities", "bar_chart", tile.bars.map(bar)),
+    ];
+  }
+}
+
+// The camera's clock has no time zone, so it is shown as it is.
+const when = (local) =>
+  new Date(`${local}Z`).toLocaleString([], { dateStyle: "long", timeStyle: "short", timeZone: "UTC" });
+
+const degrees = (value, sides) => `${Math.abs(value).toFixed(4)}° ${sides[Number(value < 0)]}`;
+const place = (lat, lon) => `${degrees(lat, "NS")}, ${degrees(lon, "EW")}`;

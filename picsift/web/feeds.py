@@ -1,0 +1,36 @@
+"""The photos of a grid, worked out only as far as someone scrolls."""
+
+import itertools
+import secrets
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+from picsift.library import Entry
+from picsift.web.wording import legible
+
+PAGE = 60  # more than a large screen shows at once
+
+Tile = dict[str, Any]
+
+
+def tile(photo: Entry, **more: Any) -> Tile:
+    """What assets/grid.js draws. `more` may hold a `section`, `bars`, `lines` and a `badge`."""
+    # An id means another photo in another library, so addresses carry the content's digest too.
+    shape = {"width": photo.width, "height": photo.height, "version": photo.digest[:12]}
+    return {"id": photo.id, "name": legible(photo.path.name), **shape, **more}
+
+
+class Feed:
+    def __init__(self, tiles: Iterable[Tile]) -> None:
+        self.id = secrets.token_hex(8)
+        self._coming = iter(tiles)
+        self._tiles: list[Tile] = []
+        self._lock = threading.Lock()
+
+    def page(self, offset: int = 0) -> dict[str, Any]:
+        end = offset + PAGE
+        with self._lock:
+            self._tiles += itertools.islice(self._coming, max(0, end - len(self._tiles)))
+        more = f"/page/feeds/{self.id}?offset={end}" if len(self._tiles) >= end else None
+        return {"tiles": self._tiles[offset:end], "more": more}

@@ -1,0 +1,98 @@
+"""What stands around every page: navigation, dropping, the viewer and work in progress."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from picsift.web.addresses import parameters_of, search_in
+from picsift.web.jobs import FAULT
+from picsift.web.pages import albums, clusters, finetune, label, library, search, welcome
+from picsift.web.parts import dialogs, navigation
+from picsift.web.parts.text import explained, notice
+from picsift.web.parts.views import ASSETS, load_styles, view
+from picsift.web.workbench import Workbench
+
+# Address, title, icon, the function that draws it, and whether it is of any use without photos.
+PAGES = (
+    ("search", "Search", "search", search.show, False),
+    ("albums", "Albums", "photo_album", albums.show, False),
+    ("label", "Label", "sell", label.show, False),
+    ("clusters", "Clusters", "bubble_chart", clusters.show, False),
+    ("finetune", "Fine-tune", "tune", finetune.show, True),
+    ("library", "Library", "folder_open", library.show, True),
+)
+
+
+def show(bench: Workbench) -> None:
+    st.set_page_config(page_title="picsift", page_icon=_drawing("icon.svg"), layout="wide")
+    st.logo(_drawing("logo.svg"), size="large")
+    load_styles()
+    empty = not bench.library.browse(limit=1)
+    page = navigation.top_bar(
+        {
+            address: st.Page(
+                partial(welcome.show if empty and not always else draw, bench),
+                title=title,
+                icon=f":material/{icon}:",
+                url_path=address,
+                default=address == "search",
+            )
+            for address, title, icon, draw, always in PAGES
+        }
+    )
+    searching = page.title == "Search"
+    action = view(
+        "frame",
+        revision=bench.revision(),
+        # Where new photos simply join the page, it follows indexing as that goes.
+        live=empty or (searching and not st.query_params),
+        empty=empty,
+    )
+    with st.container(key="alerts"), explained():
+        _model_trouble(bench)
+        if action:
+            _act(bench, action, searching=searching)
+    with explained():
+        page.run()
+
+
+def show_fault(error: Exception) -> bool:
+    notice(FAULT, "error")
+    return True
+
+
+def _drawing(name: str) -> str:
+    return (ASSETS / name).read_text("utf-8")
+
+
+def _model_trouble(bench: Workbench) -> None:
+    job = bench.preparation()
+    if job.state == "failed":
+        bench.jobs.dismiss(job.id)
+        notice(job.message, "error")
+        if st.button("Try again", icon=":material/refresh:"):
+            bench.preparation(again=True)
+            bench.intake.rescan()
+            st.rerun()
+
+
+def _act(bench: Workbench, action: dict[str, Any], *, searching: bool) -> None:
+    kind, ids = action["kind"], tuple(action.get("ids", ()))
+    if kind == "folder":
+        dialogs.add_folder(bench)
+    elif kind == "forget":
+        dialogs.forget(bench, bench.library.files_of(ids))
+    elif kind == "picture":
+        navigation.go("search", {"picture": [action["id"]]})
+    elif kind == "similar":
+        navigation.go("search", {"like": [str(each) for each in ids]})
+    elif kind in ("more", "less") and searching:
+        current = navigation.parameters()
+        asked = search_in(current)
+        like = tuple(each for each in asked.like if each not in ids)
+        unlike = tuple(each for each in asked.unlike if each not in ids)
+        like, unlike = (like + ids, unlike) if kind == "more" else (like, unlike + ids)
+        changed = parameters_of(replace(asked, like=like, unlike=unlike))
+        navigation.set_parameters(changed | {"picture": current.get("picture", [])})

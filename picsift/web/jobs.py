@@ -1,0 +1,104 @@
+"""Work that goes on in the background, whatever the browser does meanwhile."""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, Generic, Literal, TypeVar
+
+from picsift.errors import Cancelled, PicsiftError
+from picsift.progress import Pace, Progress
+
+FAULT = "Something went wrong inside picsift. The terminal that runs it has the details."
+_KEPT = 20  # finished jobs whose outcome nobody has dismissed
+
+_Result = TypeVar("_Result")
+
+
+class Job(Generic[_Result]):
+    """`work` reports to `job.report`, and may leave a `message` and `details` for the user.
+
+    A `quiet` job is not shown until it has something to count.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        work: Callable[["Job[_Result]"], _Result],
+        *,
+        quiet: bool = False,
+        stoppable: bool = True,
+    ) -> None:
+        self.id = secrets.token_hex(8)
+        self.title, self.quiet, self.stoppable = title, quiet, stoppable
+        self.state: Literal["running", "done", "failed", "stopped"] = "running"
+        self.stage = self.count = self.message = ""
+        self.fraction: float | None = None
+        self.details: list[str] = []
+        self.result: _Result | None = None
+        self.stopping = threading.Event()
+        self._pace, self._ended = Pace(), threading.Event()
+        threading.Thread(target=self._run, args=[work], name=title, daemon=True).start()
+
+    @property
+    def running(self) -> bool:
+        return self.state == "running"
+
+    def report(self, progress: Progress) -> None:
+        if self.stopping.is_set():
+            raise Cancelled("Stopped. What was done is kept.")
+        self.stage, self.count = progress.stage, self._pace.describe(progress)
+        self.fraction = min(1, progress.done / progress.total) if progress.total else None
+
+    def wait(self, seconds: float | None = None) -> bool:
+        return self._ended.wait(seconds)
+
+    def _run(self, work: Callable[["Job[_Result]"], _Result]) -> None:
+        try:
+            self.result, self.state = work(self), "done"
+        except Cancelled as error:
+            self.message, self.state = str(error), "stopped"
+        except PicsiftError as error:
+            self.message, self.state = str(error), "failed"
+        except Exception:
+            logging.getLogger(__name__).exception("%s failed", self.title)
+            self.message, self.state = FAULT, "failed"
+        finally:
+            self._ended.set()
+
+
+class Jobs:
+    """The jobs that every open page shows, until they end with nothing to say or are dismissed."""
+
+    def __init__(self) -> None:
+        self._jobs: list[Job[Any]] = []
+        self._lock = threading.Lock()
+
+    def add(self, job: Job[_Result]) -> Job[_Result]:
+        with self._lock:
+            ended = [each for each in self._jobs if not each.running and each.message][-_KEPT:]
+            self._jobs = [*(each for each in self._jobs if each.running or each in ended), job]
+        return job
+
+    def shown(self) -> list[Job[Any]]:
+        return [
+            job
+            for job in self._jobs
+            if (not job.quiet or job.fraction is not None if job.running else job.message)
+        ]
+
+    def dismiss(self, job_id: str) -> None:
+        """Stop a job that runs, or put away one that has ended."""
+        with self._lock:
+            for job in self._jobs:
+                if job.id == job_id and job.running and job.stoppable:
+                    job.stopping.set()
+            self._jobs = [job for job in self._jobs if job.id != job_id or job.running]
+
+    def close(self, seconds: float = 5) -> None:
+        deadline = time.monotonic() + seconds
+        for job in self._jobs:
+            job.stopping.set()
+        for job in self._jobs:
+            job.wait(max(0, deadline - time.monotonic()))

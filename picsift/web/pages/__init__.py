@@ -1,0 +1,1 @@
+"""One file a page. `picsift.web.frame` lists them."""

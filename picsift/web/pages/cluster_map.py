@@ -1,0 +1,49 @@
+"""Every photo as a point, with like ones close together. A lasso shows what is inside it."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+
+from picsift.library import Cluster
+from picsift.web.feeds import Feed
+from picsift.web.parts.grid import grid, tiles_of
+from picsift.web.parts.text import heading, nothing_yet
+from picsift.web.parts.views import view
+from picsift.web.parts.waiting import remembered
+from picsift.web.wording import counted
+from picsift.web.workbench import Workbench
+
+Places = Mapping[int, tuple[float, float]]
+
+_STEPS = 30_000  # places are sent as whole numbers, which are shorter
+
+
+def show(bench: Workbench, places: Places, clusters: Sequence[Cluster], *, key: Hashable) -> None:
+    points = remembered("points", key, lambda: _points(places, clusters))
+    caught: list[int] = remembered("lasso", key, list)
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        names = [each.name for each in clusters]
+        if lasso := view("map", map=hash(key) % 2**31, names=names, steps=_STEPS, **points):
+            caught[:] = lasso["ids"]
+    with right:
+        if not caught:
+            hint = "Alike photos lie close together. Circle some to see them, and scroll to zoom."
+            nothing_yet("lasso_select", "Draw around some photos", hint)
+            return
+        heading(counted(len(caught), "photo"), level=2)
+        ids = tuple(caught)
+        tiles = tiles_of(bench.library, ((photo_id, {}) for photo_id in ids))
+        grid(bench, remembered("caught", ids, lambda: Feed(tiles)), place=ids, style="small")
+
+
+def _points(places: Places, clusters: Sequence[Cluster]) -> dict[str, Any]:
+    """Each cluster's most typical photos come first, so those are the ones that get a picture."""
+    member = {p.id: at for at, each in enumerate(clusters) for p in each.photos if p.id in places}
+    return {
+        "ids": list(member),
+        "clusters": list(member.values()),
+        "xs": [round(places[photo_id][0] * _STEPS) for photo_id in member],
+        "ys": [round(places[photo_id][1] * _STEPS) for photo_id in member],
+    }

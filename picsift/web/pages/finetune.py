@@ -1,0 +1,120 @@
+"""Teach the model your own captions, and see whether that helped."""
+
+import json
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+import streamlit as st
+
+from picsift.web.parts.text import explained, heading, nothing_yet, notice, notices, rows
+from picsift.web.parts.views import view
+from picsift.web.parts.waiting import computed
+from picsift.web.training import Run
+from picsift.web.wording import counted, typed_path
+from picsift.web.workbench import Workbench
+
+if TYPE_CHECKING:
+    from picsift.finetune import DataCheck
+
+_METHODS = {
+    "adapter": ("Quick", "Learns your words in minutes. Your library is not indexed again."),
+    "lora": ("Deep (LoRA)", "Also changes how photos are seen. Slow without a graphics card."),
+    "full": ("Whole model", "For very many photos and a graphics card."),
+}
+_SPLITS = {"train": "To learn from", "val": "To steer by", "test": "For the final test"}
+_PLOTTED = 400  # points of the loss curve
+
+
+def show(bench: Workbench) -> None:
+    side, main = st.columns([1, 2], gap="large")
+    with side, explained():
+        heading("Fine-tune", "Teach search the words of your shop or archive.")
+        _setting_up(bench)
+    with main, explained():
+        run = bench.training.run
+        if run and run.job.running:
+            _training(run)
+            return
+        if run and run.job.state == "failed":
+            notice(run.job.message, "error")
+        _results(bench)
+
+
+def _setting_up(bench: Workbench) -> None:
+    from picsift.finetune import Data, check_data  # brings in SciPy, which only this page needs
+
+    with st.form("data", border=False):
+        source = st.text_input(
+            "Captioned photos",
+            placeholder="A folder or a table",
+            help="A folder with a `metadata.csv`, or with a `.txt` file beside each photo; "
+            "a table; COCO JSON; Parquet; or the name of a Hugging Face data set.",
+        )
+        with st.expander("Name the table's columns"):
+            fields: dict[str, Any] = {
+                f"{name}_column": st.text_input(name.title(), placeholder="Automatic") or None
+                for name in ("photo", "caption", "split")
+            }
+        if st.form_submit_button("Check the data"):
+            st.session_state.checks = st.session_state.get("checks", 0) + 1
+            st.session_state.data = fields | {"source": typed_path(source)}
+    if not (data := st.session_state.get("data")):
+        return
+    key = *data.items(), id(st.session_state.data), st.session_state.checks
+    _check(computed(bench, "Checking", key, lambda told: check_data(Data(**data), progress=told)))
+
+    method = st.radio(
+        "Method",
+        _METHODS,
+        format_func=lambda each: _METHODS[each][0],
+        captions=[caption for _, caption in _METHODS.values()],
+    )
+    options: dict[str, Any] = {"method": method}
+    if method != "adapter":
+        options["minutes"] = st.number_input("Minutes at most", min_value=1, value=60)
+    name = st.text_input("Name for the new model", f"My model {len(bench.training.models()) + 1}")
+    if st.button("Start training", type="primary", icon=":material/play_arrow:"):
+        bench.training.start(name, data, options)
+
+
+def _check(check: "DataCheck") -> None:
+    rows(
+        [
+            (counted(size.photos, "photo"), _SPLITS.get(split, split))
+            for split, size in check.splits.items()
+        ]
+    )
+    notices(check.notes)
+    if check.skipped:
+        with st.expander(f"{counted(len(check.skipped), 'row')} left out"):
+            rows([(f"{each.where}: {each.path}", each.reason) for each in check.skipped])
+
+
+@st.fragment(run_every=1)
+def _training(run: Run) -> None:
+    if not run.job.running:
+        st.rerun()
+    heading(f"Training “{run.name}”", "You can leave this page meanwhile.", level=2)
+    view("curve", losses=run.losses[:: 1 + len(run.losses) // _PLOTTED])
+
+
+def _results(bench: Workbench) -> None:
+    models = bench.training.models()
+    if not models:
+        hint = "Some photos are held back to test it. You see before and after, and then decide."
+        nothing_yet("tune", "Search that knows your words", hint)
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox("Result", models, key=f"result.{len(models)}")
+        report = json.loads((models[name] / "report.json").read_bytes())
+        in_use = bench.library.revision()[1] == str(models[name])
+        if in_use and st.button("Switch back", icon=":material/undo:"):
+            bench.use_model(report["base_model"])
+        look: Any = "primary" if report["improved"] else "secondary"
+        if not in_use and st.button("Use this model", type=look):
+            bench.use_model(str(models[name]))
+    if in_use:
+        notice("Your library uses this model.")
+    elif report["needs_reindex"]:
+        notice("To use this model, picsift has to look at each photo in your library again.")
+    view("report", address=f"/page/reports/{quote(name)}")

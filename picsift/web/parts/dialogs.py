@@ -1,0 +1,64 @@
+"""Add a folder, and forget photos."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import streamlit as st
+
+from picsift.web.parts.text import explained, rows
+from picsift.web.parts.views import view
+from picsift.web.parts.waiting import change
+from picsift.web.wording import counted, legible, typed_path
+from picsift.web.workbench import Workbench
+
+_MAX_LISTED = 500
+
+
+@st.dialog("Add a folder", width="medium")
+def add_folder(bench: Workbench) -> None:
+    st.caption("Its photos stay where they are, and picsift keeps watch for new ones.")
+    pictures = Path.home() / "Pictures"
+    st.session_state.setdefault("folder", legible(pictures if pictures.is_dir() else Path.home()))
+    if opened := st.session_state.pop("opened_folder", None):
+        st.session_state.folder = opened
+    typed = typed_path(st.text_input("Folder", key="folder"))
+    if chosen := view("folders", folders=_around(Path(os.path.expanduser(typed)))):
+        st.session_state.opened_folder = chosen["path"]
+        st.rerun(scope="fragment")
+    exclude = st.text_input("Leave out", placeholder="Screenshots, *.png (optional)")
+    with explained():
+        if st.button("Add this folder", type="primary"):
+            globs = [glob.strip() for glob in exclude.split(",") if glob.strip()]
+            bench.intake.add(bench.intake.checked(typed), globs)
+            st.rerun()
+
+
+def _around(folder: Path) -> list[dict[str, str]]:
+    """The way up, and the folders inside."""
+    names = []
+    with suppress(OSError, ValueError), os.scandir(folder) as entries:
+        names = [each.name for each in entries if not each.name.startswith(".") and each.is_dir()]
+    inside = [
+        {"name": legible(name), "path": legible(folder / name), "icon": "folder"}
+        for name in sorted(names, key=str.casefold)[:_MAX_LISTED]
+    ]
+    up = {"name": "Up one level", "path": legible(folder.parent), "icon": "arrow_upward"}
+    return inside if folder == folder.parent else [up, *inside]
+
+
+@st.dialog("Forget these?")
+def forget(bench: Workbench, paths: Sequence[Path]) -> None:
+    rows([(path.name or str(path), str(path.parent)) for path in paths])
+    st.caption("They leave the library along with their labels. No file is deleted.")
+    with st.container(horizontal=True):
+        sure = st.button("Forget", type="primary", key="really_forget")
+        if st.button("Keep"):
+            st.rerun()
+    if sure:
+        change(
+            bench,
+            "Forgetting",
+            lambda _: f"Forgot {counted(bench.library.forget(paths), 'file')}.",
+        )

@@ -1,0 +1,43 @@
+"""The photo grid."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any
+
+from picsift.library import Library
+from picsift.web.feeds import PAGE, Feed, Tile, tile
+from picsift.web.parts.views import view
+from picsift.web.workbench import Workbench
+
+Action = dict[str, Any]
+
+# `frame` carries these out, on whichever page they are chosen.
+SIMILAR = {"kind": "similar", "label": "Find similar", "icon": "image_search", "global": True}
+MORE = {"kind": "more", "label": "More like this", "icon": "thumb_up", "global": True}
+LESS = {"kind": "less", "label": "Less like this", "icon": "thumb_down", "global": True}
+FORGET = {"kind": "forget", "label": "Forget", "icon": "visibility_off", "global": True}
+
+
+def grid(
+    bench: Workbench,
+    feed: Feed,
+    *,
+    place: Hashable,
+    actions: Sequence[Action] = (SIMILAR,),
+    style: str = "rows",
+) -> Action | None:
+    """Returns an action that was chosen for some photos, with their `ids`.
+
+    An action with `choices` is a list, and comes back with the `choice`. While `place` stays the
+    same, a new feed keeps the scroll position.
+    """
+    bench.feeds.put(feed.id, feed)
+    data = {"feed": feed.id, "place": hash(place) % 2**31, "actions": actions, "style": style}
+    return view("grid", **data, **feed.page())
+
+
+def tiles_of(library: Library, photos: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Tile]:
+    """Tiles for ids, each with its further fields. Photos that have been forgotten drop out."""
+    coming = iter(photos)
+    while batch := [each for _, each in zip(range(PAGE), coming, strict=False)]:
+        found = library.photos_by_id([photo_id for photo_id, _ in batch])
+        yield from (tile(found[i], **more) for i, more in batch if i in found)

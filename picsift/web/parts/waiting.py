@@ -1,0 +1,67 @@
+"""Slow work on a page. It runs as a job, so a click or a reload does not start it over."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, NoReturn, TypeVar, cast
+
+import streamlit as st
+
+from picsift.errors import InputError
+from picsift.progress import OnProgress
+from picsift.web.jobs import Job
+from picsift.web.workbench import Workbench
+
+_Result = TypeVar("_Result")
+
+
+def wait_for(job: Job[Any]) -> None:
+    slot = st.empty()
+    while not job.wait(0.4):
+        text = ": ".join(filter(None, (job.stage or job.title, job.count)))
+        slot.progress(job.fraction or 0.0, text if job.count else f"{text}…")
+    slot.empty()
+
+
+def computed(
+    bench: Workbench, title: str, key: Hashable, work: Callable[[OnProgress], _Result]
+) -> _Result:
+    """The result of `work`, which is done once for each `title` and `key`."""
+    job = bench.answers.get((title, key))
+    if job is None or job.state == "failed" or (job.stopping.is_set() and job.state != "done"):
+        job = bench.answers.put((title, key), Job(title, lambda job: work(job.report)))
+    earlier = st.session_state.get(f"awaited.{title}", job)
+    if earlier is not job:
+        earlier.stopping.set()  # this person has moved on
+    st.session_state[f"awaited.{title}"] = job
+    wait_for(job)
+    if job.state == "stopped":
+        st.rerun()
+    if job.state == "failed":
+        raise InputError(job.message)
+    return cast(_Result, job.result)
+
+
+def change(
+    bench: Workbench, title: str, work: Callable[[OnProgress], object], done: str = ""
+) -> NoReturn:
+    """Change the library, then draw the page anew.
+
+    The outcome shows among the jobs: the error, or text that `work` returns, or else `done`.
+    """
+
+    def run(job: Job[None]) -> None:
+        try:
+            said = work(job.report)
+        finally:
+            bench.edits += 1
+        job.message = said if isinstance(said, str) else done
+
+    job = bench.jobs.add(Job(title, run, quiet=True, stoppable=False))
+    wait_for(job)
+    st.rerun()
+
+
+def remembered(name: str, key: Hashable, make: Callable[[], _Result]) -> _Result:
+    """For quick work: this browser tab's last result under `name`, while `key` is the same."""
+    if st.session_state.get(f"kept.{name}", [...])[0] != key:
+        st.session_state[f"kept.{name}"] = key, make()
+    return cast(_Result, st.session_state[f"kept.{name}"][1])

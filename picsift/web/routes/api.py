@@ -1,0 +1,132 @@
+"""The JSON API, which docs/http-api.md describes."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from starlette.requests import Request
+from starlette.routing import Route
+
+from picsift.errors import InputError
+from picsift.library import Hit, Labelled
+from picsift.web.addresses import FILTERS, Parameters, flag, grouped, last, search_in, whole_number
+from picsift.web.findings import hits
+from picsift.web.jobs import Job
+from picsift.web.routes.endpoints import NotFound, body, route
+from picsift.web.workbench import Workbench
+
+MAX_LIMIT = 10_000
+MAX_DETAILS = 200
+
+_SEARCH = ("q", "not", "like", "unlike", *FILTERS, "missing", "matches", "sort", "limit", "offset")
+_CLASSIFY = ("label", "template", "multi", "allow_none", "limit", "offset")
+
+
+def routes(bench: Workbench) -> list[Route]:
+    return [
+        route(bench, "/api/status", _status),
+        route(bench, "/api/search", _search, ["GET", "POST"]),
+        route(bench, "/api/classify", _classify, ["GET", "POST"]),
+        route(bench, "/api/upload", _upload, ["POST", "PUT"]),
+        # Or Streamlit would answer with its page.
+        route(bench, "/api/{rest:path}", _unknown, ["GET", "POST", "PUT", "PATCH", "DELETE"]),
+    ]
+
+
+def job_record(job: Job[Any]) -> dict[str, Any]:
+    names = ("id", "title", "state", "stage", "count", "fraction", "message", "stoppable")
+    return {name: getattr(job, name) for name in names} | {"details": job.details[:MAX_DETAILS]}
+
+
+def _status(bench: Workbench, request: Request) -> dict[str, Any]:
+    indexing = bench.intake.busy  # first: once it is false, the counts below are final
+    return asdict(bench.library.status()) | {
+        "ready": bench.preparation().state == "done",
+        "indexing": indexing,
+        "jobs": [job_record(job) for job in bench.jobs.shown()],
+        "skipped": [{"path": path, "reason": why} for path, why in bench.intake.skipped.items()],
+    }
+
+
+def _search(bench: Workbench, request: Request) -> dict[str, Any]:
+    parameters = _parameters(request, _SEARCH)
+    search, (limit, offset) = search_in(parameters), _page(parameters, 20)
+    found = hits(
+        bench.library,
+        search,
+        _picture(bench, request),
+        matches=flag(parameters, "matches"),
+        sort=search.sort,
+        limit=limit,
+        offset=offset,
+    )
+    return {"results": [_hit(hit) for hit in found], "total": found.total, "notes": found.notes}
+
+
+def _classify(bench: Workbench, request: Request) -> dict[str, Any]:
+    parameters = _parameters(request, _CLASSIFY)
+    limit, offset = _page(parameters, 100)
+    found = bench.library.classify(
+        parameters.get("label", []),
+        _picture(bench, request),
+        templates=parameters.get("template", []),
+        multi=flag(parameters, "multi"),
+        allow_none=flag(parameters, "allow_none"),
+    )
+    results = [_labelled(photo) for photo in found[offset : offset + limit]]
+    return {"results": results, "total": len(found), "notes": found.notes}
+
+
+def _upload(bench: Workbench, request: Request) -> dict[str, Path]:
+    name = last(_parameters(request, ("name",)), "name")
+    if not name:
+        raise InputError("Give the photo's file name, as in /api/upload?name=beach.jpg.")
+    path = bench.library.receive(name, body(request))
+    bench.intake.rescan([bench.library.dropped_folder])
+    return {"path": path}
+
+
+def _unknown(bench: Workbench, request: Request) -> None:
+    raise NotFound("The API has GET status, GET or POST search and classify, and POST upload.")
+
+
+def _parameters(request: Request, known: tuple[str, ...]) -> Parameters:
+    for name in request.query_params:
+        if name not in known:
+            raise InputError(f"There is no parameter “{name}” (there are: {', '.join(known)}).")
+    return grouped(request.query_params.multi_items())
+
+
+def _page(parameters: Parameters, usual: int) -> tuple[int, int]:
+    limit = whole_number(last(parameters, "limit", str(usual)), "limit")
+    if not 1 <= limit <= MAX_LIMIT:
+        raise InputError(f"“limit” must be from 1 to {MAX_LIMIT:,}.")
+    return limit, whole_number(last(parameters, "offset", "0"), "offset")
+
+
+def _picture(bench: Workbench, request: Request) -> Path | None:
+    return bench.pictures.receive(body(request)).path if request.method == "POST" else None
+
+
+def _hit(hit: Hit) -> dict[str, Any]:
+    photo = hit.photo
+    return {
+        "id": photo.id,
+        "path": photo.path,
+        "score": hit.score,
+        "width": photo.width,
+        "height": photo.height,
+        "taken_at": photo.taken_at and photo.taken_at.isoformat(),
+        "thumbnail": f"/photos/{photo.id}/thumbnail",
+    }
+
+
+def _labelled(photo: Labelled) -> dict[str, Any]:
+    return {
+        "id": photo.id,
+        "path": None if photo.id is None else photo.path,
+        "label": photo.label,
+        "score": photo.score,
+        "labels": photo.labels,
+        "top": [{"label": label, "score": score} for label, score in photo.top],
+    }

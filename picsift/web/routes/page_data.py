@@ -1,0 +1,53 @@
+"""What the scripts in assets/ fetch while a page is open. It is no part of the JSON API."""
+
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from picsift.web.addresses import whole_number
+from picsift.web.routes.api import job_record
+from picsift.web.routes.endpoints import NotFound, body, route
+from picsift.web.workbench import Workbench
+
+
+def routes(bench: Workbench) -> list[Route]:
+    return [
+        route(bench, "/page/activity", _activity),
+        route(bench, "/page/jobs/{id}", _dismiss, ["DELETE"]),
+        route(bench, "/page/feeds/{id}", _feed),
+        route(bench, "/page/pictures", _receive_picture, ["POST"]),
+        route(bench, "/page/pictures/{id}", _picture),
+        route(bench, "/page/reports/{name}", _report),
+    ]
+
+
+def _activity(bench: Workbench, request: Request) -> dict[str, Any]:
+    return {"revision": bench.revision(), "jobs": [job_record(job) for job in bench.jobs.shown()]}
+
+
+def _dismiss(bench: Workbench, request: Request) -> dict[str, Any]:
+    bench.jobs.dismiss(request.path_params["id"])
+    return _activity(bench, request)
+
+
+def _feed(bench: Workbench, request: Request) -> dict[str, Any]:
+    if feed := bench.feeds.get(request.path_params["id"]):
+        return feed.page(whole_number(request.query_params.get("offset", "0"), "offset"))
+    raise NotFound("These results are out of date: reload the page to see more.")
+
+
+def _receive_picture(bench: Workbench, request: Request) -> dict[str, str]:
+    return {"id": bench.pictures.receive(body(request)).id}
+
+
+def _picture(bench: Workbench, request: Request) -> Response:
+    picture = bench.pictures.get(request.path_params["id"])
+    return Response(picture.thumbnail, 200, {"cache-control": "no-store"}, "image/jpeg")
+
+
+def _report(bench: Workbench, request: Request) -> Response:
+    if folder := bench.training.models().get(request.path_params["name"]):
+        return HTMLResponse((folder / "report.html").read_bytes())
+    raise NotFound("There is no such model.")

@@ -1,0 +1,85 @@
+"""A photo's pixels and facts. A request names it by id, never by path."""
+
+import io
+import os
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+from picsift.library import Entry
+from picsift.web.routes.endpoints import NotFound, route
+from picsift.web.wording import legible, size
+from picsift.web.workbench import Workbench
+
+LARGE_SIDE = 1200  # the least on the shorter side; RAW files have a preview of that size
+LARGE_LIMIT = 3200
+
+
+def routes(bench: Workbench) -> list[Route]:
+    return [
+        route(bench, "/photos/{id:int}/thumbnail", _thumbnail),
+        route(bench, "/photos/{id:int}/large", _large),
+        route(bench, "/photos/{id:int}/original", _original),
+        route(bench, "/photos/{id:int}", _facts),
+    ]
+
+
+def _photo(bench: Workbench, request: Request) -> Entry:
+    photo_id = request.path_params["id"]
+    if photo := bench.library.photos_by_id([photo_id]).get(photo_id):
+        return photo
+    raise NotFound(f"The library has no photo number {photo_id}.")
+
+
+def _jpeg(data: bytes, photo: Entry, request: Request) -> Response:
+    version = request.query_params.get("v")
+    lasting = version and photo.digest.startswith(version)
+    caching = "private, max-age=31536000, immutable" if lasting else "no-store"
+    return Response(data, headers={"cache-control": caching}, media_type="image/jpeg")
+
+
+def _thumbnail(bench: Workbench, request: Request) -> Response:
+    photo = _photo(bench, request)
+    return _jpeg(bench.library.thumbnail(photo.id), photo, request)
+
+
+def _large(bench: Workbench, request: Request) -> Response:
+    photo, jpeg = _present(bench, request), io.BytesIO()
+    image = bench.library.picture(photo.id, side=LARGE_SIDE)
+    image.thumbnail((LARGE_LIMIT, LARGE_LIMIT))
+    image.save(jpeg, "JPEG", quality=88)
+    return _jpeg(jpeg.getvalue(), photo, request)
+
+
+def _original(bench: Workbench, request: Request) -> Response:
+    path = _present(bench, request).path
+    return FileResponse(
+        path,
+        headers={"cache-control": "no-store"},
+        media_type="application/octet-stream",
+        filename=legible(path.name),
+    )
+
+
+def _present(bench: Workbench, request: Request) -> Entry:
+    photo = _photo(bench, request)
+    if not os.path.isfile(photo.path):
+        raise NotFound("This photo's file is missing.")
+    return photo
+
+
+def _facts(bench: Workbench, request: Request) -> dict[str, Any]:
+    photo = _photo(bench, request)
+    return {
+        "paths": [legible(path) for path in bench.library.files_of([photo.id])],
+        "width": photo.width,
+        "height": photo.height,
+        "size": size(photo.size),
+        "taken_at": photo.taken_at and photo.taken_at.isoformat(),
+        "lat": photo.lat,
+        "lon": photo.lon,
+        "missing": not os.path.isfile(photo.path),
+        "labels": bench.library.labels_of([photo.id]).get(photo.id, []),
+    }

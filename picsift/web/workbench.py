@@ -1,0 +1,83 @@
+"""What all pages and routes share: the library, and the work going on around it."""
+
+import threading
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Any
+
+from picsift.library import Library
+from picsift.web.feeds import Feed
+from picsift.web.intake import Intake
+from picsift.web.jobs import Job, Jobs
+from picsift.web.pictures import Pictures
+from picsift.web.shelf import Shelf
+from picsift.web.training import Training
+from picsift.web.watching import Watcher
+
+
+class Workbench:
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.jobs = Jobs()
+        self.intake = Intake(library, self.jobs)
+        self.pictures = Pictures(library)
+        self.training = Training(library, self.jobs)
+        self.feeds = Shelf[Feed](64)
+        self.answers = Shelf[Job[Any]](12, lambda job: job.stopping.set())
+        self.edits = 0  # made in the app; not all of them show in the library's revision
+        self._watcher = Watcher(library, self.intake)
+        self._preparation: tuple[str, Job[None]] | None = None
+        self._contents: Hashable = None
+        self._lock = threading.Lock()
+
+    def start(self, folders: Sequence[Path] = ()) -> None:
+        self.preparation()
+        for folder in folders:
+            self.intake.add(folder)
+        self.intake.rescan(quiet=True)
+        self._watcher.start()
+
+    def close(self) -> None:
+        self._watcher.close()
+        self.answers.clear()
+        self.jobs.close()
+        self.pictures.close()
+
+    def preparation(self, *, again: bool = False) -> Job[None]:
+        """The job that readies the library's model. Once it is done, matches can be counted."""
+        _, model = self.library.revision()
+        with self._lock:
+            if again or self._preparation is None or self._preparation[0] != model:
+                if self._preparation:
+                    self._preparation[1].stopping.set()
+                    self.jobs.dismiss(self._preparation[1].id)
+                job = Job("Getting ready", self._prepare, stoppable=False)
+                self._preparation = model, self.jobs.add(job)
+            return self._preparation[1]
+
+    def use_model(self, model: str) -> None:
+        def switch(job: Job[None]) -> None:
+            report = self.library.use_model(model, progress=job.report)
+            job.details = [f"{each.path}: {each.reason}" for each in report.skipped] + report.notes
+            job.message = f"The library now uses {Path(model).name}."
+
+        self.jobs.add(Job("Switching the model", switch))
+
+    def revision(self) -> str:
+        """Differs whenever a page that was drawn before may be out of date."""
+        return f"{self.library.revision()} {self.edits} {self.preparation().state}"
+
+    def contents(self) -> Hashable:
+        """Differs when the photos or the model do. It counts rows, so searches do not ask.
+
+        It stands still during indexing, or each click would start slow work afresh.
+        """
+        if self._contents is None or not self.intake.busy:
+            status, newest = self.library.status(), self.library.browse(limit=1)
+            self._contents = status.model, status.photos, status.files, status.missing, *newest
+        return self._contents
+
+    def _prepare(self, job: Job[None]) -> None:
+        self.library.warm(job.report)
+        job.title, job.quiet = "Learning to count matches", True
+        self.library.warm(job.report, concepts=True)
