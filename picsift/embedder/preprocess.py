@@ -61,7 +61,7 @@ class Preprocess:
         if self.resize_mode == "longest":
             canvas = np.full((height, width, 3), self.fill_color, np.uint8)
             top, left = (height - h) // 2, (width - w) // 2
-            canvas[top : top + h, left : left + w] = image.resize((w, h), resample)
+            canvas[top : top + h, left : left + w] = np.asarray(image.resize((w, h), resample))
             return canvas
 
         top, left = round((h - height) / 2), round((w - width) / 2)

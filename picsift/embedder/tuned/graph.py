@@ -168,9 +168,9 @@ class _Writer:
         array: Array = np.asarray(value)
         name = f"constant{len(self.constants)}"
         if array.size < 8:  # shared, as each one adds to the time the graph takes to load
-            key = (array.dtype.str, array.shape, array.tobytes())
-            if self._small.setdefault(key, name) != name:
-                return self._small[key]
+            same = (array.dtype.str, array.shape, array.tobytes())
+            if self._small.setdefault(same, name) != name:
+                return self._small[same]
         if array.nbytes < PAGE:
             self.constants.append(numpy_helper.from_array(array, name))
             return name

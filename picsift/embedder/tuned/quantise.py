@@ -9,9 +9,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.linalg.blas import ssyrk
 
 from picsift.embedder.towers import Array
 from picsift.embedder.tuned.plan import Block, Int8Linear, Linear, Norm, Plan
+from picsift.embedder.tuned.rounding import round_with_feedback
 
 # Without VNNI, x86 adds two byte products in 16 bits, and 2 * 255 * 64 is the most that fits.
 # Keeping to it everywhere makes one export right on every processor.
@@ -19,14 +21,17 @@ MAX_WEIGHT = 64
 # A channel that calibration left quiet may not be quiet on other pictures.
 QUIETEST_CHANNEL = 0.3
 LIGHTEST_WEIGHTS = 0.1
+# An image tower's worst errors start in its early blocks, so those get the slower, better rounding.
+CAREFUL_BLOCKS = 6
 TINY = 1e-12
 
 
 class Channels:
     """Running statistics of one layer's input."""
 
-    def __init__(self, *, centred: bool) -> None:
-        self._centred = centred
+    def __init__(self, *, centred: bool, careful: bool) -> None:
+        self.covariance: Array | None = None
+        self._centred, self._careful = centred, careful
         self._moments: Array = np.zeros((5, 1))
 
     def add(self, x: Array) -> None:
@@ -36,6 +41,9 @@ class Channels:
         square = x * x
         sums = [weights @ power for power in (np.ones_like(x), x, square, square * x, square**2)]
         self._moments = self._moments + np.stack(sums)
+        if self._careful:
+            rows = (x - self.mean()) * weights[:, None] ** 0.25
+            self.covariance = ssyrk(1, rows.T, beta=1, c=self.covariance, overwrite_c=True)
 
     def mean(self) -> Array:
         mean: Array = self._moments[1] / self._moments[0]
@@ -58,7 +66,12 @@ def empty_statistics(plan: Plan) -> list[Channels]:
 
     The last follows a GELU: nothing folds through it, and its near-zeros round best where they are.
     """
-    return [Channels(centred=layer < 3) for _ in plan.blocks for layer in range(4)]
+    careful = CAREFUL_BLOCKS if plan.patch else 0
+    return [
+        Channels(centred=layer < 3, careful=block < careful)
+        for block in range(len(plan.blocks))
+        for layer in range(4)
+    ]
 
 
 def quantise(plan: Plan, inputs: Sequence[Channels]) -> Plan:
@@ -99,7 +112,11 @@ def _smoothed(layer: Linear, seen: Channels) -> tuple[Int8Linear, Array, Array]:
 
     weight = layer.weight * scale[:, None]
     steps = np.abs(weight).max(axis=0) / MAX_WEIGHT + TINY
-    rounded = np.rint(weight / steps)
+    if seen.covariance is None:
+        rounded = np.rint(weight / steps)
+    else:
+        covariance = seen.covariance / scale / scale[:, None]
+        rounded = round_with_feedback(weight / steps, covariance, limit=MAX_WEIGHT)
     # What rounding does to the mean input is known, so the bias takes it back.
     mean, centre = seen.mean(), seen.centre()
     bias = layer.bias + mean @ layer.weight - ((mean - centre) / scale) @ rounded * steps
