@@ -1,0 +1,169 @@
+"""`picsift finetune` and `picsift evaluate`."""
+
+import functools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from picsift.cli.options import Command, exact_option, json_option, library_option, model_option
+from picsift.cli.output import counted, line, note, notes, print_json
+from picsift.cli.progress_bar import progress_bar
+from picsift.library import Library
+
+if TYPE_CHECKING:
+    from picsift.finetune import Data, DataCheck, Scores
+
+NOT_IMPROVED = 3  # an exit status of its own, since the folder is written all the same
+_LISTED = 20  # rows left out
+
+
+def with_data(command: Command) -> Command:
+    """Adds DATA and the options that say how to read it. The command gets a `Data` first."""
+
+    @click.argument("source", metavar="DATA")
+    @click.option("--photo-column", metavar="NAME", help="The column that names the photos.")
+    @click.option("--caption-column", metavar="NAME", help="The column of captions.")
+    @click.option("--split-column", metavar="NAME", help="The column of train, val and test.")
+    @click.option("--photos", metavar="DIR", help="The photos' folder, if not the table's own.")
+    @click.option("--limit", type=int, metavar="N", help="Read only the first N rows.")
+    @functools.wraps(command)
+    def read(**options: Any) -> Any:
+        from picsift.finetune import Data
+
+        names = ("source", "photo_column", "caption_column", "split_column", "photos", "limit")
+        return command(Data(**{name: options.pop(name) for name in names}), **options)
+
+    return read
+
+
+@click.command()
+@click.option("--out", metavar="DIR", help="A new folder for the model and its report.")
+@click.option("--check", is_flag=True, help="Only read the data, and list what is left out.")
+@click.option("--method", metavar="M", help="adapter, lora or full.  [default: adapter]")
+@click.option("--objective", metavar="O", help="infonce or sigmoid.  [default: the better one]")
+@click.option("--towers", metavar="T", help="What lora and full train: both, image or text.")
+@click.option("--from-scratch", is_flag=True, help="With full: start from random weights.")
+@click.option("--epochs", type=int, help="The most passes over the pairs.")
+@click.option("--minutes", type=float, help="Fit the training steps into this time.")
+@click.option("--batch-size", type=int, help="Pairs a step, over all processes.")
+@click.option("--chunk-size", type=int, help="Pairs held in memory at once. Changes no result.")
+@click.option("--learning-rate", type=float)
+@click.option("--rank", type=int, help="The rank of lora's matrices.")
+@click.option("--max-drift", type=float, help="How far general search may move, from 0 to 2.")
+@click.option("--checkpoint-minutes", type=float, help="The time between checkpoints.")
+@click.option("--seed", type=int)
+@with_data
+@library_option
+@model_option
+@exact_option
+@json_option
+def finetune(
+    data: "Data",
+    out: str | None,
+    check: bool,
+    library: str | None,
+    model: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Teach a model the captions in DATA, and measure whether it helped.
+
+    DATA is a folder of photos with a metadata.csv or with .txt captions, a table, COCO JSON,
+    Parquet, WebDataset or a Hub data set. After a stop, the same command carries on.
+    """
+    from picsift.finetune import check_data, run
+
+    if check:
+        with progress_bar() as progress:
+            checked = check_data(data, progress=progress)
+        if as_json:
+            print_json(checked)
+        else:
+            _note_check(checked, listed=len(checked.skipped))
+        return
+    if not out:
+        raise click.UsageError("Name a folder for the result with --out.")
+    given = {name: value for name, value in options.items() if value is not None}
+    given["model"] = model or _model_of(library)
+    if not run.is_first_process():
+        run.finetune(data, out, **given)
+        return
+
+    with progress_bar() as progress:
+        report = run.finetune(data, out, progress=progress, on_check=_note_check, **given)
+    notes(report.notes)
+    if as_json:
+        print_json(report)
+    else:
+        _print_scores({"before": report.before, "after": report.after})
+        line(f"Report: {Path(report.out, 'report.html')}")
+    if not report.improved:
+        note(report.verdict)
+        raise click.exceptions.Exit(NOT_IMPROVED)
+    if not as_json:
+        line(report.verdict)
+        line(f'Use it with: picsift model "{report.out}"')
+
+
+@click.command()
+@click.option(
+    "--split", metavar="NAME", help="A split, or all.  [default: test if given, else all]"
+)
+@with_data
+@library_option
+@model_option
+@exact_option
+@json_option
+def evaluate(
+    data: "Data",
+    split: str | None,
+    library: str | None,
+    model: str | None,
+    exact: bool,
+    as_json: bool,
+) -> None:
+    """Measure how well a model matches the photos and captions in DATA."""
+    from picsift.finetune import evaluation
+
+    with progress_bar() as progress:
+        chosen = model or _model_of(library)
+        result = evaluation.evaluate(
+            data, model=chosen, split=split, exact=exact, progress=progress
+        )
+    _note_check(result.data)
+    if as_json:
+        print_json(result)
+    else:
+        _print_scores({result.split: result})
+
+
+def _model_of(folder: str | None) -> str:
+    with Library(folder) as library:
+        return library.status().model
+
+
+def _note_check(check: "DataCheck", listed: int = _LISTED) -> None:
+    note(f"Read {check.source} as {check.read_as}.")
+    for name, size in check.splits.items():
+        note(f"  {name}: {counted(size.photos, 'photo')}, {counted(size.captions, 'caption')}")
+    notes(check.notes)
+    if check.skipped:
+        note(f"Left out {counted(len(check.skipped), 'row')}:")
+    for row in check.skipped[:listed]:
+        note("  " + ": ".join(filter(None, (row.where, row.path, row.reason))))
+    if len(check.skipped) > listed:
+        note(f"  and {len(check.skipped) - listed:,} more, which `finetune --check` lists.")
+
+
+def _print_scores(rows: Mapping[str, "Scores"]) -> None:
+    line(f"{'':24}{'R@1':>7}{'R@5':>8}{'R@10':>8}   R@1, 95% interval")
+    for direction in ("text_to_image", "image_to_text"):
+        for name, scores in rows.items():
+            recall = getattr(scores, direction)
+            low, high = recall.intervals["r1"]
+            line(
+                f"{direction.replace('_', ' ') + ', ' + name:24}"
+                f"{recall.r1:7.1%}{recall.r5:8.1%}{recall.r10:8.1%}   {low:.1%} to {high:.1%}"
+            )

@@ -1,0 +1,127 @@
+"""Every photo is opened before training, so that problems are listed while they are cheap."""
+
+import hashlib
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+from picsift.embedder.hardware import cores
+from picsift.errors import InputError, UnreadablePhoto
+from picsift.finetune.pairs import Pairs, Picture, Splits
+from picsift.finetune.results import DataCheck, Size, Skipped
+from picsift.finetune.sources import Data, Rows, read_rows
+from picsift.finetune.splits import Row, divide, pairs_of, split_named
+from picsift.photos import decode
+from picsift.progress import OnProgress, Progress, silent
+from picsift.tables import Entry
+
+DataLike = Data | str | Path
+
+_SIDE = 224  # the same for every model, so that all models get the same split
+
+
+def check_data(data: DataLike, *, progress: OnProgress = silent) -> DataCheck:
+    """What fine-tuning would use and what it would leave out. Loads no model."""
+    with open_splits(data, progress) as (_, check):
+        return check
+
+
+@contextmanager
+def open_splits(data: DataLike, progress: OnProgress) -> Iterator[tuple[Splits, DataCheck]]:
+    with _open_rows(data, progress) as source:
+        rows, skipped = _readable(source, source.entries, progress)
+        splits, leaks, notes = divide(rows)
+        yield splits, _check(source, vars(splits), skipped + leaks, notes)
+
+
+@contextmanager
+def open_split(
+    data: DataLike, name: str | None, progress: OnProgress
+) -> Iterator[tuple[Pairs, DataCheck]]:
+    """One split to score. Without a name: the data's own test split, or else all of it."""
+    with _open_rows(data, progress) as source:
+        given = {_key(entry.split) for entry in source.entries} - {""}
+        wanted = _key(name) if name else "test" if "test" in given else "all"
+        if wanted in given or wanted == "all":
+            chosen = [e for e in source.entries if wanted in ("all", _key(e.split))]
+            rows, skipped = _readable(source, chosen, progress)
+            pairs, notes = pairs_of(rows), list[str]()
+        elif split_named(wanted) and given <= {"train"}:
+            rows, skipped = _readable(source, source.entries, progress)
+            splits, _, notes = divide(rows)
+            pairs = getattr(splits, wanted)
+        else:
+            names = ", ".join([*sorted(given)[:10], "all"])
+            raise InputError(f"{source.source} has no split {name!r}: choose from {names}.")
+        yield pairs, _check(source, {wanted: pairs}, skipped, notes)
+
+
+@contextmanager
+def _open_rows(data: DataLike, progress: OnProgress) -> Iterator[Rows]:
+    progress(Progress("Reading the captions", unit="rows"))
+    with tempfile.TemporaryDirectory(prefix="picsift-") as scratch:
+        yield read_rows(data if isinstance(data, Data) else Data(source=data), Path(scratch))
+
+
+def _readable(
+    source: Rows, entries: Sequence[Entry], progress: OnProgress
+) -> tuple[list[Row], list[Skipped]]:
+    paths = list(dict.fromkeys(entry.path for entry in entries if entry.path and entry.captions))
+    digests: dict[Path, str | UnreadablePhoto] = {}
+    with ThreadPoolExecutor(cores()) as pool:
+        for start in range(0, len(paths), 64):
+            some = paths[start : start + 64]
+            digests.update(zip(some, pool.map(_digest, some), strict=True))
+            progress(Progress("Checking photos", len(digests), len(paths)))
+
+    rows, skipped = [], []
+    for entry in entries:
+        name = entry.name if entry.path is None or entry.packed else str(entry.path)
+        if entry.path is None or not entry.captions:
+            skipped.append(Skipped(entry.where, name, entry.problem or "no caption"))
+        elif isinstance(digest := digests[entry.path], str):
+            photo = Picture(entry.path, name, digest)
+            rows.append(Row(entry.where, photo, entry.captions, entry.split))
+        else:
+            skipped.append(Skipped(entry.where, name, str(digest)))
+    if not entries:
+        raise InputError(f"{source.source} has no rows.")
+    if not rows:
+        reason = Counter(row.reason for row in skipped).most_common(1)[0][0]
+        example = next(row for row in skipped if row.reason == reason)
+        raise InputError(
+            f"No row of {source.source} has both a readable photo and a caption "
+            f"({example.path!r}: {reason.rstrip('.')})."
+        )
+    return rows, skipped
+
+
+def _digest(path: Path) -> str | UnreadablePhoto:
+    try:
+        image = decode(path, side=_SIDE).image
+    except UnreadablePhoto as error:
+        return UnreadablePhoto(str(error))  # without the traceback, which holds the file's bytes
+    return hashlib.sha256(repr(image.size).encode() + image.tobytes()).hexdigest()[:32]
+
+
+def _key(split: str) -> str:
+    return split_named(split) or split.strip().casefold()
+
+
+def _check(
+    source: Rows, parts: Mapping[str, Pairs], skipped: list[Skipped], notes: list[str]
+) -> DataCheck:
+    sizes = {
+        name: Size(photos=len(pairs.photos), captions=len(pairs.captions), pairs=len(pairs))
+        for name, pairs in parts.items()
+    }
+    return DataCheck(
+        source=source.source,
+        read_as=source.read_as,
+        splits=sizes,
+        skipped=tuple(skipped),
+        notes=tuple(notes),
+    )

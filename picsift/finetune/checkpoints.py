@@ -1,0 +1,48 @@
+"""Training's state on disk, so that the same command carries on after a kill."""
+
+import os
+import pickle
+import time
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from picsift.errors import InputError
+from picsift.finetune.team import Team
+from picsift.finetune.workspace import writing
+
+
+class Checkpoints:
+    """Only the first process touches the file, so machines need no shared disk."""
+
+    def __init__(self, path: Path, team: Team, *, minutes: float) -> None:
+        self._path, self._team, self._seconds = path, team, 60 * minutes
+        self._saved = time.monotonic()
+
+    def due(self) -> bool:
+        return time.monotonic() - self._saved >= self._seconds
+
+    def save(self, state: dict[str, object]) -> None:
+        if self._team.is_main:
+            draft = self._path.with_suffix(".draft")
+            with writing(self._path.parent):
+                with draft.open("wb") as file:
+                    torch.save(state, file)
+                    file.flush()
+                    os.fsync(file.fileno())
+                draft.replace(self._path)
+        self._saved = time.monotonic()
+
+    def load(self) -> dict[str, Any] | None:
+        return self._team.from_main(self._read)
+
+    def _read(self) -> dict[str, Any] | None:
+        if not self._path.exists():
+            return None
+        try:
+            return dict(torch.load(self._path, map_location="cpu", weights_only=True))
+        except (OSError, RuntimeError, EOFError, pickle.UnpicklingError):
+            raise InputError(
+                f"The checkpoint {self._path} is damaged: delete it to start again."
+            ) from None

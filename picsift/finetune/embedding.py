@@ -1,0 +1,80 @@
+"""A model's vectors for some pairs. They are kept, so a second run takes seconds."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from PIL.Image import Image
+
+from picsift.embedder import Embedder
+from picsift.embedder.storage import cache_folder
+from picsift.embedder.text_cache import TextCache
+from picsift.errors import InputError, UnreadablePhoto
+from picsift.finetune.pairs import Pairs, Picture
+from picsift.finetune.retrieval import Embedded
+from picsift.photos import decode
+from picsift.progress import OnProgress, Progress
+from picsift.vectors import Vectors
+
+_STORE_EVERY = 512
+
+
+def embed_pairs(embedder: Embedder, parts: Sequence[Pairs], progress: OnProgress) -> list[Embedded]:
+    info = embedder.info
+    photos = [photo for pairs in parts for photo in pairs.photos]
+    captions = [caption for pairs in parts for caption in pairs.captions]
+
+    def images(rows: list[int], report: OnProgress) -> Vectors:
+        return embedder.embed_images((load(photos[i], info.image_size) for i in rows), report)
+
+    def texts(rows: list[int], report: OnProgress) -> Vectors:
+        return embedder.embed_texts([captions[i] for i in rows], report)
+
+    image_keys = [photo.digest for photo in photos]
+    # Hashed, so that nobody's captions lie readable in a cache.
+    text_keys = [hashlib.sha256(caption.encode()).hexdigest()[:32] for caption in captions]
+    image_rows = _cached(_cache(embedder, info.image_fingerprint), image_keys, images, progress)
+    text_rows = _cached(_cache(embedder, info.text_fingerprint), text_keys, texts, progress)
+    return [
+        Embedded(
+            pairs,
+            np.stack([next(image_rows) for _ in pairs.photos]),
+            np.stack([next(text_rows) for _ in pairs.captions]),
+        )
+        for pairs in parts
+    ]
+
+
+def load(photo: Picture, side: int) -> Image:
+    try:
+        return decode(photo.path, side=side).image
+    except UnreadablePhoto as error:
+        raise InputError(f"{photo.name} has changed since it was checked: {error}") from None
+
+
+def _cache(embedder: Embedder, fingerprint: str) -> TextCache:
+    precision = "exact" if embedder.exact else "tuned"
+    return TextCache(cache_folder() / "pairs" / f"{fingerprint}-{precision}.sqlite")
+
+
+def _cached(
+    cache: TextCache,
+    keys: list[str],
+    embed: Callable[[list[int], OnProgress], Vectors],
+    progress: OnProgress,
+) -> Iterator[Vectors]:
+    known = cache.get(keys)
+    missing = list({key: row for row, key in enumerate(keys) if key not in known}.values())
+    for start in range(0, len(missing), _STORE_EVERY):
+
+        def report(state: Progress, start: int = start) -> None:
+            if state.stage.startswith("Embedding"):
+                state = replace(state, done=start + state.done, total=len(missing))
+            progress(state)
+
+        rows = missing[start : start + _STORE_EVERY]
+        names, vectors = [keys[row] for row in rows], embed(rows, report)
+        cache.put(names, vectors)
+        known.update(zip(names, vectors, strict=True))
+    return (known[key] for key in keys)

@@ -1,0 +1,28 @@
+"""Score any model on any captioned photos."""
+
+from pathlib import Path
+
+from picsift.embedder import DEFAULT_MODEL, Embedder
+from picsift.finetune.checking import DataLike, open_split
+from picsift.finetune.embedding import embed_pairs
+from picsift.finetune.results import Evaluation
+from picsift.progress import OnProgress, silent
+
+
+def evaluate(
+    data: DataLike,
+    *,
+    model: str | Path = DEFAULT_MODEL,
+    split: str | None = None,
+    exact: bool = False,
+    progress: OnProgress = silent,
+) -> Evaluation:
+    """Recall both ways on one split: by default the data's own test split, or else all of it.
+
+    For data without splits, "test" is the part that `finetune` holds out.
+    """
+    with open_split(data, split, progress) as (pairs, check):
+        embedder = Embedder(model, exact=exact, progress=progress)
+        [embedded] = embed_pairs(embedder, [pairs], progress)
+    [name] = check.splits
+    return Evaluation(**vars(embedded.scores()), model=embedder.info.name, split=name, data=check)

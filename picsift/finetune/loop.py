@@ -1,0 +1,171 @@
+"""The training loop that all methods share: schedule, early stopping and resuming."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import torch
+from torch import Tensor, nn
+
+from picsift.errors import InputError
+from picsift.finetune.checkpoints import Checkpoints
+from picsift.finetune.results import Point
+from picsift.finetune.team import Team
+from picsift.progress import OnProgress, Progress
+
+WARM_UP = 0.08  # of the schedule
+
+Weights = dict[str, Tensor]
+
+
+class Learner(Protocol):
+    weights: Mapping[str, nn.Parameter]
+    optimizer: torch.optim.Optimizer
+    scaler: torch.amp.GradScaler
+
+    def backward(self, step: int) -> float:
+        """Set the gradients for a batch that depends on `step` alone, and return the loss."""
+
+    def validation(self) -> float:
+        """Higher is better."""
+
+    def drift(self) -> float: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """Ends after `steps` or `seconds`, or after `patience` validations that bring no gain."""
+
+    steps: int
+    seconds: float | None
+    validations: int
+    patience: int
+
+    def share(self, steps: float, seconds: float) -> float:
+        return max(steps / self.steps, seconds / self.seconds if self.seconds else 0)
+
+
+@dataclass(kw_only=True)
+class History:
+    best: Weights
+    best_step: int = 0
+    best_validation: float
+    curve: list[Point] = field(default_factory=list)
+    seconds: float = 0.0
+    validated: int = 0
+    stale: int = 0
+    resumed_at: int | None = None
+
+    @property
+    def step(self) -> int:
+        return self.curve[-1].step
+
+
+@dataclass(frozen=True)
+class Watchers:
+    progress: OnProgress
+    on_step: Callable[[Point], None]
+
+
+def snapshot(learner: Learner) -> Weights:
+    return {name: weight.detach().to("cpu", copy=True) for name, weight in learner.weights.items()}
+
+
+@torch.no_grad()
+def restore(learner: Learner, weights: Weights) -> None:
+    for name, weight in learner.weights.items():
+        weight.copy_(weights[name])
+
+
+def rate_factor(share: float) -> float:
+    """Linear warm-up, then cosine decay to zero."""
+    if share < WARM_UP:
+        return share / WARM_UP
+    return (1 + math.cos(math.pi * min(1, (share - WARM_UP) / (1 - WARM_UP)))) / 2
+
+
+def train(
+    learner: Learner,
+    schedule: Schedule,
+    watchers: Watchers,
+    *,
+    stage: str,
+    team: Team | None = None,
+    checkpoints: Checkpoints | None = None,
+) -> History:
+    """Train, and return the best step's weights. The learner is left at the last step."""
+    rates = [group["lr"] for group in learner.optimizer.param_groups]
+    watchers.progress(Progress(stage, unit="steps"))
+    history = _resume(learner, checkpoints) or _begin(learner)
+    for point in history.curve:
+        watchers.on_step(point)
+
+    began = time.monotonic() - history.seconds
+    while history.validated < schedule.validations and history.stale < schedule.patience:
+        step = history.step + 1
+        factor = rate_factor(schedule.share(step - 0.5, history.seconds))
+        for group, rate in zip(learner.optimizer.param_groups, rates, strict=True):
+            group["lr"] = rate * factor
+        loss = _step(learner, step)
+
+        # One clock for all processes, so that they take the same decisions.
+        seconds = (
+            team.from_main(lambda: time.monotonic() - began) if team else time.monotonic() - began
+        )
+        history.seconds, share = seconds, min(1, schedule.share(step, seconds))
+        due = int(share * schedule.validations)
+        validation = learner.validation() if due > history.validated else None
+        history.curve.append(Point(step=step, loss=loss, validation=validation))
+        if validation is not None:
+            history.validated, history.stale = due, history.stale + 1
+            if validation >= history.best_validation:
+                history.best, history.best_step = snapshot(learner), step
+                history.best_validation, history.stale = validation, 0
+
+        if checkpoints and checkpoints.due():
+            checkpoints.save(_state(learner, history))
+        watchers.on_step(history.curve[-1])
+        watchers.progress(Progress(stage, step, max(step, round(step / share)), "steps"))
+    if checkpoints:
+        checkpoints.save(_state(learner, history))
+    return history
+
+
+def _begin(learner: Learner) -> History:
+    validation = learner.validation()
+    start = Point(step=0, loss=None, validation=validation)
+    return History(best=snapshot(learner), best_validation=validation, curve=[start])
+
+
+def _step(learner: Learner, step: int) -> float:
+    loss = learner.backward(step)
+    if not math.isfinite(loss):
+        raise InputError(f"Training diverged at step {step}: lower the learning rate.")
+    learner.scaler.unscale_(learner.optimizer)
+    nn.utils.clip_grad_norm_(learner.weights.values(), 1.0)
+    learner.scaler.step(learner.optimizer)
+    learner.scaler.update()
+    learner.optimizer.zero_grad()
+    return loss
+
+
+def _state(learner: Learner, history: History) -> dict[str, object]:
+    return {
+        "weights": {name: weight.detach() for name, weight in learner.weights.items()},
+        "optimizer": learner.optimizer.state_dict(),
+        "scaler": learner.scaler.state_dict(),
+        "history": vars(history) | {"curve": [vars(point) for point in history.curve]},
+    }
+
+
+def _resume(learner: Learner, checkpoints: Checkpoints | None) -> History | None:
+    state = checkpoints.load() if checkpoints else None
+    if state is None:
+        return None
+    restore(learner, state["weights"])
+    learner.optimizer.load_state_dict(state["optimizer"])
+    learner.scaler.load_state_dict(state["scaler"])
+    curve = [Point(**point) for point in state["history"]["curve"]]
+    return History(**state["history"] | {"curve": curve, "resumed_at": curve[-1].step})

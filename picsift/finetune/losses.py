@@ -1,0 +1,46 @@
+"""In-batch contrastive losses that allow any number of true pairs for a photo or a caption."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+MAX_SCALE = 200.0  # keeps the logits finite, and is above every released CLIP's or SigLIP's
+
+
+def info_nce(logits: Tensor, positives: Tensor) -> Tensor:
+    """Symmetric InfoNCE (Radford et al. 2021) on (photos, captions) logits.
+
+    Each true pair competes with the false ones of its row, then of its column, and never with
+    another true pair. Every row and column needs at least one.
+    """
+    return (_row_loss(logits, positives) + _row_loss(logits.T, positives.T)) / 2
+
+
+def _row_loss(logits: Tensor, positives: Tensor) -> Tensor:
+    # A finite floor, since a row with no false pair would give -inf and then NaN gradients.
+    rivals = logits.masked_fill(positives, -1e4).logsumexp(dim=1, keepdim=True)
+    rows, columns = positives.nonzero(as_tuple=True)
+    losses = functional.softplus(rivals[rows, 0] - logits[rows, columns])
+    return (losses / positives.sum(dim=1)[rows]).sum() / len(logits)
+
+
+def sigmoid(logits: Tensor, positives: Tensor) -> Tensor:
+    """SigLIP's loss (Zhai et al. 2023): each cell is a yes-or-no question. Per true pair."""
+    return -functional.logsigmoid(torch.where(positives, logits, -logits)).sum() / positives.sum()
+
+
+class ContrastiveLoss(nn.Module):
+    """One of the two losses, with its learned temperature and bias."""
+
+    def __init__(self, objective: str, *, scale: float, bias: float) -> None:
+        super().__init__()
+        self._loss = {"infonce": info_nce, "sigmoid": sigmoid}[objective]
+        self.log_scale = nn.Parameter(torch.tensor(math.log(scale)))
+        self.bias = nn.Parameter(torch.tensor(float(bias)))
+
+    def forward(self, images: Tensor, texts: Tensor, positives: Tensor) -> Tensor:
+        """Unit vectors (photos, d) and (captions, d), and which pairs are true."""
+        scale = self.log_scale.clamp(max=math.log(MAX_SCALE)).exp()
+        return self._loss(scale * images @ texts.T + self.bias, positives)

@@ -1,0 +1,78 @@
+"""From data to a finished folder."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from picsift.embedder import DEFAULT_MODEL, Embedder
+from picsift.embedder.info import checkpoint_of
+from picsift.errors import ModelError
+from picsift.finetune.checking import DataLike, open_splits
+from picsift.finetune.pages import write_pages
+from picsift.finetune.report import make_report
+from picsift.finetune.results import DataCheck, Point, Report
+from picsift.finetune.settings import Settings
+from picsift.finetune.sources import absolute
+from picsift.finetune.workspace import Workspace, writing
+from picsift.progress import OnProgress, Progress, silent
+
+
+def finetune(
+    data: DataLike,
+    out: str | Path,
+    *,
+    model: str | Path = DEFAULT_MODEL,
+    method: str = "adapter",
+    progress: OnProgress = silent,
+    on_check: Callable[[DataCheck], None] = lambda check: None,
+    on_step: Callable[[Point], None] = lambda point: None,
+    **options: Any,
+) -> Report:
+    """Train on captioned photos, and write the model and its report to the new folder `out`.
+
+    `options` are the fields of `Settings`. `on_check` hears what was read and left out before
+    any training, and `on_step` each point of the loss curve. The folder is written even when
+    training did not help, so look at `Report.improved`.
+    """
+    began = time.monotonic()
+    settings = Settings(method=method, **options)
+    workspace = Workspace(absolute(out))
+    with open_splits(data, progress) as (splits, check):
+        on_check(check)
+        info = Embedder(model, progress=progress).info
+        if info.backend != "open_clip":
+            raise ModelError(f"Only OpenCLIP models can be fine-tuned, and {info.name} is not one.")
+        # The other two methods keep checkpoints as well: four copies of what they train.
+        copies = {"adapter": 1.1, "lora": 1.5, "full": 5}[method]
+        size = int(copies * checkpoint_of(info.folder, progress).path.stat().st_size)
+
+        with workspace.claim(size) if is_first_process() else nullcontext():
+            progress(Progress("Loading the trainer"))
+            from picsift.finetune.export import write_model
+            from picsift.finetune.loop import Watchers
+            from picsift.finetune.methods import tune
+
+            outcome, weights = tune(info, splits, settings, workspace, Watchers(progress, on_step))
+            report = make_report(
+                outcome,
+                out=str(workspace.out),
+                base=info.name,
+                check=check,
+                settings=settings,
+                seconds=time.monotonic() - began,
+            )
+            if is_first_process():
+                progress(Progress("Writing the model"))
+                with writing(workspace.out):
+                    write_model(workspace.draft, weights, base=info.folder)
+                    write_pages(workspace.draft, report, splits.test.photos)
+                workspace.publish()
+    return report
+
+
+def is_first_process() -> bool:
+    """False in all but one of the processes that `accelerate launch` or `torchrun` starts."""
+    return "WORLD_SIZE" not in os.environ or os.environ.get("RANK", "0") == "0"

@@ -1,0 +1,52 @@
+"""The choices that fine-tuning offers. None of them is needed."""
+
+import math
+from dataclasses import dataclass
+
+from picsift.errors import InputError
+
+METHODS = ("adapter", "lora", "full")
+OBJECTIVES = ("infonce", "sigmoid")
+TOWERS = ("both", "image", "text")
+
+MAX_DRIFT = 0.05
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """None leaves a choice to the method. docs/finetuning.md describes each."""
+
+    method: str = "adapter"
+    objective: str | None = None
+    towers: str | None = None
+    from_scratch: bool = False
+    epochs: int | None = None
+    minutes: float | None = None
+    batch_size: int | None = None
+    chunk_size: int | None = None
+    learning_rate: float | None = None
+    rank: int = 16
+    max_drift: float = MAX_DRIFT
+    checkpoint_minutes: float = 2.0
+    exact: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, choices in (("method", METHODS), ("objective", OBJECTIVES), ("towers", TOWERS)):
+            if (value := getattr(self, name)) not in choices and (value or name == "method"):
+                raise InputError(f"Choose the {name} from {', '.join(choices)}, not {value!r}.")
+        for name in ("epochs", "minutes", "chunk_size", "learning_rate", "rank", "max_drift"):
+            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
+                raise InputError(f"The {name.replace('_', ' ')} must be above 0, not {value}.")
+        if self.batch_size is not None and self.batch_size < 2:
+            raise InputError("A batch needs at least 2 pairs, to have something to tell apart.")
+        if not (0 <= self.seed < 2**63 and 0 <= self.checkpoint_minutes < math.inf):
+            raise InputError("The seed and the minutes between checkpoints must be 0 or more.")
+        if self.method == "adapter" and self.towers not in (None, "text"):
+            raise InputError("The adapter leaves the image tower alone: use lora or full for that.")
+        if self.from_scratch and (self.method != "full" or self.towers not in (None, "both")):
+            raise InputError("Training from scratch needs the method full, with both towers.")
+
+    def trains(self, tower: str) -> bool:
+        default = "text" if self.method == "adapter" else "both"
+        return (self.towers or default) in (tower, "both")

@@ -1,0 +1,161 @@
+"""DATA, in whichever form people keep it, becomes rows that name a photo and its captions."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from picsift.errors import InputError
+from picsift.finetune.archives import ARCHIVE_SUFFIXES, archive_entries, hub_entries
+from picsift.finetune.splits import split_named
+from picsift.photos import kind_of
+from picsift.tables import Columns, Entry, captions_of, entries_of, read_table, read_text, table_in
+
+_HUB_SET = re.compile(r"(hf:)?(?P<name>\w[\w.-]*/\w[\w.-]*)(:(?P<config>[\w.-]+))?", re.ASCII)
+_TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".xlsx")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Data:
+    """Where the pairs are, and how to read them where the usual rules do not fit.
+
+    `photos` is the folder that a table's file names count from. `limit` reads only that many
+    rows of each table, folder or split of an archive.
+    """
+
+    source: str | Path
+    photo_column: str | None = None
+    caption_column: str | None = None
+    split_column: str | None = None
+    photos: str | Path | None = None
+    limit: int | None = None
+
+    def __post_init__(self) -> None:
+        if not str(self.source).strip():
+            raise InputError("Name a folder or a table of captioned photos.")
+        if self.limit is not None and self.limit < 1:
+            raise InputError("The limit must be at least 1.")
+        if self.photos is not None and not os.path.isdir(absolute(self.photos)):
+            raise InputError(f"The folder {absolute(self.photos)} does not exist.")
+
+    @property
+    def columns(self) -> Columns:
+        return Columns(
+            photo=self.photo_column, caption=self.caption_column, split=self.split_column
+        )
+
+
+@dataclass(frozen=True)
+class Rows:
+    source: str
+    read_as: str
+    entries: list[Entry]
+
+
+def absolute(path: str | Path) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(path)))
+
+
+def read_rows(data: Data, scratch: Path) -> Rows:
+    """Photos that are packed in archives are unpacked into `scratch`."""
+    path = absolute(data.source)
+    if os.path.isdir(path):
+        return _from_folder(path, data, scratch)
+    if os.path.isfile(path):
+        if path.suffix.lower() in ARCHIVE_SUFFIXES:
+            return _from_archives(path, [path], data, scratch)
+        if kind_of(path.name) != "other" or path.suffix.lower() == ".zip":
+            raise InputError(f"{path} is not a table: name a folder of photos, or its table.")
+        return _from_table(path, data)
+    hub = _HUB_SET.fullmatch(data.source) if isinstance(data.source, str) else None
+    # A mistyped local path is nobody else's business.
+    if hub and (hub[1] or not (path.parent.exists() or path.suffix.lower() in _TABLE_SUFFIXES)):
+        entries = hub_entries(hub["name"], hub["config"], data.columns, scratch, data.limit)
+        return Rows(hub[0], "a Hugging Face data set", entries)
+    raise InputError(f"{path} does not exist.")
+
+
+def _from_table(path: Path, data: Data) -> Rows:
+    table = read_table(path, data.columns)
+    table = replace(table, rows=table.rows[: data.limit])
+    captions = ", ".join(repr(table.header[column]) for column in table.layout.captions)
+    read_as = f"a table with photos in {table.header[table.layout.photo]!r}, captions in {captions}"
+    return Rows(
+        str(path), read_as, entries_of(table, absolute(data.photos) if data.photos else None)
+    )
+
+
+def _from_folder(folder: Path, data: Data, scratch: Path) -> Rows:
+    if table := table_in(folder):
+        return _from_table(table, data)
+    files = list(_files_under(folder))
+    tables = [table for sub in dict.fromkeys(f.parent for f in files) if (table := table_in(sub))]
+    if tables:
+        parts = [_from_table(table, data) for table in tables]
+        entries = [
+            replace(
+                entry,
+                where=f"{table.relative_to(folder).as_posix()}, {entry.where}",
+                split=entry.split or _split_of(table, folder),
+            )
+            for table, part in zip(tables, parts, strict=True)
+            for entry in part.entries
+        ]
+        return Rows(str(folder), parts[0].read_as, entries)
+    if (entries := _sidecar_entries(folder, files)) and any(e.captions for e in entries):
+        return Rows(str(folder), "photos with .txt captions", entries[: data.limit])
+    if archives := [file for file in files if file.suffix.lower() in ARCHIVE_SUFFIXES]:
+        return _from_archives(folder, archives, data, scratch)
+    others = [f for f in files if f.suffix.lower() in _TABLE_SUFFIXES or f.name == "captions.txt"]
+    if len(others) == 1:
+        return _from_table(others[0], data)
+    if others:
+        raise InputError(f"{folder} has no metadata.csv: name the table, such as {others[0]}.")
+    unreadable = next((entry.problem for entry in entries if entry.problem), None)
+    raise InputError(
+        unreadable
+        or f"{folder} has no captions: add a metadata.csv with the columns file_name and caption, "
+        "or a .txt file beside each photo."
+    )
+
+
+def _from_archives(source: Path, archives: list[Path], data: Data, scratch: Path) -> Rows:
+    root = source if source.is_dir() else source.parent
+    by_split: dict[str, list[Path]] = {}
+    for archive in archives:  # shards are named like test-00000-of-00002.parquet
+        named = split_named(re.split(r"[-_.\d]", archive.name)[0]) if len(archives) > 1 else None
+        by_split.setdefault(named or _split_of(archive, root), []).append(archive)
+    photos = absolute(data.photos or root)
+    entries = archive_entries(by_split, photos, data.columns, scratch, data.limit)
+    return Rows(str(source), f"{archives[0].suffix.lower()} archives", entries)
+
+
+def _sidecar_entries(folder: Path, files: list[Path]) -> list[Entry]:
+    """cat.jpg has its captions, one a line, in cat.txt or cat.jpg.txt."""
+    texts = {
+        (file.parent, file.stem.casefold()): file
+        for file in files
+        if file.suffix.lower() in (".txt", ".caption")
+    }
+    entries = []
+    for photo in (file for file in files if kind_of(file.name) == "photo"):
+        keys = ((photo.parent, name.casefold()) for name in (photo.name, photo.stem))
+        text = next((texts[key] for key in keys if key in texts), None)
+        try:
+            captions = captions_of(read_text(text).splitlines() if text else [])
+            entries.append(Entry("", str(photo), photo, captions, _split_of(photo, folder)))
+        except InputError as error:
+            entries.append(Entry("", str(photo), None, (), problem=str(error)))
+    return entries
+
+
+def _split_of(file: Path, root: Path) -> str:
+    """Only a folder's whole name counts: train/ is a split, train_station/ is not."""
+    return next(filter(None, map(split_named, file.relative_to(root).parts[:-1])), "")
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "@")))
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))

@@ -1,0 +1,97 @@
+"""Which photos train, which steer the training, and which judge it. None does two of these."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from picsift.errors import InputError
+from picsift.finetune.pairs import Pairs, Picture, Splits
+from picsift.finetune.results import Skipped
+
+MIN_PHOTOS = 12
+_NAMES = {
+    "train": ("train", "training", "restval"),
+    "val": ("val", "valid", "validation", "dev", "eval", "evaluation"),
+    "test": ("test", "testing"),
+}
+# The share of the photos that is set aside, and at most how many.
+_HELD_OUT = {"test": (0.15, 2000), "val": (0.15, 1000)}
+_MIN_HELD_OUT = MIN_PHOTOS // 4
+
+
+@dataclass(frozen=True)
+class Row:
+    """A readable photo with its captions, and its split as the user wrote it."""
+
+    where: str
+    photo: Picture
+    captions: tuple[str, ...]
+    split: str
+
+
+def split_named(text: str) -> str | None:
+    """train, val or test, from any of their usual spellings, COCO's val2017 included."""
+    word = re.sub(r"(20\d\d)?\W*$", "", unicodedata.normalize("NFKC", text).casefold().strip())
+    return next((split for split, names in _NAMES.items() if word in names), None)
+
+
+def pairs_of(rows: Sequence[Row]) -> Pairs:
+    return Pairs.of((row.photo, caption) for row in rows for caption in row.captions)
+
+
+def divide(rows: Sequence[Row]) -> tuple[Splits, list[Skipped], list[str]]:
+    """Honour the given splits and make the missing ones. Also returns rows left out, and notes."""
+    rows = [replace(row, split=_standard(row)) for row in rows]
+    given = {row.split for row in rows}
+    notes = []
+    if "train" not in given:
+        rows, given = [replace(row, split="train") for row in rows], {"train"}
+        notes.append("No row is marked for training, so the given split was not used.")
+    if given == {"train", "val"}:
+        rows = [replace(row, split="test") if row.split == "val" else row for row in rows]
+        notes.append("There is no test split, so the validation split serves as one.")
+
+    home = {row.photo.digest: split for split in _NAMES for row in rows if row.split == split}
+    leaks = [
+        Skipped(
+            row.where, row.photo.name, f"the same photo is in the {home[row.photo.digest]} split"
+        )
+        for row in rows
+        if row.split != home[row.photo.digest]
+    ]
+    rows = [row for row in rows if row.split == home[row.photo.digest]]
+    if len(home) < MIN_PHOTOS:
+        raise InputError(
+            f"Fine-tuning needs at least {MIN_PHOTOS} different captioned photos, and does best "
+            f"with hundreds; this data has {len(home)}."
+        )
+
+    # Digests are as good as shuffled, and the same on every computer.
+    spare = sorted(digest for digest, split in home.items() if split == "train")
+    missing = [split for split in _HELD_OUT if split not in home.values()]
+    available = len(spare)
+    for split in missing:
+        share, most = _HELD_OUT[split]
+        count = min(most, max(_MIN_HELD_OUT, round(share * available)))
+        home |= dict.fromkeys(spare[:count], split)
+        del spare[:count]
+        notes.append(f"{count} photos were set aside as the {split} split.")
+
+    parts = {s: pairs_of([row for row in rows if home[row.photo.digest] == s]) for s in _NAMES}
+    for split, pairs in parts.items():
+        if len(pairs) == len(pairs.photos) * len(pairs.captions):
+            raise InputError(
+                f"The {split} split needs photos with different captions, and has "
+                f"{len(pairs.photos)} photo(s) and {len(pairs.captions)} caption(s): add more."
+            )
+    return Splits(**parts), leaks, notes
+
+
+def _standard(row: Row) -> str:
+    split = split_named(row.split) if row.split else "train"
+    if split is None:
+        raise InputError(
+            f"The split {row.split!r} ({row.where or row.photo.name}) is not train, val or test."
+        )
+    return split

@@ -1,0 +1,79 @@
+"""The output folder appears whole or not at all, and never replaces anything."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from picsift.errors import InputError
+
+
+class Workspace:
+    """A hidden folder beside `out`, for checkpoints and for the result until it is complete."""
+
+    def __init__(self, out: Path) -> None:
+        self.out = Path(os.path.realpath(out))
+        self._check_free()
+        self.folder = self.out.with_name(f".{self.out.name}.picsift-partial")
+        self.draft = self.folder / "result"
+        self._stranded = False
+
+    def checkpoint(self, run: str) -> Path:
+        """One file for each mix of data and settings, so a slip in an option loses no work."""
+        return self.folder / f"checkpoint-{run}.pt"
+
+    @contextmanager
+    def claim(self, size: int) -> Iterator[None]:
+        """Fail now, not after training, if `size` bytes cannot be written there."""
+        lock = FileLock(self.folder / "lock", timeout=0)
+        with writing(self.out):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire()
+            except Timeout:
+                raise InputError(f"Another fine-tuning is already writing {self.out}.") from None
+        try:
+            shutil.rmtree(self.draft, ignore_errors=True)
+            if shutil.disk_usage(self.folder).free < size:
+                raise InputError(f"{self.out} needs {size / 1e9:.1f} GB of free disk space.")
+            self.draft.mkdir()
+            yield
+        finally:
+            lock.release()
+            if not any(self.folder.glob("checkpoint-*.pt")) and not self._stranded:
+                shutil.rmtree(self.folder, ignore_errors=True)
+
+    def publish(self) -> None:
+        with writing(self.out):
+            for path in self.draft.iterdir():
+                with path.open("r+b") as file:
+                    os.fsync(file.fileno())
+        try:
+            with suppress(FileNotFoundError):
+                self.out.rmdir()  # fails unless it is still empty
+            self.draft.rename(self.out)
+        except OSError as error:
+            self._stranded = True
+            raise InputError(
+                f"{self.out} cannot be made ({error.strerror}), so the result is in {self.draft}."
+            ) from None
+        for checkpoint in self.folder.glob("checkpoint-*"):
+            checkpoint.unlink()
+
+    def _check_free(self) -> None:
+        with writing(self.out):
+            if self.out.exists() and (not self.out.is_dir() or any(self.out.iterdir())):
+                raise InputError(f"{self.out} is already in use: name a new or an empty folder.")
+        if os.path.ismount(self.out) or self.out == Path.cwd():
+            raise InputError(f"{self.out} cannot be replaced in one step: name a folder inside it.")
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{folder} cannot be written: {error.strerror or error}.") from None
