@@ -1,5 +1,8 @@
 """`picsift index` and `picsift forget`."""
 
+import sys
+from contextlib import redirect_stdout
+
 import click
 
 from picsift.cli.options import with_library
@@ -12,18 +15,25 @@ from picsift.library import IndexReport, Library
 @click.argument("folders", nargs=-1)
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Pass this over, now and later.")
 @click.option("--reset-exclusions", is_flag=True, help="Take in what was excluded or forgotten.")
+@click.option("--ray", metavar="ADDRESS", help="Decode and embed on this Ray cluster.")
 @with_library
 def index(
     library: Library,
     folders: tuple[str, ...],
     exclude: tuple[str, ...],
     reset_exclusions: bool,
+    ray: str | None,
     as_json: bool,
 ) -> None:
     """Add the photos in FOLDERS, or rescan the library's folders."""
-    with progress_bar() as progress:
+    # Ray prints news of its nodes on standard output.
+    with redirect_stdout(sys.stderr), progress_bar() as progress:
         report = library.index(
-            folders or None, exclude=exclude, reset_exclusions=reset_exclusions, progress=progress
+            folders or None,
+            exclude=exclude,
+            reset_exclusions=reset_exclusions,
+            ray=ray,
+            progress=progress,
         )
     print_report(report, as_json=as_json)
 

@@ -13,8 +13,9 @@ from picsift.indexer import captions, folders, recording, stored_vectors
 from picsift.indexer.catalogue import Catalogue
 from picsift.indexer.exclusions import Exclusions
 from picsift.indexer.paths import is_within
-from picsift.indexer.pipeline import Reading, read_files
+from picsift.indexer.pipeline import Pipeline, counted
 from picsift.indexer.scan import Scan, Skipped, scan
+from picsift.indexer.stages import Reading
 from picsift.indexer.thumbnails import Thumbnails
 from picsift.progress import OnProgress
 
@@ -41,10 +42,15 @@ class Indexing:
     """One run. It can be stopped at any point, and the next run does only what is left."""
 
     def __init__(
-        self, catalogue: Catalogue, thumbnails: Thumbnails, embedder: Embedder, progress: OnProgress
+        self,
+        catalogue: Catalogue,
+        thumbnails: Thumbnails,
+        embedder: Embedder,
+        pipeline: Pipeline,
+        progress: OnProgress,
     ) -> None:
         self._catalogue, self._thumbnails = catalogue, thumbnails
-        self._embedder, self._progress = embedder, progress
+        self._embedder, self._pipeline, self._progress = embedder, pipeline, progress
         self._space = embedder.info.image_fingerprint
         self._fates: Counter[str | None] = Counter()
 
@@ -108,9 +114,9 @@ class Indexing:
         skipped: list[Skipped] = []
         pending: list[Reading] = []
         committed = time.monotonic()
-        outcomes = read_files(paths, self._embedder, self._is_known, self._progress)
+        work = self._pipeline(paths, self._embedder, self._is_known, self._progress)
         try:
-            with closing(outcomes):
+            with closing(counted(work, len(paths), self._progress)) as outcomes:
                 for outcome in outcomes:
                     if isinstance(outcome, Skipped):
                         skipped.append(outcome)

@@ -9,8 +9,8 @@ from picsift.indexer import label_store, stored_vectors, words
 from picsift.indexer.catalogue import Db
 from picsift.indexer.entries import id_at
 from picsift.indexer.paths import IN_SUBTREE, subtree
-from picsift.indexer.pipeline import Reading
 from picsift.indexer.scan import Stamp
+from picsift.indexer.stages import Reading
 
 Fate = Literal["added", "moved", "unchanged"]
 

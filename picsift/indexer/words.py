@@ -87,7 +87,7 @@ def find(db: Db, query: str) -> WordHits:
         captioned = _scored(db, f"captions : ({' AND '.join(terms)})") if complete else {}
 
     # A text of average length with each word once scores the sum of the words' weights.
-    photos = db.execute("SELECT count(*) FROM photos").fetchone()[0]
+    photos = db.execute("SELECT max(id) FROM photos").fetchone()[0]  # counting would scan
     full = sum(math.log(1 + (photos - n + 0.5) / (n + 0.5)) for n in frequency.values())
     scores = coded | captioned | complete | partial
     shares = tuple((photo_id, min(1.0, score / full)) for photo_id, score in scores.items())

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from picsift.embedder import Embedder
-from picsift.errors import InputError
+from picsift.errors import InputError, LibraryError
 from picsift.indexer import folders, models, recording
 from picsift.indexer.indexing import Indexing, IndexReport
 from picsift.indexer.paths import AnyPath, canonical, listed, spellings
+from picsift.indexer.pipeline import Pipeline, read_files
+from picsift.indexer.ray_pipeline import read_files_on
 from picsift.library.core import disk_errors
 from picsift.library.label_sets import LabelSets
 from picsift.progress import OnProgress, silent
@@ -20,12 +23,13 @@ class Adding(LabelSets):
         *,
         exclude: str | Iterable[str] = (),
         reset_exclusions: bool = False,
+        ray: str | None = None,
         progress: OnProgress = silent,
     ) -> IndexReport:
         """Bring the library up to date with folders or files; with none, with all that it follows.
 
         Photos stay where they are. The `exclude` globs hold for later scans too, as does `forget`,
-        until `reset_exclusions`.
+        until `reset_exclusions`. `ray` is the address of a Ray cluster to decode and embed on.
         """
         with self._catalogue.reading() as db:
             if paths is None:
@@ -43,7 +47,8 @@ class Adding(LabelSets):
         with self._catalogue.writing() as db:
             for path in targets:
                 folders.follow(db, path, globs, reset=reset_exclusions)
-        return self._index(targets, embedder, progress)
+        pipeline = read_files if ray is None else partial(read_files_on, ray)
+        return self._index(targets, embedder, progress, pipeline)
 
     @disk_errors()
     def forget(self, paths: AnyPath | Iterable[AnyPath]) -> int:
@@ -65,11 +70,22 @@ class Adding(LabelSets):
         return len(files)
 
     @disk_errors()
-    def _index(self, paths: Sequence[str], embedder: Embedder, progress: OnProgress) -> IndexReport:
+    def _index(
+        self,
+        paths: Sequence[str],
+        embedder: Embedder,
+        progress: OnProgress,
+        pipeline: Pipeline = read_files,
+    ) -> IndexReport:
         with self._catalogue.writing() as db:
             models.remember(db, embedder.info, adopt=False)
-        report = Indexing(self._catalogue, self._thumbnails, embedder, progress).run(paths)
+        report = Indexing(self._catalogue, self._thumbnails, embedder, pipeline, progress).run(
+            paths
+        )
         self._label_new_photos(embedder, progress)
         if report.added or report.moved or report.missing or self._qdrant:
-            self._replica(embedder, progress)  # now, so that the next search need not wait
+            try:
+                self._replica(embedder, progress)  # now, so that the next search need not wait
+            except LibraryError as error:
+                report.notes.append(f"{error} The next search will catch up.")
         return report

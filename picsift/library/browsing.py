@@ -8,11 +8,11 @@ from pathlib import Path
 
 from PIL import Image
 
-from picsift.errors import InputError, UnreadablePhoto
+from picsift.errors import InputError
 from picsift.indexer import entries, folders, label_store
 from picsift.indexer.decoder_process import Decoded, DecoderProcess
 from picsift.indexer.entries import Entry
-from picsift.indexer.pipeline import contents
+from picsift.indexer.stages import contents
 from picsift.library.core import Core, disk_errors
 from picsift.vectors import Vectors
 
@@ -92,9 +92,6 @@ class Browsing(Core):
 
 
 def _decoded(entry: Entry, *, side: int) -> Decoded:
-    try:
-        data, _ = contents(str(entry.path))
-    except OSError as error:
-        raise UnreadablePhoto(error.strerror or str(error)) from error
+    data, _ = contents(str(entry.path))
     with closing(DecoderProcess()) as decoder:
         return decoder.decode(data, side)

@@ -17,7 +17,7 @@ from picsift.errors import InputError, LibraryError
 from picsift.indexer import entries, folders, models, stored_vectors
 from picsift.indexer.catalogue import Catalogue, set_setting, setting
 from picsift.indexer.paths import AnyPath, canonical
-from picsift.indexer.pipeline import read_files
+from picsift.indexer.pipeline import counted, read_files
 from picsift.indexer.qdrant.protocol import VectorIndex
 from picsift.indexer.qdrant.replica import Replica
 from picsift.indexer.scan import Skipped
@@ -60,6 +60,8 @@ class Core:
         if self.folder.is_file():
             raise LibraryError(f"{self.folder} is a file, but a library is a folder.")
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not os.access(self.folder, os.W_OK):
+            raise LibraryError(f"The library {self.folder} is read-only: use a copy that is not.")
         self._model = os.fspath(model) if model else None
         self._exact, self._qdrant = exact, qdrant
         self._catalogue = Catalogue(self.folder / "catalogue.sqlite")
@@ -169,7 +171,8 @@ class Core:
             return stored[digest] is not None
 
         found, skipped = {}, []
-        with closing(read_files(paths, embedder, is_known, progress)) as outcomes:
+        work = read_files(paths, embedder, is_known, progress)
+        with closing(counted(work, len(paths), progress)) as outcomes:
             for outcome in outcomes:
                 if isinstance(outcome, Skipped):
                     skipped.append(outcome)

@@ -4,8 +4,11 @@ import filecmp
 import itertools
 import os
 import re
+import shutil
 import tempfile
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,6 +19,8 @@ from picsift.library.adding import Adding
 from picsift.library.core import DROPPED, disk_errors
 from picsift.library.file_names import numbered, safe_name
 from picsift.photos import MAX_FILE_BYTES, kind_of
+
+ABANDONED_SECONDS = 24 * 3600
 
 
 class Dropping(Adding):
@@ -34,9 +39,11 @@ class Dropping(Adding):
         parts = [safe_name(part) for part in re.split(r"[/\\]", name) if part.strip(". ")][-4:]
         if not parts or kind_of(parts[-1]) != "photo":
             raise InputError(f"“{name}” is not named like a photo.")
-        self.dropped_folder.mkdir(exist_ok=True)
-        # Hidden, so that a scan passes over what is still arriving.
-        with tempfile.TemporaryDirectory(prefix=".", dir=self.dropped_folder) as scratch:
+        # Hidden, so that a scan passes over it.
+        arriving = self.dropped_folder / ".arriving"
+        arriving.mkdir(parents=True, exist_ok=True)
+        _sweep(arriving)
+        with tempfile.TemporaryDirectory(dir=arriving) as scratch:
             partial = Path(scratch, "partial")
             with partial.open("wb") as file:
                 for chunk in chunks:
@@ -51,6 +58,14 @@ class Dropping(Adding):
             for path in (self.dropped_folder, kept):
                 folders.follow(db, str(path), (), reset=False)
         return kept
+
+
+def _sweep(folder: Path) -> None:
+    """Remove what a killed process had half received."""
+    for partial in folder.glob("*/partial"):
+        with suppress(OSError):
+            if time.time() - partial.stat().st_mtime > ABANDONED_SECONDS:
+                shutil.rmtree(partial.parent)
 
 
 def _keep(partial: Path, wanted: Path) -> Path:

@@ -12,7 +12,7 @@ from picsift.indexer import entries, folders, listings
 from picsift.indexer.decoder_process import DecoderProcess
 from picsift.indexer.entries import Entry
 from picsift.indexer.paths import AnyPath
-from picsift.indexer.pipeline import contents
+from picsift.indexer.stages import contents
 from picsift.library.core import Core, disk_errors
 from picsift.library.filters import EVERYTHING, Filter
 from picsift.library.results import Results

@@ -16,7 +16,11 @@ VECTORS = unit(np.random.default_rng(0).standard_normal((40, 16)))
 
 
 def payload(number):
-    fields = {"folders": ["root", f"f{number % 2}"], "labels": [number % 5], "missing": int(number < 3)}
+    fields = {
+        "folders": ["root", f"f{number % 2}"],
+        "labels": [number % 5],
+        "missing": int(number < 3),
+    }
     return fields | {"orientation": "square"} | ({"taken": number - 20} if number % 4 else {})
 
 

@@ -32,7 +32,7 @@ def test_a_refused_drop_leaves_nothing(library, monkeypatch):
         library.receive("a.jpg", iter(lambda: b"endless", None))
     with pytest.raises(InputError, match="not named like a photo"):
         library.receive("a.html", [b""])
-    assert list(library.dropped_folder.iterdir()) == []
+    assert [path for path in library.dropped_folder.rglob("*") if path.is_file()] == []
 
 
 def test_a_forgotten_drop_can_be_dropped_again(library, jpegs):

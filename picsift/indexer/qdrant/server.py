@@ -29,8 +29,13 @@ def connect(url: str) -> QdrantClient:
             raise ValueError(url)
     except ValueError:
         raise InputError("The Qdrant URL must look like http://localhost:6333.") from None
-    key = os.environ.get("QDRANT_API_KEY")
-    return QdrantClient(url=url, api_key=key, timeout=60, check_compatibility=False)
+    key = os.environ.get("QDRANT_API_KEY", "").strip()
+    if not (key.isascii() and key.isprintable()):  # the HTTP library's own error would quote it
+        raise InputError("QDRANT_API_KEY holds characters that a key cannot have.")
+    with warnings.catch_warnings():
+        if parts.hostname in ("localhost", "127.0.0.1", "::1"):
+            warnings.filterwarnings("ignore", "Api key is used with an insecure connection")
+        return QdrantClient(url=url, api_key=key or None, timeout=60, check_compatibility=False)
 
 
 class ServerIndex:
@@ -54,14 +59,28 @@ class ServerIndex:
         if self._client.collection_exists(self._collection):
             self._client.delete_collection(self._collection)
         params = models.VectorParams(
-            size=self._dim, distance=models.Distance.DOT, datatype=models.Datatype.FLOAT16
+            size=self._dim,
+            distance=models.Distance.DOT,
+            datatype=models.Datatype.FLOAT16,
+            memory=models.Memory.COLD,  # read only to rescore
         )
-        self._client.create_collection(self._collection, vectors_config={VECTOR_NAME: params})
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Payload indexes have no effect")  # in local mode
-            for field, kind in FIELDS.items():
-                schema = models.PayloadSchemaType(kind)
-                self._client.create_payload_index(self._collection, field, schema)
+        int8 = models.ScalarQuantizationConfig(
+            type=models.ScalarType.INT8, memory=models.Memory.PINNED
+        )
+        replicas = _count_in("PICSIFT_QDRANT_REPLICAS")
+        self._client.create_collection(
+            self._collection,
+            vectors_config={VECTOR_NAME: params},
+            hnsw_config=models.HnswConfigDiff(m=16, ef_construct=200),
+            quantization_config=models.ScalarQuantization(scalar=int8),
+            shard_number=_count_in("PICSIFT_QDRANT_SHARDS"),
+            replication_factor=replicas,
+            write_consistency_factor=replicas // 2 + 1 if replicas else None,
+        )
+        # Before any point, so that the graph is built with links for these filters.
+        for field, kind in FIELDS.items():
+            schema = models.PayloadSchemaType(kind)
+            self._client.create_payload_index(self._collection, field, schema)
 
     def write(self, points: Sequence[Point], removed: Sequence[int]) -> None:
         batch = [
@@ -79,12 +98,18 @@ class ServerIndex:
         _retried(lambda: self._client.update_collection(self._collection, metadata=metadata))
 
     def query(self, vector: Vectors, limit: int, where: Conditions) -> list[tuple[int, float]]:
+        params = models.SearchParams(
+            hnsw_ef=max(limit, 256),
+            exact=where.ids is not None,  # every one of them must come back
+            quantization=models.QuantizationSearchParams(rescore=True, oversampling=4),
+        )
         response = _retried(
             lambda: self._client.query_points(
                 self._collection,
                 query=vector.tolist(),
                 using=VECTOR_NAME,
                 query_filter=_filter(where),
+                search_params=params,
                 limit=limit,
                 with_payload=False,
             )
@@ -93,6 +118,14 @@ class ServerIndex:
 
     def close(self) -> None:
         self._client.close()
+
+
+def _count_in(variable: str) -> int | None:
+    """None leaves the choice to the server."""
+    text = os.environ.get(variable, "").strip()
+    if text and not (text.isdecimal() and int(text) > 0):
+        raise InputError(f"{variable} must be a whole number above 0.")
+    return int(text) if text else None
 
 
 def _retried(call: Callable[[], _Result]) -> _Result:
