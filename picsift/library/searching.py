@@ -18,7 +18,7 @@ from picsift.indexer.qdrant.replica import Replica
 from picsift.library.filters import EVERYTHING, Filter
 from picsift.library.queries import PhotoTerm, Query, Querying, Terms, reading_notes
 from picsift.library.results import Results
-from picsift.progress import OnProgress, silent
+from picsift.progress import OnProgress, Progress, silent
 from picsift.vectors import unit
 
 DEFAULT_LIMIT = 20
@@ -130,6 +130,7 @@ class Searching(Querying):
             seen += len(block)
             if seen < depth or not shown[len(shown) // 2 :].any():
                 return found
+            progress(Progress("Counting matches", len(found)))
 
     def _by_date(self, ids: list[int]) -> list[int]:
         with self._catalogue.reading() as db:
