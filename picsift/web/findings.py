@@ -1,13 +1,14 @@
 """What a search shows: its matches, then the nearest others, fetched as they are needed."""
 
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from picsift.library import Entry, Hit, Library, Results, Search
-from picsift.web.feeds import PAGE, Tile, tile
+from picsift.progress import OnProgress
+from picsift.web.feeds import PAGE, Feed, Tile, tile
 
 _Item = TypeVar("_Item")
 
@@ -18,7 +19,7 @@ class Findings:
 
     total: int | None
     notes: list[str]
-    tiles: Iterator[Tile]
+    feed: Feed
 
 
 def hits(library: Library, search: Search, picture: Path | None, **options: Any) -> Results[Hit]:
@@ -32,61 +33,49 @@ def hits(library: Library, search: Search, picture: Path | None, **options: Any)
     )
 
 
-def find(library: Library, search: Search, picture: Path | None, *, counting: bool) -> Findings:
-    """Without `counting`, a search for words ranks all photos and needs no concept bank."""
+def find(library: Library, search: Search, picture: Path | None = None) -> Findings:
+    """All photos, the nearest first. This is quick whatever the library's size."""
     if not (search.text or search.like or picture):
         return _browse(library, search)
+    nearest = partial(hits, library, search, picture)
+    first = nearest(limit=PAGE)
+    return Findings(None, first.notes, Feed(tile(hit.photo) for hit in _pages(nearest, first)))
 
-    def nearest(limit: int, offset: int) -> Results[Hit]:
-        return hits(library, search, picture, limit=limit, offset=offset)
 
-    def matching(limit: int, offset: int) -> Results[Hit]:
-        page = {"limit": limit, "offset": offset}
-        return hits(library, search, picture, matches=True, sort=search.sort, **page)
-
-    if not (search.text and counting):
-        first = nearest(PAGE, 0)
-        ranked = (hit.photo for hit in _pages(first, nearest) if hit.photo.id not in search.like)
-        return Findings(None, first.notes, map(tile, ranked))
+def find_matches(
+    library: Library, search: Search, picture: Path | None = None, *, progress: OnProgress
+) -> Findings:
+    """For a search with words. This needs the concept bank, and takes longer the more match."""
+    nearest = partial(hits, library, search, picture)
+    matches = nearest(matches=True, sort=search.sort, progress=progress)
 
     def tiles() -> Iterator[Tile]:
-        shown = set()
-        for hit in _pages(first, matching):
-            shown.add(hit.photo.id)
-            yield _dated(hit.photo) if search.sort == "date" else tile(hit.photo)
-        title = "Nearest others" if shown else "Nearest photos"
-        for hit in _pages(None, nearest, size=PAGE + len(shown)):
+        yield from (_dated(h.photo) if search.sort == "date" else tile(h.photo) for h in matches)
+        shown = {hit.photo.id for hit in matches}
+        section = {"title": "Nearest others" if shown else "Nearest photos", "apart": True}
+        for hit in _pages(nearest, nearest(limit=PAGE)):
             if hit.photo.id not in shown:
-                yield tile(hit.photo, section={"title": title, "apart": True})
+                yield tile(hit.photo, section=section)
 
-    first = matching(PAGE, 0)
-    return Findings(first.total, first.notes, tiles())
+    return Findings(len(matches), matches.notes, Feed(tiles()))
 
 
 def _browse(library: Library, search: Search) -> Findings:
     by_date = search.sort == "date"
-
-    def page(limit: int, offset: int) -> Results[Entry]:
-        return library.browse(
-            where=search.where, sort="date" if by_date else "added", limit=limit, offset=offset
-        )
-
-    first = page(PAGE, 0)
-    photos = _pages(first, page)
-    return Findings(first.total, [], (_dated(p) if by_date else tile(p) for p in photos))
+    page = partial(library.browse, where=search.where, sort="date" if by_date else "added")
+    first = page(limit=PAGE)
+    return Findings(first.total, [], Feed(map(_dated if by_date else tile, _pages(page, first))))
 
 
-def _pages(
-    first: Sequence[_Item] | None, fetch: Callable[[int, int], Sequence[_Item]], size: int = PAGE
-) -> Iterator[_Item]:
+def _pages(fetch: Callable[..., Sequence[_Item]], first: Sequence[_Item]) -> Iterator[_Item]:
     """Each page is as long as all before it, because a later one costs a whole search again."""
-    offset = 0
-    for turn in itertools.count():
-        page = first if first is not None and not turn else fetch(size, offset)
+    page, asked, offset = first, PAGE, 0
+    while True:
         yield from page
-        if len(page) < size:
+        if len(page) < asked:
             return
-        size = offset = offset + size
+        asked = offset = offset + asked
+        page = fetch(limit=asked, offset=offset)
 
 
 def _dated(photo: Entry) -> Tile:

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from picsift.photos import PHOTO_SUFFIXES
 from picsift.web.addresses import parameters_of, search_in
 from picsift.web.jobs import FAULT
 from picsift.web.pages import albums, clusters, finetune, label, library, search, welcome
@@ -49,6 +50,7 @@ def show(bench: Workbench) -> None:
         # Where new photos simply join the page, it follows indexing as that goes.
         live=empty or (searching and not st.query_params),
         empty=empty,
+        suffixes=sorted(PHOTO_SUFFIXES),
     )
     with st.container(key="alerts"), explained():
         _model_trouble(bench)

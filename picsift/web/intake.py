@@ -78,12 +78,17 @@ class Intake:
                         lane.job = None
                         break
                 for folder, exclude in batch.items():
-                    if exclude is not None or folder in self._library.folders():
+                    if exclude is None and folder not in self._library.folders():
+                        continue
+                    try:
                         report = self._library.index(
                             folder, exclude=exclude or (), progress=job.report
                         )
-                        reports.append(report)
-                        skipped |= self._note_skipped(folder, report, again=exclude is not None)
+                    except InputError as error:  # this folder is gone; the others may not be
+                        skipped[folder] = str(error)
+                        continue
+                    reports.append(report)
+                    skipped |= self._note_skipped(folder, report, again=exclude is not None)
         except Cancelled:
             self.paused = True
             raise

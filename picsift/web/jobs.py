@@ -48,7 +48,8 @@ class Job(Generic[_Result]):
     def report(self, progress: Progress) -> None:
         if self.stopping.is_set():
             raise Cancelled("Stopped. What was done is kept.")
-        self.stage, self.count = progress.stage, self._pace.describe(progress)
+        self.stage = progress.stage.replace("Embedding", "Reading")  # the plain word for it
+        self.count = self._pace.describe(progress)
         self.fraction = min(1, progress.done / progress.total) if progress.total else None
 
     def wait(self, seconds: float | None = None) -> bool:

@@ -64,20 +64,20 @@ class Watcher:
 
     def _run(self) -> None:
         self._observer.start()
-        rescanned = time.monotonic()
-        while not self._closing.wait(STILL_SECONDS / 2):
+        due = 0.0
+        while not self._closing.is_set():
             now = time.monotonic()
             try:
                 self._follow_library()
                 still = [f for f, at in self._changed.copy().items() if now - at > STILL_SECONDS]
                 for folder in still:
                     del self._changed[folder]
-                self._intake.rescan(still, quiet=True)
-                if now - rescanned > RESCAN_SECONDS:
-                    rescanned = now
-                    self._intake.rescan(quiet=True)
+                self._intake.rescan(None if now >= due else still, quiet=True)
             except PicsiftError as error:
                 logging.getLogger(__name__).warning("%s", error)
+            if now >= due:
+                due = now + RESCAN_SECONDS
+            self._closing.wait(STILL_SECONDS / 2)
         self._observer.stop()
 
     def _follow_library(self) -> None:

@@ -23,7 +23,7 @@ class Workbench:
         self.pictures = Pictures(library)
         self.training = Training(library, self.jobs)
         self.feeds = Shelf[Feed](64)
-        self.answers = Shelf[Job[Any]](12, lambda job: job.stopping.set())
+        self.answers = Shelf[Job[Any]](16, lambda job: job.stopping.set())
         self.edits = 0  # made in the app; not all of them show in the library's revision
         self._watcher = Watcher(library, self.intake)
         self._preparation: tuple[str, Job[None]] | None = None
@@ -34,7 +34,6 @@ class Workbench:
         self.preparation()
         for folder in folders:
             self.intake.add(folder)
-        self.intake.rescan(quiet=True)
         self._watcher.start()
 
     def close(self) -> None:

@@ -114,6 +114,7 @@ export default function (root, send) {
   return {
     update(data) {
       drawn = data;
+      uploads.suffixes = data.suffixes;
       searchZone.hidden = data.empty;
     },
     close: () => listening.abort(),

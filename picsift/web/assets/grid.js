@@ -5,6 +5,8 @@ import { Selection } from "./selection.js";
 
 const AHEAD_PX = 1200;
 const EAGER = 24;
+const PAINT_MS = 50;
+const GLIDE = { duration: 220, easing: "ease-out" };
 // A panorama or a strip is cropped to these shapes, or it would be a sliver.
 const shapeOf = ({ width, height }) => Math.min(4, Math.max(0.4, width / height));
 
@@ -80,6 +82,33 @@ export default function (root, send) {
     requestAnimationFrame(watch);
   }
 
+  function start() {
+    root.dataset.style = data.style;
+    [tiles, nodes, rows] = [[], [], null];
+    selection.reset(nodes, data.actions);
+    fill(body);
+    take(data);
+  }
+
+  /** Newer results for the same view: photos glide to their places, and stay selected. */
+  function rearrange() {
+    if (JSON.stringify(data.tiles) === JSON.stringify(tiles)) return (next = data.more);
+    const first = tiles.slice(0, data.tiles.length);
+    const boxes = new Map(first.map(({ id }, at) => [id, nodes[at].getBoundingClientRect()]));
+    const selected = new Set(selection.places.map((at) => tiles[at].id));
+    root.style.minHeight = `${root.offsetHeight}px`;
+    start();
+    tiles.forEach(({ id }, at) => selected.has(id) && selection.toggle(at));
+    if (matchMedia("(prefers-reduced-motion)").matches) return;
+    const places = nodes.map((node) => node.getBoundingClientRect());
+    tiles.forEach(({ id }, at) => {
+      const [from, to] = [boxes.get(id), places[at]];
+      if (!from || Math.min(from.top, to.top) > innerHeight) return;
+      const moved = `translate(${from.x - to.x}px, ${from.y - to.y}px) scale(${from.width / to.width})`;
+      nodes[at].animate({ transform: [moved, "none"] }, GLIDE);
+    });
+  }
+
   function watch() {
     if (next && end.getBoundingClientRect().top < innerHeight + AHEAD_PX) more();
     else root.style.minHeight = "";
@@ -120,16 +149,16 @@ export default function (root, send) {
       const before = data;
       data = fresh;
       if (fresh.feed === before?.feed) return;
-      const stays = fresh.place === before?.place;
-      // The same photos in a newer feed: leave them, and what is selected, as they are.
-      if (stays && JSON.stringify(fresh.tiles) === JSON.stringify(tiles)) return (next = fresh.more);
-      root.style.minHeight = stays ? `${root.offsetHeight}px` : "";
-      if (before && !stays) root.closest('[data-testid="stMain"]').scrollTo(0, 0);
-      root.dataset.style = fresh.style;
-      [tiles, nodes, rows] = [[], [], null];
-      selection.reset(nodes, fresh.actions);
-      fill(body);
-      take(fresh);
+      if (fresh.place === before?.place) rearrange();
+      else {
+        if (before) root.closest('[data-testid="stMain"]').scrollTo(0, 0);
+        root.style.minHeight = "";
+        start();
+      }
+      if (!fresh.announce) return;
+      const decoded = nodes.slice(0, EAGER).map((node) => node.querySelector("img").decode());
+      const announce = () => data === fresh && send({ kind: "shown" });
+      Promise.allSettled(decoded).then(() => setTimeout(announce, PAINT_MS));
     },
     close: () => document.removeEventListener("scroll", watch, { capture: true }),
   };

@@ -12,13 +12,17 @@ export class Selection {
 
   constructor(act) {
     this.#act = (action) => {
-      act(action, [...this.#chosen]);
+      act(action, this.places);
       this.clear();
     };
   }
 
   get size() {
     return this.#chosen.size;
+  }
+
+  get places() {
+    return [...this.#chosen];
   }
 
   reset(nodes, actions) {

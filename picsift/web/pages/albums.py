@@ -1,12 +1,12 @@
 """Saved searches, each with a cover of what it finds today."""
 
-import itertools
 from typing import Any
 
 from picsift.errors import InputError
 from picsift.library import Library, Search
+from picsift.progress import OnProgress
 from picsift.web.addresses import parameters_of
-from picsift.web.findings import find
+from picsift.web.findings import find, find_matches
 from picsift.web.parts import navigation
 from picsift.web.parts.text import heading, nothing_yet
 from picsift.web.parts.views import view
@@ -22,22 +22,28 @@ def show(bench: Workbench) -> None:
         nothing_yet("photo_album", "No albums yet", hint)
         return
     heading("Albums", "Saved searches, always up to date.")
-    counting = bench.preparation().state == "done"
-    cards = computed(
-        bench,
-        "Opening albums",
-        (*saved.items(), bench.revision()),
-        lambda _: [_card(bench.library, *each, counting=counting) for each in saved.items()],
-    )
-    if (opened := view("cards", cards=cards)) and opened["key"] in saved:
+    library, counting = bench.library, bench.preparation().state == "done"
+
+    def cards(progress: OnProgress) -> list[dict[str, Any]]:
+        return [
+            {"key": name, "title": name, **_contents(library, search, counting, progress)}
+            for name, search in saved.items()
+        ]
+
+    drawn = computed(bench, "Opening albums", (*saved.items(), bench.revision()), cards)
+    if (opened := view("cards", cards=drawn)) and opened["key"] in saved:
         navigation.go("search", parameters_of(saved[opened["key"]]))
 
 
-def _card(library: Library, name: str, search: Search, *, counting: bool) -> dict[str, Any]:
+def _contents(
+    library: Library, search: Search, counting: bool, progress: OnProgress
+) -> dict[str, Any]:
     try:
-        found = find(library, search, None, counting=counting)
+        if search.text and counting:
+            found = find_matches(library, search, progress=progress)
+        else:
+            found = find(library, search)
     except InputError as error:  # its folder, label or photo has been forgotten since
-        return {"key": name, "title": name, "detail": str(error), "cover": []}
-    cover = list(itertools.islice(found.tiles, 3 if found.total is None else min(3, found.total)))
+        return {"detail": str(error), "cover": []}
     detail = "Nearest photos" if found.total is None else counted(found.total, "photo")
-    return {"key": name, "title": name, "detail": detail, "cover": cover}
+    return {"detail": detail, "cover": found.feed.page()["tiles"][: found.total][:3]}

@@ -21,7 +21,7 @@ from picsift.web.parts.waiting import change, computed, remembered, wait_for
 from picsift.web.wording import counted
 from picsift.web.workbench import Workbench
 
-_VIEWS = {"groups": "Groups", "map": "Map", "duplicates": "Duplicates"}
+_VIEWS = {"groups": "Clusters", "map": "Map", "duplicates": "Duplicates"}
 _NEAREST = 500  # how many photos stand for a search by picture, which has no matches
 
 

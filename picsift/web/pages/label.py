@@ -30,6 +30,7 @@ Groups = dict[str, list[Labelled]]
 
 def show(bench: Workbench) -> None:
     side, main = st.columns([1, 3], gap="large")
+    side = side.container(key="side")
     with side:
         draft = label_editor.show(bench)
     with main, explained():
@@ -124,8 +125,9 @@ def _listed(groups: Groups, shown: str) -> Iterator[tuple[int, dict[str, Any]]]:
             section["link"] = "Show all" if len(photos) > _SAMPLE else ""
         for photo in photos[:_SAMPLE] if section else photos:
             badge = "Confirmed" if photo.confirmed else None
+            bars = [*photo.top[:1], *(bar for bar in photo.top[1:_BARS] if bar[1] >= 0.01)]
             if photo.id is not None:
-                yield photo.id, {"section": section, "bars": photo.top[:_BARS], "badge": badge}
+                yield photo.id, {"section": section, "bars": bars, "badge": badge}
 
 
 def _actions(draft: Draft) -> list[Action]:

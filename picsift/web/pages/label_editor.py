@@ -113,7 +113,7 @@ def _edit(start: Draft) -> Draft:
     lines = st.text_area(
         "Labels, one a line",
         "\n".join(start.lines),
-        height=150,
+        height=170,
         placeholder="beach\nmountains\na birthday party",
         help=_HELP,
         **kept("lines"),

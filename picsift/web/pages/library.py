@@ -76,7 +76,8 @@ def _problems(bench: Workbench, status: Status) -> None:
 
 
 def _models(bench: Workbench, status: Status) -> None:
-    heading("Model", "Switching back costs nothing: what a model has seen is kept.", level=2)
+    with st.container(horizontal=True, vertical_alignment="center", key="model_title"):
+        heading("Model", level=2)
     known = {each.name: each.photos for each in bench.library.models()}
     tuned = [str(folder) for folder in bench.training.models().values()]
     for name in dict.fromkeys([status.model, *known, *tuned]):
@@ -90,6 +91,7 @@ def _models(bench: Workbench, status: Status) -> None:
             elif st.button("Use", type="tertiary", key=f"use.{hash(legible(name))}"):
                 bench.use_model(name)
     with st.expander("Use another model"), st.form("model", border=False):
+        st.caption("What a model has seen is kept, so switching back costs nothing.")
         other = typed_path(st.text_input("A Hugging Face or OpenCLIP name, or a folder"))
         if st.form_submit_button("Switch") and other:
             bench.use_model(other)

@@ -1,40 +1,65 @@
 """Search by words and pictures. With no search, the whole library."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from picsift.library import Filter, Search
-from picsift.web.addresses import Parameters, last, search_in
-from picsift.web.feeds import Feed
-from picsift.web.findings import Findings, find
+from picsift.web.addresses import last, parameters_of, search_in
+from picsift.web.findings import Findings, find, find_matches
 from picsift.web.pages import search_controls
 from picsift.web.parts import navigation
 from picsift.web.parts.grid import FORGET, LESS, MORE, SIMILAR, grid
 from picsift.web.parts.text import heading, nothing_yet, notices
-from picsift.web.parts.waiting import change, remembered
+from picsift.web.parts.waiting import abandon, change, computed
 from picsift.web.wording import counted
 from picsift.web.workbench import Workbench
 
 
 def show(bench: Workbench) -> None:
     search_controls.show(bench)
-    parameters = navigation.parameters()
+    library, parameters = bench.library, navigation.parameters()
     search, picture = search_in(parameters), last(parameters, "picture")
-    counting = bench.preparation().state == "done"
+    path = bench.pictures.get(picture).path if picture else None
+    asked = search, picture
+    key = asked, bench.revision()
+    counting = bool(search.text) and bench.preparation().state == "done"
+
+    # Counting matches can take seconds in a large library, so the nearest photos are drawn first.
+    # The grid runs the page again when they are on screen, and only then does the count begin.
+    just_asked = st.session_state.get("asked") != asked and search.sort == "fit"
+    held_for, findings = st.session_state.get("findings", (None, None))
+    if held_for != key and (just_asked or not counting or findings is None):
+        abandon("Counting")
+        findings = find(library, search, path)
+        st.session_state.findings = (None if counting else key), findings
+    st.session_state.asked = asked
+    pending = counting and held_for != key
+    _draw(bench, search, picture, findings, pending=pending, announce=pending and just_asked)
+    if pending and not just_asked:
+        work = partial(find_matches, library, search, path)
+        counted_up = computed(bench, "Counting", key, lambda told: work(progress=told), bar=False)
+        st.session_state.findings = key, counted_up
+        st.rerun()
+
+
+def _draw(
+    bench: Workbench,
+    search: Search,
+    picture: str,
+    findings: Findings,
+    *,
+    pending: bool,
+    announce: bool,
+) -> None:
     ranked = bool(search.text or search.like or picture)
-
-    def run() -> tuple[Findings, Feed]:
-        path = bench.pictures.get(picture).path if picture else None
-        findings = find(bench.library, search, path, counting=counting)
-        return findings, Feed(findings.tiles)
-
-    findings, feed = remembered("search", (search, picture, bench.revision()), run)
     saved = bench.library.saved_searches()
     album = next((name for name, each in saved.items() if _same(each, search)), None)
+    title, detail = _headline(search, findings.total, ranked=ranked, pending=pending)
     with st.container(horizontal=True, vertical_alignment="center", key="summary"):
-        heading(*_headline(search, findings.total, album, ranked=ranked))
-        if findings.total or not ranked:
+        heading(*((album, title) if album else (title, detail)))
+        if findings.total or pending or not ranked:
             names = {"fit": "Best fit" if ranked else "Last added", "date": "Date"}
             st.segmented_control(
                 "Order",
@@ -45,41 +70,35 @@ def show(bench: Workbench) -> None:
                 **navigation.linked("sort", "fit"),
             )
         if (ranked or search.where != Filter()) and not picture:
-            _keeping(bench, search, album, parameters, groupable=findings.total != 0)
+            _keeping(bench, search, album, groupable=findings.total != 0)
     with st.container(key="notes"):
         notices(findings.notes)
-        if not feed.page()["tiles"]:
+        if not findings.feed.page()["tiles"]:
             nothing_yet("filter_alt_off", "No photos here", "Try with fewer filters.")
     actions = [MORE, LESS, FORGET] if ranked else [SIMILAR, FORGET]
-    grid(bench, feed, place=(search, picture), actions=actions)
+    grid(bench, findings.feed, place=(search, picture), actions=actions, announce=announce)
 
 
 def _same(one: Search, other: Search) -> bool:
     return replace(one, sort=other.sort) == other
 
 
-def _headline(
-    search: Search, total: int | None, album: str | None, *, ranked: bool
-) -> tuple[str, str]:
+def _headline(search: Search, total: int | None, *, ranked: bool, pending: bool) -> tuple[str, str]:
     if not ranked:
-        title, detail = "All photos" if total is None else counted(total, "photo"), ""
-    elif not search.text:
-        title, detail = "Similar photos", "The most alike come first."
-    elif total is None:
-        title, detail = "Nearest photos", "Matches are counted once the model is ready."
-    elif total:
-        title, detail = counted(total, "match", "matches"), ""
-    else:
-        title, detail = "Nothing matches", f"No photo seems to show “{search.text[:80]}”."
-    return (album, title) if album else (title, detail)
+        return "All photos" if total is None else counted(total, "photo"), ""
+    if not search.text:
+        return "Similar photos", "The most alike come first."
+    if total is None:
+        return "Nearest photos", "" if pending else "Matches are counted once the model is ready."
+    if total:
+        return counted(total, "match", "matches"), ""
+    return "Nothing matches", f"No photo seems to show “{search.text[:80]}”."
 
 
-def _keeping(
-    bench: Workbench, search: Search, album: str | None, parameters: Parameters, *, groupable: bool
-) -> None:
+def _keeping(bench: Workbench, search: Search, album: str | None, *, groupable: bool) -> None:
     library = bench.library
     if groupable and st.button("Cluster", icon=":material/bubble_chart:", type="tertiary"):
-        navigation.go("clusters", parameters)
+        navigation.go("clusters", parameters_of(search))
     if album:
         if st.button("Remove album", icon=":material/bookmark_remove:", type="tertiary"):
             change(bench, "Removing", lambda _: library.remove_search(album), "Album removed.")

@@ -32,7 +32,7 @@ def show(bench: Workbench) -> None:
             type="search",
             placeholder="Describe a photo, or paste one",
             label_visibility="collapsed",
-            **linked("q"),
+            **linked("q", ends=("like", "unlike", "picture")),
         )
         view("picture_button", width="content")
         with st.popover("Filters", icon=":material/tune:", key="filters"):
@@ -62,10 +62,10 @@ def _chips(parameters: Parameters, kinds: dict[str, str]) -> Iterator[dict[str, 
 
 def _filters(bench: Workbench) -> None:
     library = bench.library
-    st.text_input("Without", placeholder="people", **linked("not"))
+    st.text_input("Without", placeholder="e.g. people", **linked("not"))
     with st.container(horizontal=True, wrap=False):
-        st.text_input("From", placeholder="2019", **linked("since"))
-        st.text_input("Until", placeholder="2024-06", **linked("until"))
+        st.text_input("From", placeholder="e.g. 2019", **linked("since"))
+        st.text_input("Until", placeholder="e.g. 2024-06", **linked("until"))
     _choice("Folder", "folder", map(legible, library.folders()), typed=True)
     _choice("Label", "label", (each.name for kept in library.label_sets() for each in kept.labels))
     _choice("Shape", "orientation", ["landscape", "portrait", "square"])

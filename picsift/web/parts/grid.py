@@ -24,15 +24,17 @@ def grid(
     place: Hashable,
     actions: Sequence[Action] = (SIMILAR,),
     style: str = "rows",
+    announce: bool = False,
 ) -> Action | None:
     """Returns an action that was chosen for some photos, with their `ids`.
 
     An action with `choices` is a list, and comes back with the `choice`. While `place` stays the
-    same, a new feed keeps the scroll position.
+    same, a new feed keeps the scroll position. With `announce`, the page runs again once the
+    first photos are on screen.
     """
     bench.feeds.put(feed.id, feed)
     data = {"feed": feed.id, "place": hash(place) % 2**31, "actions": actions, "style": style}
-    return view("grid", **data, **feed.page())
+    return view("grid", announce=announce, **data, **feed.page())
 
 
 def tiles_of(library: Library, photos: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Tile]:

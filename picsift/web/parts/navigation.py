@@ -1,5 +1,6 @@
 """Move between pages, and keep a page's state in its address."""
 
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import streamlit as st
@@ -24,8 +25,11 @@ def set_parameters(new: Parameters) -> None:
     st.query_params.from_dict(grouped((name, v) for name, values in new.items() for v in values))
 
 
-def linked(name: str, default: Any = "") -> dict[str, Any]:
-    """Options that tie a widget to a parameter. The address leads, so Back and links work."""
+def linked(name: str, default: Any = "", *, ends: Sequence[str] = ()) -> dict[str, Any]:
+    """Options that tie a widget to a parameter. The address leads, so Back and links work.
+
+    The parameters in `ends` refined the widget's earlier value, and go when that does.
+    """
     key, value = f"address.{name}", st.query_params.get(name) or default
     if isinstance(default, bool):
         value = str(value).lower() in ("true", "1")
@@ -34,6 +38,7 @@ def linked(name: str, default: Any = "") -> dict[str, Any]:
 
     def write() -> None:
         chosen = st.session_state[key]
-        set_parameters(parameters() | {name: [] if chosen in (default, None) else [str(chosen)]})
+        kept = {n: v for n, v in parameters().items() if value == default or n not in ends}
+        set_parameters(kept | {name: [] if chosen in (default, None) else [str(chosen)]})
 
     return {"key": key, "on_change": write}

@@ -13,31 +13,44 @@ from picsift.web.workbench import Workbench
 _Result = TypeVar("_Result")
 
 
-def wait_for(job: Job[Any]) -> None:
+def wait_for(job: Job[Any], *, bar: bool = True) -> None:
     slot = st.empty()
     while not job.wait(0.4):
+        if not bar:
+            slot.empty()  # Streamlit can end a run only where it draws
+            continue
         text = ": ".join(filter(None, (job.stage or job.title, job.count)))
         slot.progress(job.fraction or 0.0, text if job.count else f"{text}…")
     slot.empty()
 
 
 def computed(
-    bench: Workbench, title: str, key: Hashable, work: Callable[[OnProgress], _Result]
+    bench: Workbench,
+    title: str,
+    key: Hashable,
+    work: Callable[[OnProgress], _Result],
+    *,
+    bar: bool = True,
 ) -> _Result:
     """The result of `work`, which is done once for each `title` and `key`."""
     job = bench.answers.get((title, key))
     if job is None or job.state == "failed" or (job.stopping.is_set() and job.state != "done"):
         job = bench.answers.put((title, key), Job(title, lambda job: work(job.report)))
-    earlier = st.session_state.get(f"awaited.{title}", job)
-    if earlier is not job:
-        earlier.stopping.set()  # this person has moved on
+    if st.session_state.get(f"awaited.{title}") is not job:
+        abandon(title)
     st.session_state[f"awaited.{title}"] = job
-    wait_for(job)
+    wait_for(job, bar=bar)
     if job.state == "stopped":
         st.rerun()
     if job.state == "failed":
         raise InputError(job.message)
     return cast(_Result, job.result)
+
+
+def abandon(title: str) -> None:
+    """Stop the work of this `title` that the browser tab asked for last."""
+    if job := st.session_state.pop(f"awaited.{title}", None):
+        job.stopping.set()
 
 
 def change(
