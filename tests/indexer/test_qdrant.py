@@ -8,7 +8,7 @@ import pytest
 from qdrant_client import QdrantClient
 
 from picsift.indexer.qdrant.embedded import EmbeddedIndex
-from picsift.indexer.qdrant.protocol import Conditions, Point
+from picsift.indexer.qdrant.protocol import HEAD, Conditions, Point
 from picsift.indexer.qdrant.server import ServerIndex, connect
 from picsift.vectors import unit
 
@@ -31,14 +31,14 @@ def reopen(request, tmp_path):
     if request.param == "server" and not url:
         pytest.skip("PICSIFT_TEST_QDRANT names no server")
 
-    def open_index():
+    def open_index(**options):
         while opened:
             opened.pop().close()
         if request.param == "embedded":
-            opened.append(EmbeddedIndex(tmp_path, 16))
+            opened.append(EmbeddedIndex(tmp_path, 16, **options))
         else:
             client = connect(url) if request.param == "server" else QdrantClient(path=tmp_path)
-            opened.append(ServerIndex(client, name, 16, tmp_path / "replay.lock"))
+            opened.append(ServerIndex(client, name, 16, tmp_path / "replay.lock", **options))
         return opened[0]
 
     yield open_index
@@ -67,6 +67,18 @@ def test_points_and_cursor_outlast_the_process_and_rank_by_cosine(index, reopen)
     found, cosines = index.query(VECTORS[7], 5, Conditions()), VECTORS @ VECTORS[7]
     assert [point for point, _ in found] == np.argsort(-cosines)[:5].tolist()
     assert [score for _, score in found] == pytest.approx(np.sort(cosines)[:-6:-1], abs=2e-3)
+
+
+def test_a_heads_vectors_rank_and_filter_apart_from_the_image_vectors(reopen):
+    index, derived = reopen(head=True), VECTORS[::-1]
+    index.reset()
+    index.write([Point(n, VECTORS[n], payload(n), derived[n]) for n in range(40)], [])
+    index.commit("1:a")
+    index = reopen(head=True)
+    assert index.query(VECTORS[7], 1, Conditions()) == [(7, pytest.approx(1, abs=2e-3))]
+    assert index.query(VECTORS[7], 1, Conditions(), HEAD) == [(32, pytest.approx(1, abs=2e-3))]
+    found = index.query(VECTORS[7], 40, Conditions((("folders", ["f1"]),)), HEAD)
+    assert [n for n, _ in found] == [n for n in np.argsort(-derived @ VECTORS[7]) if n % 2]
 
 
 def test_each_condition_and_their_conjunction_filter(index):

@@ -16,13 +16,13 @@ import qdrant_edge as edge
 from filelock import FileLock, Timeout
 
 from picsift.errors import LibraryError
-from picsift.indexer.qdrant.protocol import FIELDS, VECTOR_NAME, Conditions, Point
+from picsift.indexer.qdrant.protocol import FIELDS, HEAD, IMAGE, Conditions, Point
 from picsift.vectors import Vectors
 
 
 class EmbeddedIndex:
-    def __init__(self, folder: Path, dim: int) -> None:
-        self._dim = dim
+    def __init__(self, folder: Path, dim: int, *, head: bool = False) -> None:
+        self._dim, self._names = dim, (IMAGE, HEAD) if head else (IMAGE,)
         self._lock, self._folder = _claim_slot(folder)
         self._seal_file = self._folder.with_suffix(".json")
         self._shard: edge.EdgeShard | None = None
@@ -51,7 +51,7 @@ class EmbeddedIndex:
             self._dim, edge.Distance.Dot, datatype=edge.VectorStorageDatatype.Float16
         )
         with self._failures():
-            config = edge.EdgeConfig(vectors={VECTOR_NAME: params})
+            config = edge.EdgeConfig(vectors=dict.fromkeys(self._names, params))
             self._shard = edge.EdgeShard.create(str(self._folder), config)
             for field, kind in FIELDS.items():
                 schema = getattr(edge.PayloadSchemaType, kind.title())
@@ -59,7 +59,7 @@ class EmbeddedIndex:
 
     def write(self, points: Sequence[Point], removed: Sequence[int]) -> None:
         assert self._shard
-        batch = [edge.Point(p.id, {VECTOR_NAME: p.vector.tolist()}, p.payload) for p in points]
+        batch = [edge.Point(p.id, p.named(), p.payload) for p in points]
         with self._failures():
             if batch:
                 self._shard.update(edge.UpdateOperation.upsert_points(batch))
@@ -73,9 +73,11 @@ class EmbeddedIndex:
         self._cursor = cursor
         self._seal()
 
-    def query(self, vector: Vectors, limit: int, where: Conditions) -> list[tuple[int, float]]:
+    def query(
+        self, vector: Vectors, limit: int, where: Conditions, using: str = IMAGE
+    ) -> list[tuple[int, float]]:
         assert self._shard
-        nearest = edge.Query.Nearest(vector.tolist(), using=VECTOR_NAME)
+        nearest = edge.Query.Nearest(vector.tolist(), using=using)
         request = edge.QueryRequest(limit, query=nearest, filter=_filter(where))
         with self._failures():
             return [(int(point.id), point.score) for point in self._shard.query(request)]

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from picsift.vectors import Vectors
 
-VECTOR_NAME = "image"
+# A point's named vectors: the image tower's, and what a similarity head makes of that one.
+IMAGE, HEAD = "image", "head"
 # The payload fields that filters use, with their Qdrant index types.
 FIELDS = {
     "folders": "keyword",
@@ -23,6 +24,11 @@ class Point:
     id: int
     vector: Vectors
     payload: dict[str, object]
+    head: Vectors | None = None
+
+    def named(self) -> dict[str, Any]:
+        vectors = {IMAGE: self.vector, HEAD: self.head}
+        return {name: vector.tolist() for name, vector in vectors.items() if vector is not None}
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ class Conditions:
 
 
 class VectorIndex(Protocol):
-    """The points of one library in one model's space."""
+    """The points of one library in one model's space, and in that of at most one head."""
 
     def exclusive(self) -> AbstractContextManager[object]:
         """Held while replaying, so that an older snapshot is never written over a newer."""
@@ -51,7 +57,9 @@ class VectorIndex(Protocol):
 
     def commit(self, cursor: str) -> None: ...
 
-    def query(self, vector: Vectors, limit: int, where: Conditions) -> list[tuple[int, float]]:
+    def query(
+        self, vector: Vectors, limit: int, where: Conditions, using: str = IMAGE
+    ) -> list[tuple[int, float]]:
         """Ids and dot products, best first. Ties come in any order."""
 
     def close(self) -> None: ...

@@ -15,7 +15,7 @@ from qdrant_client.common.client_exceptions import ResourceExhaustedResponse
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
 from picsift.errors import InputError, LibraryError
-from picsift.indexer.qdrant.protocol import FIELDS, VECTOR_NAME, Conditions, Point
+from picsift.indexer.qdrant.protocol import FIELDS, HEAD, IMAGE, Conditions, Point
 from picsift.vectors import Vectors
 
 RETRY_PAUSES = (0.25, 1.0, 3.0)
@@ -39,8 +39,11 @@ def connect(url: str) -> QdrantClient:
 
 
 class ServerIndex:
-    def __init__(self, client: QdrantClient, collection: str, dim: int, lock: Path) -> None:
+    def __init__(
+        self, client: QdrantClient, collection: str, dim: int, lock: Path, *, head: bool = False
+    ) -> None:
         self._client, self._collection, self._dim = client, collection, dim
+        self._names = (IMAGE, HEAD) if head else (IMAGE,)
         self._lock = FileLock(lock)
 
     def exclusive(self) -> AbstractContextManager[object]:
@@ -70,7 +73,7 @@ class ServerIndex:
         replicas = _count_in("PICSIFT_QDRANT_REPLICAS")
         self._client.create_collection(
             self._collection,
-            vectors_config={VECTOR_NAME: params},
+            vectors_config=dict.fromkeys(self._names, params),
             hnsw_config=models.HnswConfigDiff(m=16, ef_construct=200),
             quantization_config=models.ScalarQuantization(scalar=int8),
             shard_number=_count_in("PICSIFT_QDRANT_SHARDS"),
@@ -84,7 +87,7 @@ class ServerIndex:
 
     def write(self, points: Sequence[Point], removed: Sequence[int]) -> None:
         batch = [
-            models.PointStruct(id=p.id, vector={VECTOR_NAME: p.vector.tolist()}, payload=p.payload)
+            models.PointStruct(id=p.id, vector=p.named(), payload=p.payload)
             for p in points
         ]
         if batch:
@@ -97,7 +100,9 @@ class ServerIndex:
         metadata = {"cursor": cursor}
         _retried(lambda: self._client.update_collection(self._collection, metadata=metadata))
 
-    def query(self, vector: Vectors, limit: int, where: Conditions) -> list[tuple[int, float]]:
+    def query(
+        self, vector: Vectors, limit: int, where: Conditions, using: str = IMAGE
+    ) -> list[tuple[int, float]]:
         params = models.SearchParams(
             hnsw_ef=max(limit, 256),
             exact=where.ids is not None,  # every one of them must come back
@@ -107,7 +112,7 @@ class ServerIndex:
             lambda: self._client.query_points(
                 self._collection,
                 query=vector.tolist(),
-                using=VECTOR_NAME,
+                using=using,
                 query_filter=_filter(where),
                 search_params=params,
                 limit=limit,
