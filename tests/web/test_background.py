@@ -1,0 +1,75 @@
+import threading
+
+import pytest
+
+from picsift.errors import InputError
+from picsift.progress import Progress
+from picsift.web.jobs import FAULT, Job, Jobs
+from tests.pictures import write_photos
+from tests.running_app import until
+
+
+def test_a_bug_in_a_job_is_logged_and_not_shown(caplog):
+    job = Job("Dividing", lambda job: 1 / 0)
+    job.wait()
+    assert (job.state, job.message) == ("failed", FAULT)
+    assert "ZeroDivisionError" in caplog.text
+
+
+def test_a_quiet_job_shows_only_once_it_has_something_to_count():
+    jobs, release = Jobs(), threading.Event()
+    job = jobs.add(Job("Looking", lambda job: release.wait(), quiet=True))
+    assert jobs.shown() == []
+    job.report(Progress("Reading photos", 1, 4))
+    assert jobs.shown() == [job]
+    release.set()
+    job.wait()
+    assert jobs.shown() == []
+
+
+def test_stopped_indexing_stays_stopped_until_someone_asks(bench, library, folder, indexed):
+    write_photos(folder, 3)
+    bench.intake.add(folder)
+    [job] = bench.jobs.shown()
+    bench.jobs.dismiss(job.id)
+    indexed()
+    assert (job.state, library.status().photos) == ("stopped", 0)
+
+    bench.intake.rescan(quiet=True)
+    assert not bench.intake.busy
+    bench.intake.rescan()
+    indexed()
+    assert library.status().photos == 3
+
+
+def test_a_folder_that_is_gone_does_not_hold_up_the_others(bench, library, folder, indexed):
+    write_photos(folder, 2)
+    bench.intake.add(folder.with_name("gone"))
+    bench.intake.add(folder)
+    indexed()
+    [job] = bench.jobs.shown()
+    assert library.status().photos == 2
+    assert "gone" in job.details[0]
+
+
+def test_a_rescan_does_not_bring_back_a_forgotten_folder(bench, library, folder, indexed):
+    write_photos(folder, 1)
+    library.index(folder)
+    library.forget(folder)
+    bench.intake.rescan([folder])
+    indexed()
+    assert library.folders() == []
+
+
+@pytest.mark.parametrize("name", ["", "../elsewhere", "a/b", ".hidden"])
+def test_a_models_name_cannot_be_a_path(bench, name):
+    with pytest.raises(InputError, match="Name the model"):
+        bench.training.start(name, {"source": "x"}, {})
+
+
+def test_the_trainers_error_reaches_the_page(bench, folder):
+    bench.training.start("Mine", {"source": str(folder / "nowhere")}, {})
+    job = bench.training.run.job
+    until(lambda: not job.running)
+    assert job.state == "failed"
+    assert "nowhere" in job.message
