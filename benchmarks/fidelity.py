@@ -1,26 +1,21 @@
 """How close the default path's vectors are to plain OpenCLIP's in fp32, and how much faster.
 
-python benchmarks/fidelity.py [--sample 100] [--model NAME] [--exact] [--data DIR]
+python -m benchmarks.fidelity [--sample 100] [--pictures DIR] [--model NAME] [--exact] [--data DIR]
 
 The rates are of embedding alone, from decoded photos, with each side's model already loaded.
 """
 
-import argparse
-import csv
 import random
 import sys
 import time
 from pathlib import Path
 
-import numpy as np
-import open_clip
-import torch
-from PIL import Image
-
+from benchmarks.baseline import PlainOpenClip
+from benchmarks.datasets import argument_parser, table
 from picsift.embedder import DEFAULT_MODEL, Embedder
+from picsift.photos import decode, kind_of
 
 MIN_MEAN, MIN_WORST = 0.99, 0.97
-BATCH = 16
 
 # Written for this benchmark; the product is neither calibrated nor proved on them.
 OTHER_LANGUAGES = [
@@ -41,18 +36,12 @@ OTHER_LANGUAGES = [
 ]
 
 
-def photo_sets(data):
-    for name in ("imagenet", "flickr", "fashion"):
-        yield f"{name} photos", sorted((data / name).glob("*.jpg"))
-
-
 def text_sets(data):
     classes = (data / "imagenet" / "classes.txt").read_text(encoding="utf-8").splitlines()
     yield "class names", classes
     yield "class prompts", [f"this is a photo of {name}." for name in classes]
     for name in ("flickr", "fashion"):
-        with (data / name / "metadata.csv").open(encoding="utf-8", newline="") as file:
-            yield f"{name} captions", [row["caption"] for row in csv.DictReader(file)]
+        yield f"{name} captions", [row["caption"] for row in table(data / name / "metadata.csv")]
     yield "other languages", OTHER_LANGUAGES
 
 
@@ -60,14 +49,6 @@ def timed(embed, items):
     start = time.perf_counter()
     vectors = embed(items)
     return vectors, len(items) / (time.perf_counter() - start)
-
-
-def in_batches(encode):
-    @torch.inference_mode()
-    def embed(items):
-        return np.concatenate([encode(items[i : i + BATCH]) for i in range(0, len(items), BATCH)])
-
-    return embed
 
 
 def compare(name, items, ours, baseline):
@@ -84,8 +65,8 @@ def compare(name, items, ours, baseline):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    parser = argument_parser(__doc__)
+    parser.add_argument("--pictures", type=Path, action="append", default=[], help="more photos")
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--sample", type=int, default=100, help="the most items from each set")
     parser.add_argument("--exact", action="store_true", help="measure the fp32 path instead")
@@ -98,24 +79,19 @@ def main():
 
     embedder = Embedder(options.model, exact=options.exact)
     embedder.warm()
-    source = f"local-dir:{embedder.info.folder}"
-    model, preprocess = open_clip.create_model_from_pretrained(source)
-    model.eval()
-    tokenizer = open_clip.get_tokenizer(source)
-    plain_images = in_batches(
-        lambda images: model.encode_image(torch.stack([*map(preprocess, images)]), normalize=True)
-    )
-    plain_texts = in_batches(lambda texts: model.encode_text(tokenizer(texts), normalize=True))
+    plain = PlainOpenClip(embedder.info.folder)
 
     print("| set | n | mean cosine | min cosine | OpenCLIP per s | picsift per s | ratio |")
     print("| --- | --- | --- | --- | --- | --- | --- |")
     reached = []
-    for name, paths in photo_sets(options.data):
-        images = [Image.open(path).convert("RGB") for path in sample(paths)]
-        reached.append(compare(name, images, embedder.embed_images, plain_images))
+    sets = [options.data / name for name in ("imagenet", "flickr", "fashion")]
+    for folder in sets + options.pictures:
+        paths = sorted(path for path in folder.iterdir() if kind_of(path.name) == "photo")
+        images = [decode(path, side=embedder.info.image_size).image for path in sample(paths)]
+        reached.append(compare(folder.name, images, embedder.embed_images, plain.photos))
     for name, texts in text_sets(options.data):
         distinct = list(dict.fromkeys(texts))
-        reached.append(compare(name, sample(distinct), embedder.embed_texts, plain_texts))
+        reached.append(compare(name, sample(distinct), embedder.embed_texts, plain.texts))
     for note in embedder.notes:
         print(note)
     if not all(reached):
