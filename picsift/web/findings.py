@@ -35,7 +35,7 @@ def hits(library: Library, search: Search, picture: Path | None, **options: Any)
 
 def find(library: Library, search: Search, picture: Path | None = None) -> Findings:
     """All photos, the nearest first. This is quick whatever the library's size."""
-    if not (search.text or search.like or picture):
+    if not (search.text or search.like or picture or search.avoid or search.unlike):
         return _browse(library, search)
     nearest = partial(hits, library, search, picture)
     first = nearest(limit=PAGE)

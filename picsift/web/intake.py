@@ -14,6 +14,9 @@ from picsift.web.wording import counted
 SETTLE_SECONDS = 0.3
 
 
+_Request = tuple[Path, Sequence[str] | None]
+
+
 class _Lane:
     def __init__(self) -> None:
         self.job: Job[None] | None = None
@@ -31,6 +34,7 @@ class Intake:
         self._lock = threading.Lock()
         self.skipped: dict[Path, str] = {}
         self.paused = False
+        self.runs = 0  # that have ended
 
     @property
     def busy(self) -> bool:
@@ -50,9 +54,10 @@ class Intake:
 
     def rescan(self, folders: Iterable[Path] | None = None, *, quiet: bool = False) -> None:
         """A `quiet` rescan is one that nobody asked for, so none starts after a stop."""
-        for folder in self._library.folders() if folders is None else folders:
-            if not (quiet and self.paused):
-                self._request(folder, None, quiet=quiet)
+        if folders is None:
+            folders = [*self._library.folders(), *self._folders.waiting]
+        for folder in () if quiet and self.paused else folders:
+            self._request(folder, None, quiet=quiet)
 
     def _request(self, folder: Path, exclude: Sequence[str] | None, *, quiet: bool) -> None:
         lane = self._dropped if folder == self._library.dropped_folder else self._folders
@@ -66,36 +71,36 @@ class Intake:
                 lane.job = self._jobs.add(job)
             lane.job.quiet &= quiet
 
+    def _next(self, lane: _Lane, job: Job[None]) -> _Request | None:
+        """Ends the lane's run if nothing waits."""
+        job.stopping.wait(SETTLE_SECONDS if len(lane.waiting) <= 1 else 0)
+        with self._lock:
+            for folder in lane.waiting:
+                return folder, lane.waiting.pop(folder)
+            lane.job, self.runs = None, self.runs + 1
+        return None
+
     def _run(self, lane: _Lane, job: Job[None]) -> None:
         reports: list[IndexReport] = []
         skipped: dict[Path, str] = {}
-        try:
-            while True:
-                job.stopping.wait(SETTLE_SECONDS)
-                with self._lock:
-                    batch, lane.waiting = lane.waiting, {}
-                    if not batch:
-                        lane.job = None
-                        break
-                for folder, exclude in batch.items():
-                    if exclude is None and folder not in self._library.folders():
-                        continue
-                    try:
-                        report = self._library.index(
-                            folder, exclude=exclude or (), progress=job.report
-                        )
-                    except InputError as error:  # this folder is gone; the others may not be
-                        skipped[folder] = str(error)
-                        continue
+        while request := self._next(lane, job):
+            folder, exclude = request
+            try:
+                if exclude is not None or folder in self._library.folders():
+                    report = self._library.index(folder, exclude=exclude or (), progress=job.report)
                     reports.append(report)
                     skipped |= self._note_skipped(folder, report, again=exclude is not None)
-        except Cancelled:
-            self.paused = True
-            raise
-        finally:
-            with self._lock:
-                if lane.job is job:
-                    lane.job, lane.waiting = None, {}
+            except InputError as error:  # this folder is gone; the others may not be
+                skipped[folder] = str(error)
+            except Exception as error:
+                # Such as a model that cannot be downloaded. The next rescan takes up what is left.
+                with self._lock:
+                    if isinstance(error, Cancelled):
+                        self.paused = True
+                    else:
+                        lane.waiting[folder] = exclude
+                    lane.job, self.runs = None, self.runs + 1
+                raise
         notes = dict.fromkeys(note for report in reports for note in report.notes)
         if any(report.added for report in reports) or not job.quiet:
             job.details = [*(f"{path}: {reason}" for path, reason in skipped.items()), *notes]

@@ -1,9 +1,11 @@
 """What all pages and routes share: the library, and the work going on around it."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from picsift.library import Library
 from picsift.web.feeds import Feed
@@ -22,8 +24,12 @@ class Workbench:
         self.intake = Intake(library, self.jobs)
         self.pictures = Pictures(library)
         self.training = Training(library, self.jobs)
-        self.feeds = Shelf[Feed](64)
-        self.answers = Shelf[Job[Any]](16, lambda job: job.stopping.set())
+        # A feed lasts as long as the browser tab that shows it holds on to it.
+        self.feeds = WeakValueDictionary[str, Feed]()
+        # The last few results of each kind of slow work.
+        self.answers = defaultdict[str, Shelf[Job[Any]]](
+            lambda: Shelf(3, lambda job: job.stopping.set())
+        )
         self.edits = 0  # made in the app; not all of them show in the library's revision
         self._watcher = Watcher(library, self.intake)
         self._preparation: tuple[str, Job[None]] | None = None
@@ -38,7 +44,8 @@ class Workbench:
 
     def close(self) -> None:
         self._watcher.close()
-        self.answers.clear()
+        for shelf in list(self.answers.values()):
+            shelf.clear()
         self.jobs.close()
         self.pictures.close()
 
@@ -64,7 +71,9 @@ class Workbench:
 
     def revision(self) -> str:
         """Differs whenever a page that was drawn before may be out of date."""
-        return f"{self.library.revision()} {self.edits} {self.preparation().state}"
+        return str(
+            (self.library.revision(), self.edits, self.intake.runs, self.preparation().state)
+        )
 
     def contents(self) -> Hashable:
         """Differs when the photos or the model do. It counts rows, so searches do not ask.

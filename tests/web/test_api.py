@@ -48,7 +48,6 @@ def test_uploaded_photos_are_indexed_found_and_labelled(client, folder, indexed)
         ("/api/nothing", 404, "The API has"),
         ("/photos/7/thumbnail", 404, "no photo number 7"),
         (f"/photos/{10**30}/original", 404, "no photo number"),
-        ("/page/feeds/gone", 404, "out of date"),
         ("/page/reports/%2E%2E", 404, "no such model"),
     ],
 )

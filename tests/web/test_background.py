@@ -1,9 +1,12 @@
+import shutil
 import threading
 
 import pytest
 
 from picsift.errors import InputError
+from picsift.library import Library
 from picsift.progress import Progress
+from picsift.web.intake import Intake
 from picsift.web.jobs import FAULT, Job, Jobs
 from tests.pictures import write_photos
 from tests.running_app import until
@@ -50,6 +53,18 @@ def test_a_folder_that_is_gone_does_not_hold_up_the_others(bench, library, folde
     [job] = bench.jobs.shown()
     assert library.status().photos == 2
     assert "gone" in job.details[0]
+
+
+def test_a_folder_is_tried_again_once_its_model_can_be_had(tmp_path, tiny_model, folder):
+    write_photos(folder, 1)
+    with Library(tmp_path / "other", model=tmp_path / "model") as library:
+        intake = Intake(library, jobs := Jobs())
+        intake.add(folder)
+        until(lambda: [job for job in jobs.shown() if job.state == "failed"])
+        shutil.copytree(tiny_model, tmp_path / "model")
+        intake.rescan()
+        until(lambda: not intake.busy)
+        assert library.status().photos == 1
 
 
 def test_a_rescan_does_not_bring_back_a_forgotten_folder(bench, library, folder, indexed):

@@ -2,11 +2,11 @@
 
 import { Activity } from "./activity.js";
 import { button, el, fill, icon, request } from "./dom.js";
-import { Uploads, filesIn, pick } from "./uploads.js";
+import { Uploads, chooser, filesIn } from "./uploads.js";
 import { Viewer } from "./viewer.js";
 
 const POLL_MS = 700;
-const LIVE_MS = 3000;
+const REFRESH_MS = 2500;
 
 export default function (root, send) {
   const listening = new AbortController();
@@ -29,11 +29,16 @@ export default function (root, send) {
     }
   }
 
-  async function act(action) {
+  const choosers = {
+    photos: chooser({ multiple: true }, (files) => uploads.add(files)),
+    folder: chooser({ webkitdirectory: true }, (files) => uploads.add(files)),
+    picture: chooser({}, (files) => files.forEach(({ file }) => searchBy(file))),
+  };
+
+  function act(action) {
     if (menu.matches(":popover-open")) menu.hidePopover();
     if (action.kind === "view") viewer.open(action.source, action.at);
-    else if (action.kind === "choose") uploads.add(await pick(action));
-    else if (action.kind === "choose picture") (await pick({})).forEach(({ file }) => searchBy(file));
+    else if (action.kind === "choose") choosers[action.what].click();
     else if (action.kind === "trouble") activity.own("trouble", { state: "failed", ...action });
     else send(action);
   }
@@ -42,8 +47,8 @@ export default function (root, send) {
   const menu = el(
     "div.menu",
     { popover: "auto", id: "ps-add-menu" },
-    button("Copy in photos", "add_photo_alternate", () => act({ kind: "choose", multiple: true })),
-    button("Copy in a folder", "drive_folder_upload", () => act({ kind: "choose", folder: true })),
+    button("Copy in photos", "add_photo_alternate", () => act({ kind: "choose", what: "photos" })),
+    button("Copy in a folder", "drive_folder_upload", () => act({ kind: "choose", what: "folder" })),
     button("Add a folder where it is", "folder_open", () => act({ kind: "folder" })),
   );
   const add = button("Add photos", "add", () => {}, ".primary.add");
@@ -100,7 +105,7 @@ export default function (root, send) {
     if (news) {
       activity.show(news.jobs);
       const adding = news.jobs.some((job) => job.state === "running" && job.title === "Adding photos");
-      const due = !adding || (drawn.live && Date.now() - refreshed > LIVE_MS);
+      const due = (drawn.live || !adding) && Date.now() - refreshed > REFRESH_MS;
       if (news.revision !== drawn.revision && due && undisturbed()) {
         refreshed = Date.now();
         send({ kind: "refresh" });
@@ -109,7 +114,7 @@ export default function (root, send) {
     if (!listening.signal.aborted) setTimeout(poll, POLL_MS);
   }
 
-  fill(root, add, menu, zones, activity.element, viewer.element);
+  fill(root, Object.values(choosers), add, menu, zones, activity.element, viewer.element);
   poll();
   return {
     update(data) {

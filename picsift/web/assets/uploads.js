@@ -31,14 +31,14 @@ export async function filesIn(transfer) {
   return found;
 }
 
-/** Opens the system's file chooser. */
-export function pick({ multiple, folder }) {
-  const input = Object.assign(el("input"), { type: "file", multiple, webkitdirectory: folder });
-  return new Promise((resolve) => {
-    input.onchange = () =>
-      resolve([...input.files].map((file) => ({ file, name: file.webkitRelativePath || file.name })));
-    input.click();
-  });
+/** A hidden input for the system's file chooser. `take` gets what was chosen, as `filesIn` has it. */
+export function chooser(options, take) {
+  const input = Object.assign(el("input"), { type: "file", hidden: true, ...options });
+  input.onchange = () => {
+    take([...input.files].map((file) => ({ file, name: file.webkitRelativePath || file.name })));
+    input.value = "";
+  };
+  return input;
 }
 
 export class Uploads {

@@ -11,7 +11,7 @@ export default function (root) {
       "div.buttons",
       {},
       button("Choose a folder", "folder_open", () => tellFrame({ kind: "folder" }), ".primary"),
-      button("Choose photos", "add_photo_alternate", () => tellFrame({ kind: "choose", multiple: true })),
+      button("Choose photos", "add_photo_alternate", () => tellFrame({ kind: "choose", what: "photos" })),
     ),
     el("small", {}, icon("lock"), "Your photos never leave this computer, and are never changed."),
   );

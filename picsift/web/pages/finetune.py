@@ -1,6 +1,7 @@
 """Teach the model your own captions, and see whether that helped."""
 
 import json
+import time
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
@@ -56,11 +57,11 @@ def _setting_up(bench: Workbench) -> None:
                 for name in ("photo", "caption", "split")
             }
         if st.form_submit_button("Check the data"):
-            st.session_state.checks = st.session_state.get("checks", 0) + 1
+            st.session_state.checked_at = time.time()  # the files may have been mended since
             st.session_state.data = fields | {"source": typed_path(source)}
     if not (data := st.session_state.get("data")):
         return
-    key = *data.items(), id(st.session_state.data), st.session_state.checks
+    key = *data.items(), st.session_state.checked_at
     _check(computed(bench, "Checking", key, lambda told: check_data(Data(**data), progress=told)))
 
     method = st.radio(

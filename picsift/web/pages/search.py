@@ -1,6 +1,6 @@
 """Search by words and pictures. With no search, the whole library."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
@@ -17,30 +17,42 @@ from picsift.web.wording import counted
 from picsift.web.workbench import Workbench
 
 
+@dataclass(frozen=True)
+class _Held:
+    """What a browser tab shows. `revision` is None while its matches are still to be counted."""
+
+    asked: tuple[Search, str]
+    revision: str | None
+    findings: Findings
+
+
 def show(bench: Workbench) -> None:
     search_controls.show(bench)
     library, parameters = bench.library, navigation.parameters()
     search, picture = search_in(parameters), last(parameters, "picture")
     path = bench.pictures.get(picture).path if picture else None
-    asked = search, picture
-    key = asked, bench.revision()
+    asked, revision = (search, picture), bench.revision()
     counting = bool(search.text) and bench.preparation().state == "done"
 
     # Counting matches can take seconds in a large library, so the nearest photos are drawn first.
     # The grid runs the page again when they are on screen, and only then does the count begin.
-    just_asked = st.session_state.get("asked") != asked and search.sort == "fit"
-    held_for, findings = st.session_state.get("findings", (None, None))
-    if held_for != key and (just_asked or not counting or findings is None):
+    held: _Held | None = st.session_state.get("held")
+    is_new = held is None or held.asked != asked
+    if held is None or is_new or (held.revision != revision and not counting):
         abandon("Counting")
-        findings = find(library, search, path)
-        st.session_state.findings = (None if counting else key), findings
-    st.session_state.asked = asked
-    pending = counting and held_for != key
-    _draw(bench, search, picture, findings, pending=pending, announce=pending and just_asked)
-    if pending and not just_asked:
+        held = _Held(asked, None if counting else revision, find(library, search, path))
+    if counted_up := st.session_state.pop("counted", None):
+        # As good as current: while photos are being added, no count would ever be.
+        held = held if is_new else _Held(asked, revision, counted_up)
+    st.session_state.held = held
+
+    pending = held.revision != revision
+    _draw(bench, search, picture, held.findings, pending=pending, announce=pending and is_new)
+    if pending and not is_new:
         work = partial(find_matches, library, search, path)
-        counted_up = computed(bench, "Counting", key, lambda told: work(progress=told), bar=False)
-        st.session_state.findings = key, counted_up
+        st.session_state.counted = computed(
+            bench, "Counting", (asked, revision), lambda told: work(progress=told), bar=False
+        )
         st.rerun()
 
 

@@ -28,13 +28,15 @@ def grid(
 ) -> Action | None:
     """Returns an action that was chosen for some photos, with their `ids`.
 
+    Keep `feed` in the session, as `remembered` does, or scrolling finds no more.
+
     An action with `choices` is a list, and comes back with the `choice`. While `place` stays the
     same, a new feed keeps the scroll position. With `announce`, the page runs again once the
     first photos are on screen.
     """
-    bench.feeds.put(feed.id, feed)
-    data = {"feed": feed.id, "place": hash(place) % 2**31, "actions": actions, "style": style}
-    return view("grid", announce=announce, **data, **feed.page())
+    bench.feeds[feed.id] = feed
+    looks = {"place": hash(place) % 2**31, "actions": actions, "style": style}
+    return view("grid", feed=feed.id, announce=announce, **(looks | feed.page()))
 
 
 def tiles_of(library: Library, photos: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Tile]:

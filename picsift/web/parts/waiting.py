@@ -33,10 +33,12 @@ def computed(
     bar: bool = True,
 ) -> _Result:
     """The result of `work`, which is done once for each `title` and `key`."""
-    job = bench.answers.get((title, key))
+    job = bench.answers[title].get(key)
     if job is None or job.state == "failed" or (job.stopping.is_set() and job.state != "done"):
-        job = bench.answers.put((title, key), Job(title, lambda job: work(job.report)))
-    if st.session_state.get(f"awaited.{title}") is not job:
+        job = Job(title, lambda job: work(job.report))
+        bench.answers[title].put(key, job)
+    earlier: object = st.session_state.get(f"awaited.{title}")
+    if earlier is not job:
         abandon(title)
     st.session_state[f"awaited.{title}"] = job
     wait_for(job, bar=bar)

@@ -35,7 +35,7 @@ def _dismiss(bench: Workbench, request: Request) -> dict[str, Any]:
 def _feed(bench: Workbench, request: Request) -> dict[str, Any]:
     if feed := bench.feeds.get(request.path_params["id"]):
         return feed.page(whole_number(request.query_params.get("offset", "0"), "offset"))
-    raise NotFound("These results are out of date: reload the page to see more.")
+    return {"tiles": [], "more": None}  # a newer feed is on its way to the page
 
 
 def _receive_picture(bench: Workbench, request: Request) -> dict[str, str]:
