@@ -54,10 +54,13 @@ def _already_here(repository: str) -> tuple[Path, list[str]] | None:
 
 def _download(repository: str, progress: OnProgress) -> tuple[Path, list[str]]:
     progress(Progress(STAGE, unit="bytes"))
-    listing = hub.model_info(repository, files_metadata=True, timeout=30)
-    sizes = {file.rfilename: file.size or 0 for file in listing.siblings or []}
-    files = needed_files(repository, sizes)
-    total = sum(sizes[file] for file in files)
+    listing = hub.model_info(repository, timeout=30).siblings or []
+    files = needed_files(repository, [file.rfilename for file in listing])
+    # Asked file by file, since mirrors leave the sizes out of their listings.
+    sizes = {
+        file: hub.hf_hub_download(repository, file, dry_run=True).file_size or 0 for file in files
+    }
+    total = sum(sizes.values())
     finished = 0
 
     class Reporter(tqdm):  # type: ignore[type-arg,unused-ignore]

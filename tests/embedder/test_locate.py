@@ -36,9 +36,12 @@ class Hub(BaseHTTPRequestHandler):
         files, path = self.server.files, self.path.split("?")[0]
         self.server.asked.append(path)
         if path == "/api/models/some/model":
-            listing = [{"rfilename": name, "size": len(data)} for name, data in files.items()]
+            listing = [{"rfilename": name} for name in files]
             body = json.dumps({"id": "some/model", "sha": COMMIT, "siblings": listing}).encode()
-        elif path.startswith("/some/model/resolve/") and path.split("/")[-1] not in self.server.off:
+        elif (
+            path.startswith("/some/model/resolve/")
+            and (self.command, path.split("/")[-1]) not in self.server.off
+        ):
             body = files[path.split("/")[-1]]
         else:
             body = b""
@@ -79,7 +82,7 @@ def open_model(tmp_path, own_cache):
 
 
 def test_a_model_is_downloaded_once_even_when_interrupted(hub, open_model, tiny_model, own_cache):
-    hub.off = {"open_clip_model.safetensors"}
+    hub.off = {("GET", "open_clip_model.safetensors")}
     assert "some/model" in open_model(hub.server_port)["said"]
 
     hub.off = set()
