@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from picsift.errors import InputError
 
-TEMPLATES = ("this is a photo of {}.",)
+# Chosen with benchmarks/teaching.py. The bare name also serves languages other than English.
+TEMPLATES = ("{}", "a photo of a {}.")
 
 _SENTENCE_WORDS = 5
 _SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "؟", "।")

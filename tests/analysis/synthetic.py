@@ -21,11 +21,14 @@ class World:
         directions[:, :2] = 0
         return unit(directions)
 
+    def _meanings(self, subjects):
+        """A row of `subjects` with several numbers means all of them."""
+        meanings = self._subjects[np.asarray(subjects, dtype=int)]
+        return unit(meanings.sum(axis=1)) if meanings.ndim == 3 else meanings
+
     def photos(self, subjects, *, noise=0.4):
-        """A row of `subjects` with several numbers is a photo of all of them."""
-        shown = self._subjects[np.asarray(subjects, dtype=int)]
-        shown = unit(shown.sum(axis=1)) if shown.ndim == 3 else shown
+        shown = self._meanings(subjects)
         return unit(self._photo_cone + 0.5 * shown + noise * self._directions(len(shown)))
 
     def texts(self, subjects):
-        return unit(self._text_cone + 0.4 * self._subjects[np.asarray(subjects, dtype=int)])
+        return unit(self._text_cone + 0.4 * self._meanings(subjects))
