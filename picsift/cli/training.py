@@ -51,7 +51,7 @@ def with_data(command: Command) -> Command:
 @click.option("--chunk-size", type=int, help="Pairs held in memory at once. Changes no result.")
 @click.option("--learning-rate", type=float)
 @click.option("--rank", type=int, help="The rank of lora's matrices.")
-@click.option("--max-drift", type=float, help="How far general search may move, from 0 to 2.")
+@click.option("--max-drift", type=float, help="How far general search may move. 4 sets no limit.")
 @click.option("--checkpoint-minutes", type=float, help="The time between checkpoints.")
 @click.option("--seed", type=int)
 @with_data

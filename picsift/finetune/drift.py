@@ -1,5 +1,6 @@
 """How far tuning has moved everything that the user's data is not about."""
 
+from dataclasses import dataclass
 from importlib.resources import files
 
 import numpy as np
@@ -7,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from picsift.vectors import Vectors, unit
 
-PROBE_PICTURES = 32
+ANCHOR_PICTURES, PROBE_PICTURES = range(24), range(24, 48)
 _PHRASINGS = (
     "{}",
     "a photo of {}",
@@ -15,6 +16,14 @@ _PHRASINGS = (
     "this is a photo of {}.",
     "{}, close up",
 )
+
+
+@dataclass(frozen=True, eq=False)
+class General:
+    """One model's unit vectors for general prompts and for drawn pictures."""
+
+    prompts: Vectors
+    pictures: Vectors
 
 
 def general_prompts() -> tuple[list[str], list[str]]:
@@ -27,7 +36,7 @@ def general_prompts() -> tuple[list[str], list[str]]:
     return [prompt for i, prompt in enumerate(prompts) if i % 4], prompts[::4]
 
 
-def probe_picture(number: int) -> Image.Image:
+def drawn_picture(number: int) -> Image.Image:
     """Overlapping shapes of all sizes, with the statistics of photographs ("dead leaves")."""
     rng = np.random.default_rng(number)
     palette = rng.uniform(0, 255, (rng.integers(2, 8), 3))
@@ -42,11 +51,18 @@ def probe_picture(number: int) -> Image.Image:
     return picture.filter(ImageFilter.GaussianBlur(rng.uniform(0.3, 1.5)))
 
 
-def drift(before: Vectors, after: Vectors) -> float:
-    """1 - the mean cosine between the probes' old and new vectors, both (n, d).
+def drift(before: General, after: General) -> float:
+    """0 for no change. The sum of two distances, each 1 - a correlation.
 
-    Each side's mean is taken off first: a model's vectors crowd in a narrow cone, and ranking
-    depends on how they differ within it.
+    One is between the prompts' old and new vectors, less their mean: a model's vectors crowd in a
+    narrow cone, and ranking depends on how they differ within it. The other is between each
+    picture's old and new scores for the prompts. It sees the image tower, and small moves toward
+    what all pictures share, which would lift some words above the rest for every photo.
     """
-    old, new = (unit(vectors - vectors.mean(axis=0)) for vectors in (before, after))
-    return max(0.0, 1 - float(np.mean(np.sum(old * new, axis=1))))
+    prompts = (side.prompts - side.prompts.mean(axis=0) for side in (before, after))
+    scores = (side.pictures @ side.prompts.T for side in (before, after))
+    return _distance(*prompts) + _distance(*(s - s.mean(axis=1, keepdims=True) for s in scores))
+
+
+def _distance(old: Vectors, new: Vectors) -> float:
+    return float(np.mean(np.sum((unit(old) - unit(new)) ** 2, axis=1))) / 2

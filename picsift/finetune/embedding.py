@@ -11,6 +11,13 @@ from picsift.embedder import Embedder
 from picsift.embedder.storage import cache_folder
 from picsift.embedder.text_cache import TextCache
 from picsift.errors import InputError, UnreadablePhoto
+from picsift.finetune.drift import (
+    ANCHOR_PICTURES,
+    PROBE_PICTURES,
+    General,
+    drawn_picture,
+    general_prompts,
+)
 from picsift.finetune.pairs import Pairs, Picture
 from picsift.finetune.retrieval import Embedded
 from picsift.photos import decode
@@ -33,7 +40,7 @@ def embed_pairs(embedder: Embedder, parts: Sequence[Pairs], progress: OnProgress
 
     image_keys = [photo.digest for photo in photos]
     # Hashed, so that nobody's captions lie readable in a cache.
-    text_keys = [hashlib.sha256(caption.encode()).hexdigest()[:32] for caption in captions]
+    text_keys = [_key(caption.encode()) for caption in captions]
     image_rows = _cached(_cache(embedder, info.image_fingerprint), image_keys, images, progress)
     text_rows = _cached(_cache(embedder, info.text_fingerprint), text_keys, texts, progress)
     return [
@@ -46,11 +53,36 @@ def embed_pairs(embedder: Embedder, parts: Sequence[Pairs], progress: OnProgress
     ]
 
 
+def embed_general(embedder: Embedder, progress: OnProgress) -> tuple[General, General]:
+    """The anchors and the probes."""
+    pictures = [drawn_picture(number) for number in (*ANCHOR_PICTURES, *PROBE_PICTURES)]
+    vectors = _cached(
+        _cache(embedder, embedder.info.image_fingerprint),
+        [_key(picture.tobytes()) for picture in pictures],
+        lambda rows, report: embedder.embed_images([pictures[i] for i in rows], report),
+        progress,
+    )
+    anchors, probes = (
+        General(
+            embedder.embed_texts(prompts, progress, cache=True),
+            np.stack([next(vectors) for _ in numbers]),
+        )
+        for prompts, numbers in zip(
+            general_prompts(), (ANCHOR_PICTURES, PROBE_PICTURES), strict=True
+        )
+    )
+    return anchors, probes
+
+
 def load(photo: Picture, side: int) -> Image:
     try:
         return decode(photo.path, side=side).image
     except UnreadablePhoto as error:
         raise InputError(f"{photo.name} has changed since it was checked: {error}") from None
+
+
+def _key(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
 
 
 def _cache(embedder: Embedder, fingerprint: str) -> TextCache:

@@ -1,12 +1,14 @@
 """In-batch contrastive losses that allow any number of true pairs for a photo or a caption."""
 
 import math
+from typing import Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 MAX_SCALE = 200.0  # keeps the logits finite, and is above every released CLIP's or SigLIP's
+_SOFT_SCALE = 50.0  # set on the validation pairs of benchmarks/finetuning.py
 
 
 def info_nce(logits: Tensor, positives: Tensor) -> Tensor:
@@ -39,6 +41,14 @@ class ContrastiveLoss(nn.Module):
         self._loss = {"infonce": info_nce, "sigmoid": sigmoid}[objective]
         self.log_scale = nn.Parameter(torch.tensor(math.log(scale)))
         self.bias = nn.Parameter(torch.tensor(float(bias)))
+
+    @classmethod
+    def for_tuning(cls, objective: str, *, scale: float, bias: float) -> Self:
+        """Starting from a trained model's own temperature and bias."""
+        if objective == "infonce":  # at a sharper one, a few thousand pairs are soon memorised
+            return cls(objective, scale=min(scale, _SOFT_SCALE), bias=0)
+        # A model without a bias gets even odds at a cosine of 0.3, where a CLIP's matches lie.
+        return cls(objective, scale=scale, bias=bias or -0.3 * scale)
 
     def forward(self, images: Tensor, texts: Tensor, positives: Tensor) -> Tensor:
         """Unit vectors (photos, d) and (captions, d), and which pairs are true."""

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from picsift.finetune.drift import PROBE_PICTURES, drift, general_prompts, probe_picture
+from picsift.finetune.drift import PROBE_PICTURES, General, drawn_picture, drift, general_prompts
 from picsift.finetune.encoders import Encoders
 from picsift.finetune.pairs import Pairs, Picture
 from picsift.finetune.retrieval import Embedded
@@ -24,16 +24,8 @@ class Measurer:
     ) -> None:
         self._encoders, self._val, self._settings = encoders, val, settings
         self._locked: dict[Hashable, Vectors] = {}
-        self.anchors: list[str] = []
-        self.anchor_vectors: Vectors = np.empty((0, encoders.dim), np.float32)
         self._progress = progress
-        self._base = self._probes()
-
-    def hold_anchors(self) -> None:
-        """From now on, training keeps the general prompts' vectors where they are."""
-        if self._settings.trains("text") and not self._settings.from_scratch:
-            self.anchors = general_prompts()[0]
-            self.anchor_vectors = self._encoders.texts(self.anchors, self._progress)
+        self._base = None if settings.from_scratch else self._probes()
 
     def images(self, photos: Sequence[Picture], progress: OnProgress = silent) -> Vectors:
         encoders = self._encoders
@@ -52,18 +44,16 @@ class Measurer:
         return self.embed(self._val).precision()
 
     def drift(self) -> float:
-        """That of whichever tower has moved more."""
-        return max(map(drift, self._base, self._probes()), default=0.0)
+        return drift(self._base, self._probes()) if self._base else 0.0
 
-    def _probes(self) -> list[Vectors]:
-        if self._settings.from_scratch:
-            return []
-        sides = [self._encoders.texts(general_prompts()[1], self._progress)]
-        if self._settings.trains("image"):
-            sides.append(
-                self._encoders.images(range(PROBE_PICTURES), probe_picture, self._progress)
-            )
-        return sides
+    def _probes(self) -> General:
+        encoders, progress = self._encoders, self._progress
+        return General(
+            self.texts(general_prompts()[1], progress),
+            self._once(
+                "image", PROBE_PICTURES, lambda some: encoders.images(some, drawn_picture, progress)
+            ),
+        )
 
     def _once(
         self, tower: str, items: Sequence[Item], encode: Callable[[Sequence[Item]], Vectors]

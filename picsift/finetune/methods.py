@@ -14,11 +14,11 @@ from picsift.embedder.open_clip_backend import load_model
 from picsift.embedder.storage import digest
 from picsift.errors import ModelError
 from picsift.finetune.adapter import Material, adapted, fit_adapter
+from picsift.finetune.anchoring import AnchorLoss
 from picsift.finetune.batches import Batches
 from picsift.finetune.blending import blend, summary
 from picsift.finetune.checkpoints import Checkpoints
-from picsift.finetune.drift import general_prompts
-from picsift.finetune.embedding import embed_pairs
+from picsift.finetune.embedding import embed_general, embed_pairs
 from picsift.finetune.encoders import Encoders
 from picsift.finetune.export import folded, text_projection
 from picsift.finetune.loop import Schedule, Watchers, Weights, snapshot, train
@@ -35,10 +35,11 @@ from picsift.finetune.workspace import Workspace
 from picsift.progress import OnProgress, Progress
 from picsift.vectors import Vectors
 
-_RATES = {"lora": 2e-4, "full": 5e-6, "scratch": 5e-4}
+_RATES = {"lora": 4e-4, "full": 5e-6, "scratch": 5e-4}
 _EPOCHS = {"lora": 5, "full": 5, "scratch": 30}
 _BLENDS = (1.0, 0.8, 0.6, 0.4, 0.2)
-_HEAD_START_DRIFT = 0.7  # the share of the allowed drift that the adapter may use up
+_ANCHOR_WEIGHT = 5.0
+_HEAD_START_DRIFT = 0.6  # the share of the allowed drift that the adapter may use up
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class HeadStart:
     """What the base model's vectors give to `lora` and `full`."""
 
     images: Vectors | None = None
+    hold: AnchorLoss | None = None
     matrix: Tensor | None = None
     stages: tuple[Training, ...] = ()
 
@@ -79,8 +81,8 @@ def _material(
     embedder = Embedder(info.name, exact=settings.exact)
     parts = [splits.train, splits.val, *([splits.test] if with_test else [])]
     train, val, *test = embed_pairs(embedder, parts, progress)
-    anchors, probes = (embedder.embed_texts(p, progress, cache=True) for p in general_prompts())
-    scale, bias = _starting_logits(info)
+    anchors, probes = embed_general(embedder, progress)
+    scale, bias = info.logit_scale, info.logit_bias
     material = Material(
         train=train, val=val, anchors=anchors, probes=probes, scale=scale, bias=bias
     )
@@ -95,15 +97,16 @@ def _head_start(
         return HeadStart()
     material, _ = _material(info, splits, settings, watchers.progress, with_test=False)
     tensors = checkpoint_of(info.folder, watchers.progress).tensors
+    hold = AnchorLoss(material.anchors, material.train.images, weight=_ANCHOR_WEIGHT)
     if not (settings.trains("text") and text_projection(tensors)):
-        return HeadStart(material.train.images)
+        return HeadStart(material.train.images, hold)
     plain = Settings(
         objective=settings.objective,
         seed=settings.seed,
         max_drift=_HEAD_START_DRIFT * settings.max_drift,
     )
     matrix, stage = fit_adapter(material, plain, watchers)
-    return HeadStart(material.train.images, matrix, (stage,))
+    return HeadStart(material.train.images, hold, matrix, (stage,))
 
 
 def _tune_towers(
@@ -125,17 +128,20 @@ def _tune_towers(
     before = measurer.embed(splits.test)
     if head.matrix is not None:
         model.load_state_dict(folded(model.state_dict(), head.matrix))
-    measurer.hold_anchors()
 
     kind = "scratch" if settings.from_scratch else settings.method
     objective = settings.objective or (head.stages[0].objective if head.stages else "infonce")
     batch_size = settings.batch_size or (32 if on_cpu else 256)
     batches = Batches(splits.train, batch_size, seed=settings.seed, images=head.images)
-    scale, bias = (10.0, -10.0) if settings.from_scratch else _starting_logits(info)
+    if settings.from_scratch:
+        loss = ContrastiveLoss(objective, scale=10, bias=-10)  # SigLIP's start
+    else:
+        loss = ContrastiveLoss.for_tuning(objective, scale=info.logit_scale, bias=info.logit_bias)
     lesson = Lesson(
         pairs=splits.train,
         batches=batches,
-        loss=ContrastiveLoss(objective, scale=scale, bias=bias),
+        loss=loss,
+        hold=head.hold,
         learning_rate=settings.learning_rate or _RATES[kind],
     )
     lora = unlock(model, settings)
@@ -176,11 +182,6 @@ def _random_model(info: ModelInfo) -> Any:
     return open_clip.create_model(
         f"local-dir:{info.folder}", load_weights=False, pretrained_text=False
     )
-
-
-def _starting_logits(info: ModelInfo) -> tuple[float, float]:
-    """A model without a bias gets one that puts even odds at a cosine of 0.3, a CLIP's match."""
-    return info.logit_scale, info.logit_bias or -0.3 * info.logit_scale
 
 
 def _run_name(info: ModelInfo, splits: Splits, settings: Settings) -> str:

@@ -9,7 +9,8 @@ METHODS = ("adapter", "lora", "full")
 OBJECTIVES = ("infonce", "sigmoid")
 TOWERS = ("both", "image", "text")
 
-MAX_DRIFT = 0.05
+# Set with benchmarks/finetuning.py: up to here, ImageNet and Flickr lose about a point at most.
+MAX_DRIFT = 0.03
 
 
 @dataclass(frozen=True, kw_only=True)

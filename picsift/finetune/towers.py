@@ -9,8 +9,10 @@ import torch
 from PIL.Image import Image
 from torch import Tensor, nn
 
+from picsift.finetune.anchoring import AnchorLoss
 from picsift.finetune.augmenting import random_crop
 from picsift.finetune.batches import Batches
+from picsift.finetune.drift import general_prompts
 from picsift.finetune.encoders import Encoders
 from picsift.finetune.gradient_cache import CachedPass
 from picsift.finetune.losses import ContrastiveLoss
@@ -18,8 +20,8 @@ from picsift.finetune.measuring import Measurer
 from picsift.finetune.pairs import Pairs
 from picsift.finetune.settings import Settings
 
-_ANCHOR_WEIGHT = 10.0
 _WEIGHT_DECAY = 0.05
+_TEMPERATURE_RATE = 2e-3
 
 
 def tower_of(name: str) -> str:
@@ -55,6 +57,7 @@ class Lesson:
     pairs: Pairs
     batches: Batches
     loss: ContrastiveLoss
+    hold: AnchorLoss | None
     learning_rate: float
 
 
@@ -66,6 +69,7 @@ class TowerLearner:
     ) -> None:
         self._encoders, self._measurer, self._lesson = encoders, measurer, lesson
         self._settings, self._team = settings, encoders.team
+        self._anchors = general_prompts()[0] if lesson.hold else []
         self._towers = {n: w for n, w in encoders.model.named_parameters() if w.requires_grad}
         loss = dict(lesson.loss.to(self._team.device).named_parameters("loss"))
         self.weights = self._towers | loss
@@ -74,7 +78,7 @@ class TowerLearner:
         groups = [
             {"params": [w for w in self._towers.values() if w.ndim > 1], "weight_decay": decay},
             {"params": [w for w in self._towers.values() if w.ndim <= 1]},
-            {"params": list(loss.values()), "lr": 0.01},
+            {"params": list(loss.values()), "lr": _TEMPERATURE_RATE},
         ]
         self.optimizer: torch.optim.Optimizer = torch.optim.AdamW(
             groups, lesson.learning_rate, betas=(0.9, 0.98), eps=1e-6, weight_decay=0
@@ -87,7 +91,7 @@ class TowerLearner:
         rows, columns, positives = pairs.batch(self._lesson.batches.at(step))
         captions = [pairs.captions[column] for column in columns]
         rng = np.random.default_rng([settings.seed, step])
-        anchors = rng.permutation(len(measurer.anchors))[: max(4, len(captions) // 4)]
+        anchors = rng.permutation(len(self._anchors))[: max(4, len(captions) // 4)]
 
         def view(row: int) -> Image:
             rng = np.random.default_rng([settings.seed, step, row])
@@ -104,16 +108,15 @@ class TowerLearner:
         else:
             images = torch.from_numpy(measurer.images([pairs.photos[r] for r in rows])).to(device)
         if settings.trains("text"):
-            prompts = captions + [measurer.anchors[i] for i in anchors]
+            prompts = captions + [self._anchors[i] for i in anchors]
             texts = self._forward(prompts, encoders.tokens, encoders.encode_tokens, passes)
         else:
             texts = torch.from_numpy(measurer.texts(captions)).to(device)
 
         truth = torch.from_numpy(positives).to(device)
         total = loss = self._lesson.loss(images, texts[: len(captions)], truth)
-        if len(texts) > len(captions):
-            held = torch.from_numpy(measurer.anchor_vectors[anchors]).to(device)
-            total = loss + _ANCHOR_WEIGHT * (texts[len(captions) :] - held).square().sum(1).mean()
+        if self._lesson.hold and len(texts) > len(captions):
+            total = loss + self._lesson.hold(texts[len(captions) :], anchors)
         self.scaler.scale(total).backward()
         for go_backward in passes:
             go_backward()

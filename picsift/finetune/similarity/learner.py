@@ -1,0 +1,107 @@
+"""Train a head on cached vectors."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import nn
+
+from picsift.embedder.head import Projection
+from picsift.finetune.loop import History, Schedule, Watchers, restore, train
+from picsift.finetune.pairs import Indices
+from picsift.finetune.settings import Settings
+from picsift.finetune.similarity.objectives import RECIPES
+from picsift.finetune.similarity.trials import Trial
+from picsift.finetune.similarity.whitening import whitenings
+from picsift.vectors import Vectors
+
+_BATCH = 256
+_TOGETHER = 4  # vectors of one group that enter a batch together, so that each has a partner
+_STEPS = 300
+
+
+@dataclass(frozen=True, kw_only=True)
+class Material:
+    """`vectors` (n, d) to learn from, of photos or of views, and their `groups` (n,)."""
+
+    vectors: Vectors
+    groups: Indices
+    val: Trial
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`collapsed` is about training's last step, while `project` is its best."""
+
+    project: Projection
+    history: History
+    collapsed: bool
+
+
+def best_start(material: Material) -> Projection:
+    starts = whitenings(material.vectors, material.groups)
+    return max(starts, key=lambda start: material.val.through(start).precisions().mean())
+
+
+def fit_head(material: Material, objective: str, settings: Settings, watchers: Watchers) -> Fit:
+    learner = HeadLearner(material, best_start(material), objective, settings)
+    steps = settings.epochs * learner.per_epoch if settings.epochs else _STEPS
+    seconds = settings.minutes and 60 * settings.minutes
+    schedule = Schedule(steps=steps, seconds=seconds, validations=10, patience=10)
+    history = train(learner, schedule, watchers, stage=f"Training the head ({objective})")
+    collapsed = material.val.through(learner.projection()).collapsed()
+    restore(learner, history.best)
+    return Fit(learner.projection(), history, collapsed)
+
+
+class HeadLearner:
+    """Learns a change to the identity, which is applied after `start`."""
+
+    def __init__(
+        self, material: Material, start: Projection, objective: str, settings: Settings
+    ) -> None:
+        self._material, self._start, self._seed = material, start, settings.seed
+        self._recipe = RECIPES[objective]
+        self._loss = self._recipe.loss()
+        self._inputs = torch.from_numpy((material.vectors - start.centre) @ start.matrix)
+        self._change = nn.Parameter(torch.zeros(start.matrix.shape))
+        self.weights = {"change": self._change}
+        self.optimizer: torch.optim.Optimizer = torch.optim.Adam(
+            [self._change], settings.learning_rate or self._recipe.rate, fused=True
+        )
+        self.scaler = torch.amp.GradScaler(enabled=False)
+        self.per_epoch = math.ceil(len(material.groups) / (settings.batch_size or _BATCH))
+        self._batches: list[Indices] = []
+
+    def projection(self) -> Projection:
+        start = self._start
+        return Projection(start.centre, start.matrix + start.matrix @ self._change.detach().numpy())
+
+    def backward(self, step: int) -> float:
+        rng = np.random.default_rng([self._seed, step])
+        if not self._batches:
+            self._batches = np.array_split(_order(self._material.groups, rng), self.per_epoch)
+        rows = self._batches.pop()
+        inputs = self._inputs[rows]
+        # Noise keeps a few thousand vectors from being learnt by heart.
+        noise = torch.from_numpy(rng.standard_normal(inputs.shape, np.float32))
+        inputs = inputs + self._recipe.noise * noise / math.sqrt(inputs.shape[1])
+        groups = torch.from_numpy(self._material.groups[rows])
+        loss = self._loss(inputs + inputs @ self._change, groups)
+        loss.backward()
+        return float(loss.detach())
+
+    def validation(self) -> float:
+        return float(self._material.val.through(self.projection()).precisions().mean())
+
+    def drift(self) -> float:
+        return 0.0  # text search never sees a head
+
+
+def _order(groups: Indices, rng: np.random.Generator) -> Indices:
+    """Every row once, in shuffled runs of rows that share a group."""
+    rows = np.lexsort((rng.random(len(groups)), groups))
+    members = np.split(rows, np.flatnonzero(np.diff(groups[rows])) + 1)
+    runs = [run for m in members for run in np.array_split(m, math.ceil(len(m) / _TOGETHER))]
+    return np.concatenate([runs[i] for i in rng.permutation(len(runs))])
