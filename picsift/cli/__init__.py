@@ -8,7 +8,16 @@ from typing import NoReturn
 
 import click
 
-from picsift.cli import grouping, indexing, labelling, library, searching, serving, training
+from picsift.cli import (
+    grouping,
+    indexing,
+    labelling,
+    library,
+    recognising,
+    searching,
+    serving,
+    training,
+)
 from picsift.cli.output import note
 from picsift.errors import PicsiftError
 
@@ -32,6 +41,9 @@ for command in (
     labelling.export,
     grouping.cluster,
     grouping.duplicates,
+    recognising.enrol,
+    recognising.verify,
+    recognising.identify,
     training.finetune,
     training.evaluate,
 ):

@@ -1,11 +1,13 @@
 """One model, whichever back end runs it."""
 
 from collections.abc import Iterable, Sequence, Sized
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from picsift.embedder.head import read_head
 from picsift.embedder.info import describe
 from picsift.embedder.loader import Loader
 from picsift.embedder.locate import locate
@@ -29,7 +31,8 @@ STORE_EVERY = 64
 class Embedder:
     """Finds or downloads a model at once, and loads each tower on first need. Thread-safe.
 
-    `model` is a Hub repository, an OpenCLIP name or a folder. `exact` forces fp32.
+    `model` is a Hub repository, an OpenCLIP name or a folder. `exact` forces fp32. A similarity
+    head's folder opens as its base model does, and only `project` applies the head.
     """
 
     def __init__(
@@ -39,7 +42,12 @@ class Embedder:
         exact: bool = False,
         progress: OnProgress = silent,
     ) -> None:
-        self.info = describe(*locate(model, progress), progress)
+        name, folder = locate(model, progress)
+        self.head = read_head(folder)
+        base = (
+            self.head.open_base(name, progress) if self.head else describe(name, folder, progress)
+        )
+        self.info = replace(base, name=name)
         self.exact = exact
         self._loader = Loader(self.info, exact=exact)
         precision = "exact" if exact else "tuned"
@@ -68,6 +76,10 @@ class Embedder:
                 rows.extend(self._checked(vectors))
                 progress(Progress("Embedding photos", len(rows), total))
         return self._matrix(rows)
+
+    def project(self, vectors: Vectors) -> Vectors:
+        """Image vectors as they are compared with each other: through the head, if there is one."""
+        return self.head.project(vectors) if self.head else vectors
 
     def embed_texts(
         self, texts: Sequence[str], progress: OnProgress = silent, *, cache: bool = False

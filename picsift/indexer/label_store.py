@@ -18,12 +18,20 @@ class Label:
 
 @dataclass(frozen=True)
 class Rule:
-    """How a set labels photos: by its prompts or, if `by_centre`, by its members' mean vectors."""
+    """How a set labels photos: by its prompts or, if `by_centre`, by its members' mean vectors.
+
+    A set `by_hand` labels nothing itself: it holds only the groups that a person enrolled.
+    """
 
     multi: bool = False
     allow_none: bool = False
     templates: tuple[str, ...] = ()
     by_centre: bool = False
+    by_hand: bool = False
+
+    @property
+    def by_prompts(self) -> bool:
+        return not (self.by_centre or self.by_hand)
 
 
 @dataclass(frozen=True)
@@ -152,6 +160,17 @@ def write(db: Db, set_id: int, new: Mapping[int, Verdict]) -> None:
                 " ON CONFLICT DO UPDATE SET score = ?3",
                 [photo_id, label_id, score],
             )
+
+
+def withdraw(db: Db, set_id: int, photo_ids: Iterable[int]) -> None:
+    """Forget what the set says of these photos, confirmed or not."""
+    rows = [(photo_id, set_id) for photo_id in photo_ids]
+    db.executemany("DELETE FROM verdicts WHERE photo_id = ? AND set_id = ?", rows)
+    db.executemany(
+        "DELETE FROM assignments WHERE photo_id = ?"
+        " AND label_id IN (SELECT id FROM labels WHERE set_id = ?)",
+        rows,
+    )
 
 
 def inherit(db: Db, old_photo: int, new_photo: int) -> None:

@@ -1,5 +1,6 @@
 """The Python API, which the command line and the web app both call. Each job is a mixin."""
 
+from picsift.embedder.calibration import FALSE_ACCEPTS, Threshold
 from picsift.indexer.entries import Entry
 from picsift.indexer.indexing import IndexReport
 from picsift.indexer.label_store import Label, LabelSet
@@ -7,11 +8,13 @@ from picsift.library.browsing import Status
 from picsift.library.clustering import Cluster, Clustering
 from picsift.library.dropping import Dropping
 from picsift.library.duplicates import DuplicateFinding, Duplicates
+from picsift.library.enrolling import GROUPS, Group
 from picsift.library.exporting import Exporting
 from picsift.library.filters import Filter
 from picsift.library.label_lists import parse_labels
 from picsift.library.labelling import Labelled
 from picsift.library.listing import Listing
+from picsift.library.recognising import Identity, Recognising, Verification
 from picsift.library.results import Results
 from picsift.library.saved_searches import SavedSearches, Search
 from picsift.library.searching import Hit, Searching
@@ -19,11 +22,15 @@ from picsift.library.switching import KnownModel, Switching
 from picsift.library.teaching import Teaching
 
 __all__ = [
+    "FALSE_ACCEPTS",
+    "GROUPS",
     "Cluster",
     "Duplicates",
     "Entry",
     "Filter",
+    "Group",
     "Hit",
+    "Identity",
     "IndexReport",
     "KnownModel",
     "Label",
@@ -33,6 +40,8 @@ __all__ = [
     "Results",
     "Search",
     "Status",
+    "Threshold",
+    "Verification",
     "parse_labels",
 ]
 
@@ -41,6 +50,7 @@ class Library(
     Dropping,
     Switching,
     Teaching,
+    Recognising,
     Searching,
     Clustering,
     DuplicateFinding,

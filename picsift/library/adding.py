@@ -83,7 +83,7 @@ class Adding(LabelSets):
             paths
         )
         self._label_new_photos(embedder, progress)
-        if report.added or report.moved or report.missing or self._qdrant:
+        if report.added or report.moved or report.missing or self._qdrant or embedder.head:
             try:
                 self._replica(embedder, progress)  # now, so that the next search need not wait
             except LibraryError as error:

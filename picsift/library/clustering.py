@@ -20,7 +20,7 @@ from picsift.library.label_lists import parse_labels
 from picsift.library.label_sets import LabelSets, nearest_centres, set_name
 from picsift.library.searching import Hit
 from picsift.progress import OnProgress, Progress, silent
-from picsift.vectors import Vectors
+from picsift.vectors import Vectors, unit
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,11 @@ class Clustering(LabelSets):
             )
         bank = self._bank(embedder, progress)
         progress(Progress("Clustering"))
-        found = maths.cluster(vectors, k)
+        found = maths.cluster(embedder.project(vectors), k)
         sizes = np.array([len(rows) for rows in found.members])
-        names = name_clusters(found.centres, sizes, bank, concepts())
+        # Names are texts, which only the image tower's own vectors can be compared with.
+        centres = unit([vectors[rows].mean(axis=0) for rows in found.members])
+        names = name_clusters(centres, sizes, bank, concepts())
         with self._catalogue.reading() as db:
             files = where.files(db, ids)
         return [
@@ -76,7 +78,7 @@ class Clustering(LabelSets):
         embedder = self.embedder()
         place = {photo.id: at for at, each in enumerate(clusters) for photo in each.photos}
         ids, vectors = self._vectors(embedder, list(place))
-        places = [place[i] for i in ids]
+        vectors, places = embedder.project(vectors), [place[i] for i in ids]
         with self._catalogue.writing() as db:
             saved = label_store.save(db, name, labels, Rule(by_centre=True))
             outside = stored_vectors.present_ids(db, embedder.info.image_fingerprint)
@@ -95,9 +97,11 @@ class Clustering(LabelSets):
         progress: OnProgress = silent,
     ) -> dict[int, tuple[float, float]]:
         """A place in the unit square for each photo's id, with similar photos close together."""
-        ids, vectors = self._chosen(self._ready(progress), where, hits, progress)
+        embedder = self._ready(progress)
+        ids, vectors = self._chosen(embedder, where, hits, progress)
         progress(Progress("Drawing the map"))
-        return {i: (x, y) for i, (x, y) in zip(ids, map_2d(vectors).tolist(), strict=True)}
+        places = map_2d(embedder.project(vectors)).tolist()
+        return {i: (x, y) for i, (x, y) in zip(ids, places, strict=True)}
 
     def _chosen(
         self, embedder: Embedder, where: Filter, hits: Iterable[Hit] | None, progress: OnProgress

@@ -126,25 +126,27 @@ class Core:
 
     def _replica(self, embedder: Embedder, progress: OnProgress) -> Replica:
         """The model's search index, caught up with the catalogue."""
-        space = embedder.info.image_fingerprint
+        space, head = embedder.info.image_fingerprint, embedder.head and embedder.head.project
+        name = index_name(embedder)
         with disk_errors():
             with self._replica_lock:
-                if space not in self._replicas:
-                    index = self._open_index(space[:16], embedder.info.dim)
-                    self._replicas[space] = Replica(self._catalogue, index, space)
-            self._replicas[space].catch_up(progress)
-        return self._replicas[space]
+                if name not in self._replicas:
+                    index = self._open_index(name, embedder.info.dim, head=head is not None)
+                    self._replicas[name] = Replica(self._catalogue, index, space, head)
+            self._replicas[name].catch_up(progress)
+        return self._replicas[name]
 
-    def _open_index(self, name: str, dim: int) -> VectorIndex:
+    def _open_index(self, name: str, dim: int, *, head: bool) -> VectorIndex:
         if self._qdrant is None:
             from picsift.indexer.qdrant.embedded import EmbeddedIndex
 
-            return EmbeddedIndex(self.folder / "qdrant" / name, dim)
+            return EmbeddedIndex(self.folder / "qdrant" / name, dim, head=head)
         from picsift.indexer.qdrant.server import ServerIndex, connect
 
         with self._catalogue.reading() as db:
             collection = f"picsift-{setting(db, 'id')}-{name}"
-        return ServerIndex(connect(self._qdrant), collection, dim, self.folder / "server.lock")
+        lock = self.folder / "server.lock"
+        return ServerIndex(connect(self._qdrant), collection, dim, lock, head=head)
 
     def _vectors(
         self, embedder: Embedder, ids: Sequence[int] | None = None
@@ -191,6 +193,12 @@ class Core:
 
 
 _BANKS: weakref.WeakKeyDictionary[Embedder, Vectors] = weakref.WeakKeyDictionary()
+
+
+def index_name(embedder: Embedder) -> str:
+    """Each head has an index of its own, so that no process can ever read another's vectors."""
+    space = embedder.info.image_fingerprint[:16]
+    return f"{space}-{embedder.head.project.fingerprint[:16]}" if embedder.head else space
 
 
 def _close(replicas: dict[str, Replica], catalogue: Catalogue) -> None:

@@ -64,7 +64,7 @@ class LabelSets(Labelling):
         chosen = [labels] if isinstance(labels, str) else list(labels)
         if len(chosen) > 1 and not label_set.rule.multi:
             raise InputError(f"The set “{name}” gives a photo one label only.")
-        said = Verdict({_label_id(label_set, label): 1.0 for label in chosen}, confirmed=True)
+        said = Verdict({label_id_of(label_set, label): 1.0 for label in chosen}, confirmed=True)
         with self._catalogue.writing() as db:
             label_store.write(db, label_set.id, {photo_id(db, photo): said for photo in photos})
         self._apply(label_set, self.embedder(progress), progress)
@@ -73,13 +73,13 @@ class LabelSets(Labelling):
         """The label keeps its photos and its prompts."""
         label_set, new_name = self.label_set(name), checked(new_name.strip())
         labels = dict(zip(label_set.label_ids, label_set.labels, strict=True))
-        label_id = _label_id(label_set, label)
+        label_id = label_id_of(label_set, label)
         old = labels.pop(label_id)
         if not new_name or new_name.casefold() in (
             each.name.casefold() for each in labels.values()
         ):
             raise InputError("A label needs a name that no other in its set has.")
-        prompts = () if label_set.rule.by_centre else old.prompts or (old.name,)
+        prompts = (old.prompts or (old.name,)) if label_set.rule.by_prompts else ()
         with self._catalogue.writing() as db:
             label_store.rename(db, label_id, Label(new_name, prompts))
 
@@ -88,7 +88,7 @@ class LabelSets(Labelling):
     ) -> None:
         """Remove one label, or else the whole set, along with what was confirmed for it."""
         label_set = self.label_set(name)
-        label_id = None if label is None else _label_id(label_set, label)
+        label_id = None if label is None else label_id_of(label_set, label)
         if label_id is not None and len(label_set.labels) == 1:
             raise InputError(f"“{label}” is the last label of “{name}”: remove the set instead.")
         with self._catalogue.writing() as db:
@@ -107,6 +107,8 @@ class LabelSets(Labelling):
 
     def _apply(self, label_set: LabelSet, embedder: Embedder, progress: OnProgress) -> None:
         """Judge the library's photos, taught by the confirmed ones."""
+        if label_set.rule.by_hand:
+            return
         with self._catalogue.reading() as db:
             said = label_store.verdicts(db, label_set.id)
         by_centre = label_set.rule.by_centre
@@ -120,6 +122,7 @@ class LabelSets(Labelling):
         if not ids:
             return
         if by_centre:
+            vectors, examples = embedder.project(vectors), embedder.project(examples)
             judged = nearest_centres(vectors, examples, places, label_set.label_ids)
             new = {i: verdict for i, verdict in zip(ids, judged, strict=True) if i not in said}
         else:
@@ -162,7 +165,7 @@ def set_name(name: str) -> str:
     return checked(name.strip())
 
 
-def _label_id(label_set: LabelSet, name: str) -> int:
+def label_id_of(label_set: LabelSet, name: str) -> int:
     for label, label_id in zip(label_set.labels, label_set.label_ids, strict=True):
         if label.name.casefold() == name.strip().casefold():
             return label_id

@@ -9,6 +9,7 @@ import numpy as np
 
 from picsift.analysis import labels as maths
 from picsift.analysis.prompts import prompts_for
+from picsift.analysis.relevance import MATCH_TEMPLATES
 from picsift.embedder import Embedder
 from picsift.errors import InputError
 from picsift.indexer import entries
@@ -25,6 +26,8 @@ from picsift.progress import OnProgress, silent
 from picsift.vectors import Vectors, unit
 
 TOP = 5
+
+Paths = AnyPath | Iterable[AnyPath]
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Labelling(Core):
     def classify(
         self,
         labels: LabelList = (),
-        paths: AnyPath | Iterable[AnyPath] | None = None,
+        paths: Paths | None = None,
         *,
         examples: AnyPath | None = None,
         templates: Sequence[str] = (),
@@ -74,20 +77,8 @@ class Labelling(Core):
             chosen, taught = examples_in(examples, chosen)
         rule = checked_rule(chosen, Rule(multi, allow_none, tuple(templates)))
 
-        files: list[tuple[Path, int | None, int]]  # path, id, and row in `vectors`
-        if paths is None:
-            embedder, skipped = self._ready(progress), list[Skipped]()
-            ids, vectors = self._vectors(embedder)
-            rows = {photo_id: row for row, photo_id in enumerate(ids)}
-            with self._catalogue.reading() as db:
-                files = [(e.path, e.id, rows[e.id]) for e in entries.every(db) if e.id in rows]
-        else:
-            named, embedder = _photos_at(paths), self.embedder(progress)
-            read, vectors, skipped = self._file_vectors(embedder, named, progress)
-            if not read:
-                raise InputError(f"{skipped[0].path} cannot be read: {skipped[0].reason}.")
-            files = [(Path(path), None, row) for row, path in enumerate(read)]
-
+        files, vectors, skipped = self._targets(paths, progress)
+        embedder = self.embedder(progress)
         shown, example_vectors, unread = self._file_vectors(embedder, list(taught), progress)
         places = [taught[path] for path in shown]
         result = self._judge(embedder, vectors, chosen, rule, example_vectors, places, progress)
@@ -96,6 +87,22 @@ class Labelling(Core):
         notes += reading_notes(embedder, (t for label in chosen for t in _texts(label)))
         answers = (_labelled(path, photo_id, names, result, row) for path, photo_id, row in files)
         return Results(answers, notes + embedder.notes)
+
+    def _targets(
+        self, paths: Paths | None, progress: OnProgress
+    ) -> tuple[list[tuple[Path, int | None, int]], Vectors, list[Skipped]]:
+        """The files at `paths` or else the library's: each one's path, id and row of vectors."""
+        if paths is None:
+            ids, vectors = self._vectors(self._ready(progress))
+            rows = {photo_id: row for row, photo_id in enumerate(ids)}
+            with self._catalogue.reading() as db:
+                files = entries.every(db)
+            return [(e.path, e.id, rows[e.id]) for e in files if e.id in rows], vectors, []
+        named = photos_at(paths)
+        read, vectors, skipped = self._file_vectors(self.embedder(progress), named, progress)
+        if not read:
+            raise InputError(f"{skipped[0].path} cannot be read: {skipped[0].reason}.")
+        return [(Path(path), None, row) for row, path in enumerate(read)], vectors, skipped
 
     def _judge(
         self,
@@ -108,8 +115,11 @@ class Labelling(Core):
         progress: OnProgress,
     ) -> maths.Labelling:
         """`places` has the place in `labels` of each of `examples`."""
+        # Labels that compete with the bank must be worded as it is, or broad ones lose out.
+        against_bank = rule.multi or rule.allow_none
+        templates = rule.templates or (MATCH_TEMPLATES if against_bank else None)
         prompts = [
-            [prompt for text in _texts(label) for prompt in prompts_for(text, rule.templates)]
+            [prompt for text in _texts(label) for prompt in prompts_for(text, templates)]
             for label in labels
         ]
         flat = embedder.embed_texts([p for each in prompts for p in each], progress, cache=True)
@@ -120,7 +130,7 @@ class Labelling(Core):
             scale=embedder.info.logit_scale,
             examples=examples if places else None,
             example_labels=np.array(places) if places else None,
-            bank=self._bank(embedder, progress) if rule.multi or rule.allow_none else None,
+            bank=self._bank(embedder, progress) if against_bank else None,
             multi=rule.multi,
             allow_none=rule.allow_none,
         )
@@ -141,7 +151,7 @@ def _texts(label: Label) -> tuple[str, ...]:
     return label.prompts or (label.name,)
 
 
-def _photos_at(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
+def photos_at(paths: Paths) -> list[str]:
     found: list[str] = []
     for path in map(canonical, listed(paths)):
         if os.path.isfile(path):
@@ -151,7 +161,7 @@ def _photos_at(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
         else:
             raise InputError(f"There is no folder or file at {path}.")
     if not found:
-        raise InputError("There are no photos there to label.")
+        raise InputError("There are no photos there.")
     return list(dict.fromkeys(found))
 
 

@@ -78,6 +78,10 @@ def reading_notes(embedder: Embedder, texts: Iterable[str]) -> list[str]:
     return notes
 
 
+def listed_photos(photos: PhotoTerm | Iterable[PhotoTerm]) -> list[PhotoTerm]:
+    return [photos] if isinstance(photos, str | os.PathLike | int) else list(photos)
+
+
 def _weighted(terms: Any, sign: float) -> list[tuple[Any, float]]:
     if isinstance(terms, str | os.PathLike | int):
         return [(terms, sign)]
@@ -90,15 +94,19 @@ def _weighted(terms: Any, sign: float) -> list[tuple[Any, float]]:
 
 class Querying(Core):
     def _query_vector(self, query: Query, embedder: Embedder, progress: OnProgress) -> Vectors:
+        """In the head's space, if there is one and the query has no text."""
         terms = [self._photo_vector(photo, embedder, progress) for photo, _ in query.photos]
         if query.texts:
             terms += list(embedder.embed_texts([text for text, _ in query.texts], progress))
+        else:
+            terms = list(embedder.project(np.stack(terms)))
         if len(terms) == 1:
             return terms[0]
         with self._catalogue.reading() as db:
             ids = stored_vectors.present_ids(db, embedder.info.image_fingerprint, SAMPLE_PHOTOS)
         weights = [weight for _, weight in query.photos + query.texts]
-        return mix(np.stack(terms), weights, self._vectors(embedder, ids)[1])
+        _, sample = self._vectors(embedder, ids)
+        return mix(np.stack(terms), weights, sample if query.texts else embedder.project(sample))
 
     def _photo_vector(self, photo: PhotoTerm, embedder: Embedder, progress: OnProgress) -> Vectors:
         if isinstance(photo, int):

@@ -13,7 +13,7 @@ from picsift.embedder import Embedder
 from picsift.errors import InputError
 from picsift.indexer import entries, words
 from picsift.indexer.entries import Entry
-from picsift.indexer.qdrant.protocol import Conditions
+from picsift.indexer.qdrant.protocol import HEAD, IMAGE, Conditions
 from picsift.indexer.qdrant.replica import Replica
 from picsift.library.filters import EVERYTHING, Filter
 from picsift.library.queries import PhotoTerm, Query, Querying, Terms, reading_notes
@@ -80,7 +80,9 @@ class Searching(Querying):
             cosines, named = {}, shown | worded.codes | worded.captioned
         else:
             limit = limit or DEFAULT_LIMIT
-            cosines, named = dict(replica.nearest(vector, offset + limit, conditions)), set(shares)
+            using = HEAD if embedder.head and not query.texts else IMAGE
+            cosines = dict(replica.nearest(vector, offset + limit, conditions, using))
+            named = set(shares)
         if named:
             cosines.update(replica.nearest(vector, len(named), replace(conditions, ids=[*named])))
         tiers = [worded.codes, worded.complete]

@@ -8,6 +8,7 @@ from picsift.indexer import folders, models, stored_vectors
 from picsift.indexer.indexing import IndexReport
 from picsift.indexer.paths import AnyPath
 from picsift.library.adding import Adding
+from picsift.library.core import index_name
 from picsift.progress import OnProgress, silent
 
 
@@ -44,4 +45,13 @@ class Switching(Adding):
         self._model, self._opened = None, (embedder.info.name, embedder)
         for label_set in self.label_sets():
             self._apply(label_set, embedder, progress)
+        self._discard_other_heads(embedder)
         return report
+
+    def _discard_other_heads(self, embedder: Embedder) -> None:
+        """Heads are quick to make and so pile up, while each one's index is as large as two."""
+        for folder in (self.folder / "qdrant").glob("*-*"):
+            if folder.name != index_name(embedder):
+                from picsift.indexer.qdrant.embedded import discard
+
+                discard(folder)

@@ -118,6 +118,14 @@ class EmbeddedIndex:
             raise LibraryError(f"The search index in {self._folder} failed: {error}") from error
 
 
+def discard(folder: Path) -> None:
+    """Free the disk that an index takes, apart from shards that are open."""
+    for seal in folder.glob("*.json"):
+        with suppress(OSError), FileLock(seal.with_suffix(".lock"), blocking=False):
+            seal.unlink()
+            shutil.rmtree(seal.with_suffix(""))
+
+
 def _claim_slot(folder: Path) -> tuple[FileLock, Path]:
     folder.mkdir(parents=True, exist_ok=True)
     for slot in itertools.count():

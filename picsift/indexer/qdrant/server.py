@@ -86,10 +86,7 @@ class ServerIndex:
             self._client.create_payload_index(self._collection, field, schema)
 
     def write(self, points: Sequence[Point], removed: Sequence[int]) -> None:
-        batch = [
-            models.PointStruct(id=p.id, vector=p.named(), payload=p.payload)
-            for p in points
-        ]
+        batch = [models.PointStruct(id=p.id, vector=p.named(), payload=p.payload) for p in points]
         if batch:
             _retried(lambda: self._client.upsert(self._collection, batch, wait=True))
         if removed:

@@ -1,0 +1,109 @@
+"""`picsift enrol`, `picsift verify` and `picsift identify`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from picsift.cli.options import with_library
+from picsift.cli.output import counted, line, note, notes, print_json
+from picsift.cli.progress_bar import progress_bar
+from picsift.library import FALSE_ACCEPTS, GROUPS, Library, Threshold
+
+
+def _share(text: str) -> float:
+    try:
+        return float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)
+    except ValueError:
+        raise ValueError(f"write it like 0.01 or 1%, not {text!r}.") from None
+
+
+rate_option = click.option(
+    "--false-accepts",
+    type=_share,
+    default=f"{FALSE_ACCEPTS:.0%}",
+    show_default=True,
+    metavar="RATE",
+    help="The share of different things that may pass as the same.",
+)
+set_option = click.option(
+    "--set", "among", default=GROUPS, show_default=True, help="The label set of the groups."
+)
+
+
+@click.command()
+@click.argument("group", required=False)
+@click.argument("photos", nargs=-1)
+@click.option("--folders", metavar="DIR", help="Enrol each subfolder as a group of its name.")
+@set_option
+@with_library
+def enrol(
+    library: Library,
+    group: str | None,
+    photos: tuple[str, ...],
+    folders: str | None,
+    among: str,
+    as_json: bool,
+) -> None:
+    """Say that PHOTOS show GROUP, for `identify`. With neither, list the groups."""
+    if folders and group is not None:
+        raise click.UsageError("Give either GROUP and PHOTOS, or --folders.")
+    if folders or group is not None:
+        with progress_bar() as progress:
+            if folders:
+                notes(library.enrol_folders(folders, into=among, progress=progress).notes)
+            else:
+                notes(library.enrol(group or "", photos, into=among, progress=progress).notes)
+    groups = library.groups(among)
+    if not groups:
+        note("No groups are enrolled yet: name one, and a few of its photos.")
+    if as_json:
+        print_json([{"name": each.name, "photos": len(each.photo_ids)} for each in groups])
+        return
+    for each in groups:
+        line(f"{counted(len(each.photo_ids), 'photo'):>14}  {each.name}")
+
+
+@click.command()
+@click.argument("first", metavar="PHOTO")
+@click.argument("second", metavar="PHOTO")
+@rate_option
+@set_option
+@with_library
+def verify(library: Library, first: str, second: str, as_json: bool, **options: Any) -> None:
+    """Say whether two photos show the same thing."""
+    with progress_bar() as progress:
+        answer = library.verify(first, second, progress=progress, **options)
+    notes(answer.notes)
+    if as_json:
+        print_json(answer)
+        return
+    verdict = "Same" if answer.same else "Different"
+    line(f"{verdict}: the score is {answer.score:.3f}, the threshold {answer.threshold.score:.3f}.")
+    print_trade_off(answer.trade_off)
+
+
+@click.command()
+@click.argument("paths", nargs=-1)
+@rate_option
+@set_option
+@with_library
+def identify(library: Library, paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Name the enrolled group of the photos at PATHS, or else of the library's."""
+    with progress_bar() as progress:
+        found = library.identify(paths or None, progress=progress, **options)
+    notes(found.notes)
+    if as_json:
+        print_json(found)
+        return
+    for each in found:
+        line(
+            f"{each.score:6.3f}  {each.path}: {each.group or f'unknown (nearest: {each.nearest})'}"
+        )
+
+
+def print_trade_off(thresholds: Iterable[Threshold]) -> None:
+    line("false accepts   threshold   same things accepted")
+    for each in thresholds:
+        passed = "" if each.true_accepts is None else f"{each.true_accepts:.1%}"
+        line(f"{each.false_accepts:13.2%}{each.score:12.3f}{passed:>23}")

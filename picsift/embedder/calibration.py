@@ -1,0 +1,78 @@
+"""From the scores of held-out pairs to a threshold with a chosen false-accept rate."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from picsift.errors import InputError
+from picsift.vectors import Vectors
+
+FALSE_ACCEPTS = 0.01
+_MAX_PHOTOS = 2000
+_MAX_SCORES = 200_000
+
+Scores = NDArray[np.float32]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Threshold:
+    """A score above `score` is accepted.
+
+    That lets in the share `false_accepts` of different things, and let in `true_accepts` of the
+    same things among the held-out ones; None if there were none.
+    """
+
+    score: float
+    false_accepts: float
+    true_accepts: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Scores that should be accepted, and scores that should not. No model was fitted to them."""
+
+    same: Scores
+    different: Scores
+
+    @classmethod
+    def of_pairs(cls, vectors: Vectors, groups: NDArray[np.intp]) -> Self:
+        """From the cosines among `vectors` (n, d), whose `groups` are (n,)."""
+        rng = np.random.default_rng(0)
+        rows = rng.permutation(len(vectors))[:_MAX_PHOTOS]
+        cosines, same = vectors[rows] @ vectors[rows].T, groups[rows, None] == groups[rows]
+        once = np.tri(len(rows), k=-1, dtype=bool)
+        return cls(*(rng.permutation(cosines[once & side])[:_MAX_SCORES] for side in (same, ~same)))
+
+    @property
+    def lowest_rate(self) -> float:
+        """A new score beats all n known ones about once in n + 1, so none lower can be promised."""
+        return 1 / (len(self.different) + 1)
+
+    def threshold(self, false_accepts: float) -> Threshold:
+        """The split-conformal threshold (Vovk et al. 2005), for at least `lowest_rate`."""
+        rank = math.floor(checked_rate(false_accepts) / self.lowest_rate + 1e-9)
+        score = float(np.sort(self.different)[-min(max(rank, 1), len(self.different))])
+        if rank < 1 and len(self.same):
+            # The closest stranger so far is a weak guard: use half the gap to the true matches.
+            score = max(score, (score + float(self.same.min())) / 2)
+        return Threshold(
+            score=score,
+            false_accepts=max(false_accepts, self.lowest_rate),
+            true_accepts=float(np.mean(self.same > score)) if len(self.same) else None,
+        )
+
+    def trade_off(self) -> tuple[Threshold, ...]:
+        """Thresholds at some usual rates, as far as there are scores to set them by."""
+        rates = {max(rate, self.lowest_rate) for rate in (0.0001, 0.001, 0.01, 0.05, 0.1)}
+        return tuple(self.threshold(rate) for rate in sorted(rates))
+
+
+def checked_rate(false_accepts: float) -> float:
+    if not 0 < false_accepts < 1:
+        raise InputError(
+            f"The false-accept rate is a share between 0 and 1, such as 0.01, not {false_accepts}."
+        )
+    return false_accepts

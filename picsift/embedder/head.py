@@ -1,0 +1,114 @@
+"""A similarity head: a learned linear map on a model's image vectors, and its folder."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from picsift.embedder.calibration import Calibration
+from picsift.embedder.info import ModelInfo, describe
+from picsift.embedder.locate import locate
+from picsift.errors import ModelError
+from picsift.progress import OnProgress
+from picsift.vectors import Vectors, unit
+
+CONFIG = "picsift_head.json"
+WEIGHTS = "picsift_head.safetensors"
+FORMAT = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """`centre` is (d,) and `matrix` is (d, d)."""
+
+    centre: Vectors
+    matrix: Vectors
+
+    def __call__(self, vectors: Vectors) -> Vectors:
+        """The unit vectors (..., d) for an image tower's (..., d)."""
+        return unit((vectors - self.centre) @ self.matrix)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.centre.tobytes() + self.matrix.tobytes()).hexdigest()[:32]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Head:
+    """Only for vectors of the tower with `image_fingerprint`, which the model `base` had.
+
+    `groups` are those that it was taught; none if it learnt from photos alone.
+    """
+
+    base: str
+    image_fingerprint: str
+    groups: tuple[str, ...]
+    project: Projection
+    calibration: Calibration
+
+    def was_taught(self, groups: Iterable[str]) -> bool:
+        """Whether it knows any of these names."""
+        return not {*map(str.casefold, self.groups)}.isdisjoint(map(str.casefold, groups))
+
+    def open_base(self, name: str, progress: OnProgress) -> ModelInfo:
+        """The base model, unless it has changed. `name` is the head's, for messages."""
+        try:
+            base = describe(*locate(self.base, progress), progress)
+        except ModelError as error:
+            raise ModelError(f"The head {name} needs its base model. {error}") from error
+        if (base.image_fingerprint, base.dim) != (self.image_fingerprint, len(self.project.centre)):
+            raise ModelError(
+                f"The head {name} was trained on another image tower than {base.name} has: "
+                "train it again."
+            )
+        return base
+
+
+def write_head(folder: Path, head: Head, *, refused: str | None = None) -> None:
+    """A head that was `refused` leaves only the reason, for whoever tries to use its folder."""
+    config = {"format": FORMAT, "base": head.base, "image_fingerprint": head.image_fingerprint}
+    text = json.dumps(config | {"refused": refused, "groups": head.groups}, indent=2)
+    (folder / CONFIG).write_text(text + "\n", encoding="utf-8")
+    if refused is None:
+        arrays = vars(head.calibration) | {
+            "centre": head.project.centre,
+            "matrix": head.project.matrix,
+        }
+        tensors = {name: np.ascontiguousarray(each, np.float32) for name, each in arrays.items()}
+        (folder / WEIGHTS).write_bytes(save(tensors))
+
+
+def read_head(folder: Path) -> Head | None:
+    """None for the folder of any other model."""
+    if not (folder / CONFIG).exists():
+        return None
+    try:
+        config = json.loads((folder / CONFIG).read_bytes())
+        if config["format"] > FORMAT:
+            raise ModelError(f"The head {folder} is in a newer format: upgrade picsift to use it.")
+        if config["refused"]:
+            raise ModelError(f"{folder} holds only a report, since {config['refused']}.")
+        tensors = load((folder / WEIGHTS).read_bytes())
+        centre, matrix, same, different = (
+            tensors[name] for name in ("centre", "matrix", "same", "different")
+        )
+        finite = all(np.isfinite(each).all() for each in tensors.values())
+        if not (finite and len(different) and matrix.shape == 2 * centre.shape):
+            raise ValueError(WEIGHTS)
+        return Head(
+            base=str(config["base"]),
+            image_fingerprint=config["image_fingerprint"],
+            groups=tuple(map(str, config["groups"])),
+            project=Projection(centre, matrix),
+            calibration=Calibration(same, different),
+        )
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError):
+        raise ModelError(
+            f"The head {folder} is damaged or incomplete: copy or train it again."
+        ) from None
