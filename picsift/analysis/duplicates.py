@@ -11,11 +11,9 @@ from PIL import Image
 
 from picsift.analysis.neighbours import Rows, near_pairs, squared_distances
 from picsift.analysis.pixels import same_picture
-from picsift.photos.signatures import BRIGHTNESS_BYTES, SIGNATURE_BYTES, signature, unpack
+from picsift.photos.signatures import BRIGHTNESS_BYTES, SIGNATURE_BYTES, unpack
 from picsift.progress import OnProgress, Progress, silent
 from picsift.vectors import Vectors, unit
-
-__all__ = ["Group", "find_duplicates", "signature"]
 
 Times = NDArray[np.float64]
 

@@ -31,7 +31,8 @@ def map_2d(photos: Vectors) -> Points:
         points = _between(_tsne(landmarks)[nearest(reduced, landmarks, _NEIGHBOURS)])
     middle = (points.max(axis=0) + points.min(axis=0)) / 2
     extent = max(float(np.ptp(points, axis=0).max()), 1e-3)
-    return np.clip((points - middle) / extent + 0.5, 0, 1).astype(np.float32)
+    fitted: Points = np.clip((points - middle) / extent + 0.5, 0, 1).astype(np.float32)
+    return fitted
 
 
 def _tsne(landmarks: Vectors) -> Points:

@@ -1,6 +1,7 @@
 """Names for clusters, from the concepts that fit a cluster and set it apart from the others."""
 
 from collections.abc import Sequence
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,8 +31,8 @@ def name_clusters(
     for row in np.argsort(-fit.max(axis=1), kind="stable"):
         ranked = shortlists[row][np.argsort(-scores[row, shortlists[row]], kind="stable")]
         options = _options([concepts[column] for column in ranked], scores[row, ranked])
-        options += [[f"{options[0][0]} {number}"] for number in range(2, len(centres) + 2)]
-        words = next(option for option in options if frozenset(option) not in taken)
+        numbered = ([f"{options[0][0]} {number}"] for number in count(2))
+        words = next(each for each in chain(options, numbered) if frozenset(each) not in taken)
         taken.add(frozenset(words))
         names[row] = ", ".join(words)
     return names

@@ -62,7 +62,8 @@ def _tone_change(brightness: Plane, change: Plane) -> float:
 
 
 def _contrast(brightness: Plane) -> Plane:
-    return np.sqrt(np.abs(_blur(brightness**2, 5) - _blur(brightness, 5) ** 2))
+    deviation: Plane = np.sqrt(np.abs(_blur(brightness**2, 5) - _blur(brightness, 5) ** 2))
+    return deviation
 
 
 def _colour_change(colour: Plane, change: Plane) -> float:

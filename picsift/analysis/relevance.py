@@ -16,9 +16,9 @@ Logits = NDArray[np.float32]
 # A query must be worded as the bank is, or its breadth is misjudged.
 MATCH_TEMPLATES = ("{}",)
 
-_FLOOR = 6.9
-_RIVALRY = 0.75
-_BROAD_ALLOWANCE = 5.0
+_FLOOR = 7.0
+_RIVALRY = 0.78
+_BROAD_ALLOWANCE = 4.8
 _BROAD_POWER = 14  # leaves the allowance to about the broadest tenth of concepts
 _BLOCK = 2048
 
