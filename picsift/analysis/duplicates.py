@@ -22,7 +22,8 @@ _BURST_SECONDS = 10
 _ENOUGH_PHOTOS = 5  # to tell how far apart a model puts unrelated photos
 # Set with benchmarks/duplicates.py.
 _COPY_LEVELS = 3.0  # root mean square between signatures
-_BURST_DISTANCE, _TWIN_DISTANCE = 0.35, 0.12  # shares of the distance between unrelated photos
+_PALETTE_LEVELS = 2.2  # the same between their sorted colours, which a moving camera keeps
+_BURST_DISTANCE, _TWIN_DISTANCE = 0.35, 0.1  # shares of the distance between unrelated photos
 _SAME_LAYOUT, _LIKE_LAYOUT = 0.85, 0.6  # correlation between signatures
 
 
@@ -113,6 +114,8 @@ def _similar(
 ) -> _Sets:
     brightness = levels[:, :BRIGHTNESS_BYTES]
     layouts = unit(brightness - brightness.mean(axis=1, keepdims=True))
+    colours = levels[:, BRIGHTNESS_BYTES:].reshape(len(levels), 2, -1)
+    palettes = np.sort(colours).reshape(len(levels), -1)
     rows = np.flatnonzero(originals)
     unrelated = _unrelated_distance(photos, rows)
 
@@ -123,7 +126,8 @@ def _similar(
             return (distance < _BURST_DISTANCE * unrelated) | (layout >= _SAME_LAYOUT)
         if len(rows) < _ENOUGH_PHOTOS:
             return layout >= _SAME_LAYOUT
-        return (distance < _TWIN_DISTANCE * unrelated) & (layout >= _LIKE_LAYOUT)
+        same_colours = squared_distances(palettes, pairs) <= _PALETTE_LEVELS**2 * palettes.shape[1]
+        return (distance < _TWIN_DISTANCE * unrelated) & (layout >= _LIKE_LAYOUT) & same_colours
 
     sets = _Sets(len(photos))
     pairs = _moments_apart(taken_at, rows)

@@ -11,6 +11,7 @@ from picsift.vectors import Vectors
 _SHORTLIST = 12
 # Set by reading the names that benchmarks/clusters.py prints.
 _CONTRAST = 0.5  # how much of a concept's fit to the other clusters counts against it
+_PLAINNESS = 1.2  # the head start of a broad word, such as "dog", on a rare one
 _RUNNER_UP = 0.35  # how far behind a second concept may be, in the scores' standard deviations
 
 
@@ -25,6 +26,8 @@ def name_clusters(
     )
     shortlists = np.argsort(-fit, axis=1, kind="stable")[:, :_SHORTLIST]
     scores = (fit - _CONTRAST * others) / (fit.std(axis=1, keepdims=True) + 1e-9)
+    breadth = np.argsort(np.argsort(bank @ bank.mean(axis=0))) / len(bank)
+    scores += _PLAINNESS * breadth
     names = [""] * len(centres)
     taken: set[frozenset[str]] = set()
     # The cluster that fits its concept best chooses first, and so gets the plainest name.

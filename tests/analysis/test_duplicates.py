@@ -72,6 +72,11 @@ def test_a_burst_is_found_among_other_photos(pictures):
     assert groups_of(images, scenes=[0, 1, 2, 3, 4, 5, 2]) == [Group("similar", [2, 6])]
 
 
+def test_the_same_scene_in_other_colours_is_no_burst(pictures):
+    images = [*pictures, ImageEnhance.Color(pictures[2]).enhance(0.5)]
+    assert groups_of(images, scenes=[0, 1, 2, 3, 4, 5, 2]) == []
+
+
 def test_different_scenes_taken_moments_apart_are_not_a_burst(pictures):
     assert groups_of(pictures, scenes=list(range(6)), times=[0, 1, 2, 3, 4, 5]) == []
 

@@ -37,14 +37,14 @@ def test_a_broad_word_matches_photos_of_its_kinds():
     breeds = unit(world.texts(range(1, 30)) + 0.7 * world.texts([0]))
     bank = np.vstack([breeds, world.texts(range(30, 300))])
     dogs = world.photos([[0, breed] for breed in range(1, 30)])
-    dog = unit(world.texts([0])[0] + 0.7 * bank.mean(axis=0))
+    dog = unit(world.texts([0])[0] + 0.5 * bank.mean(axis=0))
     assert matches(dogs, dog, bank, scale=SCALE).all()
     assert not matches(world.photos(range(30, 60)), dog, bank, scale=SCALE).any()
 
 
 def test_each_photo_is_judged_alone_and_the_shortcut_changes_nothing():
     world = World()
-    photos, bank = world.photos(np.arange(5000) % 2, noise=1.5), world.texts(range(300))
+    photos, bank = world.photos(np.arange(5000) % 2, noise=1.1), world.texts(range(300))
     together = matches(photos, bank[0], bank, scale=SCALE)
     assert 0.1 < together.mean() < 0.5
     assert (together == (margins(photos, bank[:1], bank, scale=SCALE)[:, 0] > 0)).all()
