@@ -133,6 +133,7 @@ def main():
         try:
             with serving(libraries[size], extra) as app:
                 until(lambda: app.get("/api/status")["photos"] > size, 600)
+                until(lambda: app.get("/api/status")["ready"], 600)
                 found = timings(browser, app.url)
                 assert app.get("/api/status")["indexing"], "indexing ended before the searches"
                 report(f"{size:,} photos, while indexing", found, "counted")

@@ -47,9 +47,12 @@ def show(bench: Workbench) -> None:
     action = view(
         "frame",
         revision=bench.revision(),
+        ready=bench.ready,
         # Where new photos simply join the page, it follows indexing as that goes.
         live=empty or (searching and not st.query_params),
         empty=empty,
+        pages=[row[:3] for row in PAGES],
+        page=page.title,
         suffixes=sorted(PHOTO_SUFFIXES),
     )
     with st.container(key="alerts"), explained():
@@ -82,7 +85,9 @@ def _model_trouble(bench: Workbench) -> None:
 
 def _act(bench: Workbench, action: dict[str, Any], *, searching: bool) -> None:
     kind, ids = action["kind"], tuple(action.get("ids", ()))
-    if kind == "folder":
+    if kind == "go":
+        navigation.go(action["address"])
+    elif kind == "folder":
         dialogs.add_folder(bench)
     elif kind == "forget":
         dialogs.forget(bench, bench.library.files_of(ids))

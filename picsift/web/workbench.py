@@ -61,6 +61,10 @@ class Workbench:
                 self._preparation = model, self.jobs.add(job)
             return self._preparation[1]
 
+    @property
+    def ready(self) -> bool:
+        return self.preparation().state == "done"
+
     def use_model(self, model: str) -> None:
         def switch(job: Job[None]) -> None:
             report = self.library.use_model(model, progress=job.report)

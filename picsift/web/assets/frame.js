@@ -6,7 +6,7 @@ import { Uploads, chooser, filesIn } from "./uploads.js";
 import { Viewer } from "./viewer.js";
 
 const POLL_MS = 700;
-const REFRESH_MS = 2500;
+const REFRESH_MS = { adding: 2500, otherwise: 1000 };
 
 export default function (root, send) {
   const listening = new AbortController();
@@ -104,8 +104,8 @@ export default function (root, send) {
     const news = document.hidden ? null : await request("/page/activity").catch(() => null);
     if (news) {
       activity.show(news.jobs);
-      const adding = news.jobs.some((job) => job.state === "running" && job.title === "Adding photos");
-      const due = (drawn.live || !adding) && Date.now() - refreshed > REFRESH_MS;
+      const wanted = drawn.live || !news.adding || news.ready !== drawn.ready;
+      const due = wanted && Date.now() - refreshed > REFRESH_MS[news.adding ? "adding" : "otherwise"];
       if (news.revision !== drawn.revision && due && undisturbed()) {
         refreshed = Date.now();
         send({ kind: "refresh" });
@@ -114,11 +114,23 @@ export default function (root, send) {
     if (!listening.signal.aborted) setTimeout(poll, POLL_MS);
   }
 
-  fill(root, Object.values(choosers), add, menu, zones, activity.element, viewer.element);
+  // On a phone, Streamlit would hide the pages in a drawer.
+  const tabs = el("nav.tabs", { "aria-label": "Pages" });
+  const tab = ([address, title, iconName]) =>
+    el(
+      "button",
+      { onclick: () => send({ kind: "go", address }), "aria-current": title === drawn.page },
+      icon(iconName),
+      title,
+    );
+
+  fill(root, Object.values(choosers), tabs, add, menu, zones, activity.element, viewer.element);
   poll();
   return {
     update(data) {
+      const moved = data.page !== drawn.page;
       drawn = data;
+      if (moved) fill(tabs, data.pages.map(tab));
       uploads.suffixes = data.suffixes;
       searchZone.hidden = data.empty;
     },

@@ -22,7 +22,7 @@ def show(bench: Workbench) -> None:
         nothing_yet("photo_album", "No albums yet", hint)
         return
     heading("Albums", "Saved searches, always up to date.")
-    library, counting = bench.library, bench.preparation().state == "done"
+    library, counting = bench.library, bench.ready
 
     def cards(progress: OnProgress) -> list[dict[str, Any]]:
         return [

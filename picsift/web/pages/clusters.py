@@ -44,9 +44,9 @@ def show(bench: Workbench) -> None:
         "Number of clusters",
         min_value=1,
         value=None,
-        placeholder="How many? Automatic",
+        placeholder="How many? Auto",
         label_visibility="collapsed",
-        width=230,
+        width=195,
         key="k",
         persist_state="session",
     )

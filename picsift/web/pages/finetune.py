@@ -44,7 +44,7 @@ def show(bench: Workbench) -> None:
 def _setting_up(bench: Workbench) -> None:
     from picsift.finetune import Data, check_data  # brings in SciPy, which only this page needs
 
-    with st.form("data", border=False):
+    with st.form("source", border=False):
         source = st.text_input(
             "Captioned photos",
             placeholder="A folder or a table",

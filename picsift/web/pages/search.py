@@ -32,7 +32,7 @@ def show(bench: Workbench) -> None:
     search, picture = search_in(parameters), last(parameters, "picture")
     path = bench.pictures.get(picture).path if picture else None
     asked, revision = (search, picture), bench.revision()
-    counting = bool(search.text) and bench.preparation().state == "done"
+    counting = bool(search.text) and bench.ready
 
     # Counting matches can take seconds in a large library, so the nearest photos are drawn first.
     # The grid runs the page again when they are on screen, and only then does the count begin.

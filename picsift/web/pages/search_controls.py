@@ -30,7 +30,7 @@ def show(bench: Workbench) -> None:
         st.text_input(
             "Search",
             type="search",
-            placeholder="Describe a photo, or paste one",
+            placeholder="Describe a photo",
             label_visibility="collapsed",
             **linked("q", ends=("like", "unlike", "picture")),
         )

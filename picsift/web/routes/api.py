@@ -41,7 +41,7 @@ def job_record(job: Job[Any]) -> dict[str, Any]:
 def _status(bench: Workbench, request: Request) -> dict[str, Any]:
     indexing = bench.intake.busy  # first: once it is false, the counts below are final
     return asdict(bench.library.status()) | {
-        "ready": bench.preparation().state == "done",
+        "ready": bench.ready,
         "indexing": indexing,
         "jobs": [job_record(job) for job in bench.jobs.shown()],
         "skipped": [{"path": path, "reason": why} for path, why in bench.intake.skipped.items()],

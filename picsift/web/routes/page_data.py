@@ -24,7 +24,12 @@ def routes(bench: Workbench) -> list[Route]:
 
 
 def _activity(bench: Workbench, request: Request) -> dict[str, Any]:
-    return {"revision": bench.revision(), "jobs": [job_record(job) for job in bench.jobs.shown()]}
+    return {
+        "revision": bench.revision(),
+        "ready": bench.ready,
+        "adding": bench.intake.busy,
+        "jobs": [job_record(job) for job in bench.jobs.shown()],
+    }
 
 
 def _dismiss(bench: Workbench, request: Request) -> dict[str, Any]:

@@ -1,0 +1,173 @@
+"""Enrol groups from a few photos each, find their other photos, and compare two."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import streamlit as st
+
+from picsift.errors import InputError
+from picsift.library import FALSE_ACCEPTS, GROUPS, Group, Identity, Library, Results
+from picsift.progress import OnProgress
+from picsift.web.feeds import Feed
+from picsift.web.parts.grid import grid, tiles_of
+from picsift.web.parts.text import explained, heading, notice, notices, rows
+from picsift.web.parts.views import view
+from picsift.web.parts.waiting import change, computed, remembered
+from picsift.web.wording import counted
+from picsift.web.workbench import Workbench
+
+_RATES = (0.001, FALSE_ACCEPTS, 0.05, 0.1, 0.2)
+_OFFERED = 600  # photos to choose from; a search reaches the others
+# What can be shown besides one group. No group's name has a line break.
+_CHOOSE, _UNKNOWN = "\nchoose", "\nunknown"
+_ENROL = {"kind": "enrol", "label": "Enrol", "icon": "check"}
+_COMPARE = {"kind": "compare", "label": "Same thing?", "icon": "rule"}
+_UNENROL = {"kind": "unenrol", "label": "Unenrol", "icon": "label_off"}
+
+Listed = Iterator[tuple[int, dict[str, Any]]]
+
+
+def show(bench: Workbench) -> None:
+    side, main = st.columns([1, 3], gap="large")
+    with side:
+        heading("Recognise", "The same dog, product or print, from a few photos of each.")
+        options = _options(bench.library)
+    groups, found = bench.library.groups(options["among"]), Results[Identity]([])
+    key = *options.values(), bench.revision()
+    with main, st.container(key="progress"), explained():
+        if groups:
+            found = computed(
+                bench,
+                "Recognising",
+                key,
+                lambda told: bench.library.identify(**options, progress=told),
+            )
+            notices(found.notes)
+    with side:
+        members = remembered("members", key, lambda: _members(groups, found))
+        shown = _tally(members)
+    with main, explained():
+        text = _headline(shown, members, groups)
+        listed = (
+            _choices(bench.library, text, groups)
+            if shown == _CHOOSE
+            else iter(members[shown].items())
+        )
+        place = options["among"], shown, text
+        feed = remembered("recognised", (key, place), lambda: Feed(tiles_of(bench.library, listed)))
+        if action := grid(bench, feed, place=place, actions=[_ENROL, _COMPARE, _UNENROL]):
+            ids, among = action["ids"], options["among"]
+            if action["kind"] == "enrol":
+                _enrol(bench, ids, among, [group.name for group in groups], shown)
+            elif action["kind"] == "compare":
+                _compare(bench.library, ids, options)
+            else:
+                change(bench, "Unenrolling", lambda _: bench.library.unenrol(ids, into=among))
+
+
+def _options(library: Library) -> dict[str, Any]:
+    sets = list(dict.fromkeys([GROUPS, *(each.name for each in library.label_sets())]))
+    among = GROUPS
+    if len(sets) > 1:
+        hint = "The confirmed photos of a label set are enrolled groups too."
+        among = st.selectbox("Set", sets, help=hint, key="among", persist_state="session")
+    rate = st.select_slider(
+        "Strangers let in",
+        _RATES,
+        FALSE_ACCEPTS,
+        format_func=lambda rate: f"{100 * rate:g}%",
+        help="The share of other things that may pass. A higher one finds more of the right ones.",
+        key="false_accepts",
+        persist_state="session",
+    )
+    return {"among": among, "false_accepts": rate}
+
+
+def _members(groups: Sequence[Group], found: Sequence[Identity]) -> dict[str, dict[int, Any]]:
+    """Each group's tiles by id: its enrolled photos, then those recognised, the surest first."""
+    members = {g.name: {i: {"badge": "Enrolled"} for i in g.photo_ids} for g in groups}
+    enrolled = {i for group in groups for i in group.photo_ids}
+    for each in sorted(found, key=lambda each: -each.score):
+        if each.id is not None and each.id not in enrolled:
+            hint = f"{each.score:.2f}" if each.group else f"Nearest: {each.nearest}"
+            members.setdefault(each.group or _UNKNOWN, {})[each.id] = {"badge": hint}
+    return members
+
+
+def _tally(members: dict[str, dict[int, Any]]) -> str:
+    shown: str = st.session_state.get("shown_group", _CHOOSE)
+    shown = shown if shown in members else _CHOOSE
+    lines: list[dict[str, Any]] = [{"key": _CHOOSE, "title": "Choose photos", "icon": "apps"}]
+    for name, photos in members.items():
+        title = "Unknown" if name == _UNKNOWN else name
+        lines.append({"key": name, "title": title, "count": len(photos)})
+    if chosen := view("tally", rows=lines, chosen=shown):
+        st.session_state.shown_group = chosen["key"]
+        st.rerun()
+    return shown
+
+
+def _headline(shown: str, members: dict[str, dict[int, Any]], groups: Sequence[Group]) -> str:
+    """Returns the words that narrow down the photos to choose from."""
+    if shown == _CHOOSE:
+        hint = "Select a few photos of one thing and enrol them, or select two to compare."
+        heading("Choose photos", hint if groups else f"{hint} It takes two groups to begin.")
+        words = st.text_input(
+            "Find", type="search", placeholder="Describe the photos", label_visibility="collapsed"
+        )
+        return words.strip()
+    if shown == _UNKNOWN:
+        heading("Unknown", f"{counted(len(members[shown]), 'photo')}. The near misses come first.")
+    else:
+        heading(shown, f"{counted(len(members[shown]), 'photo')}. Enrol more, and more are found.")
+    return ""
+
+
+def _choices(library: Library, text: str, groups: Sequence[Group]) -> Listed:
+    names = {i: group.name for group in groups for i in group.photo_ids}
+    if text:
+        photos = [hit.photo for hit in library.search(text, limit=_OFFERED)]
+    else:
+        photos = library.browse(limit=_OFFERED)
+    yield from ((photo.id, {"badge": names.get(photo.id)}) for photo in photos)
+
+
+@st.dialog("Enrol photos")
+def _enrol(bench: Workbench, ids: list[int], among: str, names: list[str], shown: str) -> None:
+    def enrol(progress: OnProgress) -> str:
+        notes = bench.library.enrol(name, ids, into=among, progress=progress).notes
+        return " ".join([f"Enrolled {counted(len(ids), 'photo')} as “{name}”.", *notes[:3]])
+
+    with st.form("enrol", border=False):
+        name = st.text_input("New group", placeholder="e.g. Rex", max_chars=80).strip()
+        if names:
+            first = names.index(shown) if shown in names else None
+            known = st.selectbox("Or one that you have", names, index=first)
+            name = name or known or ""
+        sure = st.form_submit_button(f"Enrol {counted(len(ids), 'photo')}", type="primary")
+    if sure and not name:
+        notice("Give the group a name.", "error")
+    elif sure:
+        change(bench, "Enrolling", enrol)
+
+
+@st.dialog("The same thing?", width="medium")
+def _compare(library: Library, ids: list[int], options: dict[str, Any]) -> None:
+    with explained():
+        if len(ids) != 2:
+            raise InputError("Select exactly two photos to compare.")
+        for column, photo_id in zip(st.columns(2), ids, strict=True):
+            column.image(library.thumbnail(photo_id), width="stretch")
+        answer = library.verify(ids[0], ids[1], **options)
+        scores = f"The score is {answer.score:.2f}, and the threshold {answer.threshold.score:.2f}."
+        heading("The same" if answer.same else "Different", scores, level=2)
+        notices(answer.notes)
+        rows(
+            [
+                (
+                    f"Above {each.score:.2f}, {100 * each.false_accepts:.2g}% of others pass",
+                    f"and {each.true_accepts:.0%} of the same" if each.true_accepts else "",
+                )
+                for each in answer.trade_off
+            ]
+        )

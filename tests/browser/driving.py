@@ -1,0 +1,67 @@
+"""What a person does in the app."""
+
+import base64
+
+from playwright.sync_api import expect
+
+_TRANSFER = """(files) => {
+  const transfer = new DataTransfer();
+  for (const [name, data] of files) {
+    transfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name));
+  }
+  return transfer;
+}"""
+
+
+def drop(page, paths, *, at=(640, 600)):
+    """As from a file manager: the browser itself reads the files and folders."""
+    page.get_by_role("button", name="Add photos").wait_for()
+    session = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "dragOver", "drop"):
+        session.send(
+            "Input.dispatchDragEvent", {"type": kind, "x": at[0], "y": at[1], "data": data}
+        )
+
+
+def paste(page, path):
+    files = [[path.name, base64.b64encode(path.read_bytes()).decode()]]
+    page.evaluate(
+        "(clipboardData) => dispatchEvent(new ClipboardEvent('paste', { clipboardData }))",
+        page.evaluate_handle(_TRANSFER, files),
+    )
+
+
+def enter(field, text):
+    field.fill(text)
+    field.press("Enter")
+
+
+def search(page, text):
+    enter(page.get_by_role("searchbox"), text)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).last.click()
+
+
+def go(page, title):
+    page.get_by_role("link", name=title).click()
+
+
+def photos(page):
+    return page.locator(".ps-photo img")
+
+
+def type_labels(page, *lines):
+    page.get_by_role("textbox", name="Labels, one a line").fill("\n".join(lines))
+    press(page, "Apply")
+
+
+def shows(page, text):
+    expect(page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+
+def settled(page):
+    """Waits until the page's Python has run to its end."""
+    page.locator('[data-test-script-state="notRunning"]').wait_for()

@@ -1,0 +1,58 @@
+from playwright.sync_api import expect
+
+from tests.browser.conftest import COUNT
+from tests.browser.driving import enter, photos, press, shows
+
+
+def test_clusters_are_counted_renamed_and_saved_as_labels(app, album, visit):
+    page = visit(app, f"/clusters?folder={album}")
+    enter(page.get_by_label("Number of clusters"), "5000")
+    shows(page, f"k must be from 1 to {COUNT}")
+    enter(page.get_by_label("Number of clusters"), "3")
+    cards = page.locator(".ps-card")
+    expect(cards).to_have_count(3)
+    size = int(cards.first.locator("small").inner_text().split()[0])
+
+    cards.first.click()
+    expect(photos(page).first).to_be_visible()
+    press(page, "Rename")
+    enter(page.get_by_label("Cluster name"), "Holidays")
+    expect(page.get_by_role("heading", name="Holidays")).to_be_visible()
+    page.keyboard.press("Escape")
+    press(page, "Save as labels")
+    enter(page.get_by_label("Name of the set"), "Themes")
+    shows(page, "Saved 3 labels.")
+    found = app.get("/api/search?q=a+photo&label=Holidays&limit=500")["results"]
+    assert len(found) == size
+
+
+def test_a_lasso_shows_its_photos_and_duplicates_stand_side_by_side(app, album, visit):
+    page = visit(app, f"/clusters?view=map&folder={album}")
+    shows(page, "Draw around some photos")
+    page.locator(".ps-legend button").first.wait_for()
+    box = page.locator("canvas").bounding_box()
+
+    def lasso(right):
+        page.mouse.move(box["x"] + 9, box["y"] + 9)
+        page.mouse.down()
+        for x, y in [(right, 9), (right, box["height"] - 9), (9, box["height"] - 9)]:
+            page.mouse.move(box["x"] + x, box["y"] + y)
+        page.mouse.up()
+
+    lasso(box["width"] / 2)
+    caught = int(
+        page.get_by_role("heading", name="photos")
+        .filter(has_not_text="Draw")
+        .inner_text()
+        .split()[0]
+    )
+    assert 0 < caught < COUNT
+    lasso(box["width"] - 9)
+    shows(page, f"{COUNT} photos")
+    expect(photos(page).first).to_be_visible()
+
+    page.get_by_text("Duplicates", exact=True).click()
+    twins = page.locator(".ps-grid section", has_text="The same file").locator("img")
+    expect(twins).to_have_count(2)
+    assert [each.get_attribute("alt") for each in twins.all()] == ["p1.jpg", "twin of p1.jpg"]
+    assert twins.first.bounding_box()["y"] == twins.last.bounding_box()["y"]

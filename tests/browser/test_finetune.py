@@ -1,0 +1,28 @@
+from playwright.sync_api import expect
+
+from tests.browser.driving import enter, press, shows
+from tests.finetune.shapes import write_shapes
+from tests.running_app import until
+
+
+def test_a_model_is_trained_read_about_used_and_left(app, visit, folder):
+    write_shapes(folder, 120)
+    base = app.get("/api/status")["model"]
+    page = visit(app, "/finetune")
+    enter(page.get_by_role("textbox", name="Captioned photos"), str(folder / "nowhere"))
+    expect(page.get_by_role("alert")).to_contain_text("nowhere")
+    enter(page.get_by_role("textbox", name="Captioned photos"), str(folder))
+    shows(page, "For the final test")
+    page.get_by_label("Name for the new model").fill("Shapes")
+    press(page, "Start training")
+    shows(page, "Training “Shapes”")
+
+    report = page.frame_locator('iframe[title="Before and after"]')
+    expect(report.get_by_text("mean recall on held-out pairs")).to_be_visible(timeout=300_000)
+    until(lambda: report.locator("img").first.evaluate("(image) => image.naturalWidth"))
+    press(page, "Use this model")
+    shows(page, "Your library uses this model.")
+    assert app.get("/api/status")["model"].endswith("Shapes")
+    press(page, "Switch back")
+    until(lambda: app.get("/api/status")["model"] == base)
+    app.settle()

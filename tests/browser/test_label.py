@@ -1,0 +1,51 @@
+import csv
+
+from playwright.sync_api import expect
+
+from tests.browser.driving import photos, press, shows, type_labels
+
+
+def test_labels_are_typed_corrected_reviewed_and_exported(app, visit, tmp_path):
+    page = visit(app, "/label")
+    page.get_by_role("textbox", name="Labels, one a line").wait_for()
+    type_labels(page, "red")
+    shows(page, "With one label every photo would get it")
+    type_labels(page, "red", "green | a green square", "blue")
+    expect(page.locator(".ps-bar").first).to_contain_text("%")
+    counts = page.locator(".ps-tally button[style]")
+    expect(counts).to_have_count(3)
+    total = sum(int(text.split()[-1]) for text in counts.all_inner_texts())
+    assert total == app.get("/api/status")["photos"]
+
+    press(page, "Review unsure ones")
+    shows(page, "The least certain come first")
+    expect(page.locator(".ps-title")).to_have_count(0)
+    name, _, had = photos(page).first.get_attribute("alt").rpartition(": ")
+    corrected = "blue" if had == "red" else "red"
+    photos(page).first.click(modifiers=["Shift"])
+    page.get_by_label("Change label").select_option(corrected)
+    shows(page, "Confirmed 1 photo in “My labels”.")
+    expect(page.get_by_alt_text(f"{name}:")).to_have_count(0)
+    counts.filter(has_text=corrected).click()
+    expect(page.locator(".ps-tile", has_text="Confirmed").get_by_alt_text(name)).to_be_attached()
+
+    press(page, "Export")
+    with page.expect_download() as download:
+        press(page, "CSV")
+    rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    assert [row["label"] for row in rows if row["path"].endswith(name)] == [corrected]
+    page.get_by_label("New folder").fill(str(tmp_path / "out"))
+    press(page, "Write files")
+    shows(page, f"Wrote {len(rows)} files.")
+    assert any(path.name.startswith(name) for path in (tmp_path / "out" / corrected).iterdir())
+    page.keyboard.press("Escape")
+
+    page.get_by_text("Edit labels").click()
+    type_labels(page, "red", "green", "blue", "yellow")
+    press(page, "Save changes")
+    shows(page, "Labels saved.")
+    expect(counts).to_have_count(4)
+    press(page, "Rename or remove")
+    page.get_by_text("Allow removing").click()
+    press(page, "Remove the whole set")
+    expect(page.get_by_text("Edit labels")).to_have_count(0)

@@ -1,0 +1,106 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.conftest import COUNT
+from tests.browser.driving import enter, go, paste, photos, press, search, settled, shows
+from tests.pictures import write_photo
+from tests.running_app import until
+
+
+def test_the_grid_has_true_shapes_and_grows_on_scroll(app, album, visit):
+    page = visit(app, f"/?folder={album}")
+    shows(page, f"{COUNT} photos")
+    assert photos(page).count() < COUNT
+    page.mouse.move(640, 500)
+    until(lambda: page.mouse.wheel(0, 2000) or photos(page).count() == COUNT)
+
+    assert len({image.get_attribute("src") for image in photos(page).all()}) == COUNT
+    for name, shape in [("p10.jpg", 3 / 4), ("p11.jpg", 4 / 3)]:
+        box = page.get_by_alt_text(name, exact=True).bounding_box()
+        assert abs(box["width"] / box["height"] - shape) < 0.02
+
+
+def test_the_keyboard_moves_selects_and_views(app, album, visit):
+    page = visit(app, f"/?folder={album}&until=2010&sort=date")
+    shows(page, "December 2010")
+    page.locator(".ps-photo").first.focus()
+    for key in ("Space", "ArrowDown", "ArrowRight", "Shift+Space"):
+        page.keyboard.press(key)
+    shows(page, "3 selected")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("toolbar")).to_be_hidden()
+
+    page.keyboard.press("Enter")
+    viewer = page.get_by_role("dialog")
+    expect(viewer).to_contain_text(str(album / "p9.jpg"))
+    expect(viewer).to_contain_text("15 October 2010")
+    page.keyboard.press("ArrowRight")
+    expect(viewer).to_contain_text(str(album / "p8.jpg"))
+    with page.expect_download() as download:
+        viewer.get_by_role("link", name="Download").click()
+    assert download.value.path().read_bytes() == (album / "p8.jpg").read_bytes()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="p8.jpg", exact=True)).to_be_focused()
+
+    page.keyboard.press("Enter")
+    viewer.get_by_role("button", name="Find similar").click()
+    shows(page, "Similar photos")
+    expect(page).to_have_url(re.compile(r"\?like=\d+$"))
+
+
+def test_a_search_lives_in_the_address_and_can_be_refined(app, visit):
+    page = visit(app)
+    search(page, "p77.jpg")
+    expect(photos(page).first).to_have_attribute("alt", "p77.jpg")
+    expect(page).to_have_url(re.compile(r"\?q=p77\.jpg$"))
+    search(page, "???")
+    shows(page, "The model finds no words")
+    page.go_back()
+    expect(page.get_by_role("searchbox")).to_have_value("p77.jpg")
+
+    expect(page.get_by_role("heading", name="match")).to_be_visible()
+    photos(page).nth(1).click(modifiers=["Shift"])
+    photos(page).nth(2).click(modifiers=["Shift"])
+    press(page, "Less like this")
+    expect(page).to_have_url(re.compile(r"unlike=\d+&unlike=\d+"))
+    press(page, "Remove: Less like")
+    expect(page.locator(".ps-chip")).to_have_count(1)
+    search(page, "a dog")
+    expect(page).to_have_url(re.compile(r"\?q=a\+dog$"))
+
+
+def test_a_pasted_picture_is_searched_by_and_not_added(app, album, visit, tmp_path):
+    page, before = visit(app), app.get("/api/status")["photos"]
+    expect(photos(page).first).to_be_visible()
+    paste(page, album / "p42.jpg")
+    expect(photos(page).first).to_have_attribute("alt", "p42.jpg")
+    (tmp_path / "notes.png").write_text("not a picture")
+    paste(page, tmp_path / "notes.png")
+    shows(page, "That picture cannot be read")
+    assert app.get("/api/status")["photos"] == before
+
+
+def test_a_filter_saved_as_an_album_takes_in_new_photos(app, album, visit):
+    page = visit(app)
+    press(page, "Filters")
+    enter(page.get_by_role("textbox", name="From"), "soon")
+    shows(page, "is not a date")
+    enter(page.get_by_role("textbox", name="From"), "2020-09")
+    shows(page, "2 photos")
+    page.keyboard.press("Escape")
+    settled(page)
+    press(page, "Save as album")
+    enter(page.get_by_label("Album name"), "Lately")
+    shows(page, "Album saved.")
+
+    go(page, "Albums")
+    card = page.get_by_role("button", name="Lately")
+    expect(card).to_contain_text("2 photos")
+    arrival = write_photo(album / "later" / "new.jpg", 500, taken="2021:01:01 12:00:00")
+    expect(card).to_contain_text("3 photos")  # the folder is watched
+    arrival.unlink()
+    expect(card).to_contain_text("2 photos")
+    card.click()
+    press(page, "Remove album")
+    shows(page, "Album removed.")
