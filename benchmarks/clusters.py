@@ -11,7 +11,7 @@ from sklearn.metrics import normalized_mutual_info_score
 from benchmarks.datasets import argument_parser, photo_vectors
 from benchmarks.matches import labelled
 from picsift.analysis.clusters import cluster
-from picsift.analysis.concepts import concept_prompts, concepts
+from picsift.analysis.concepts import concepts
 from picsift.analysis.layout import map_2d
 from picsift.analysis.naming import name_clusters
 from picsift.analysis.neighbours import nearest
@@ -53,7 +53,7 @@ def at_scale(photos, answers, count=100_000):
 
 def main():
     data = argument_parser(__doc__).parse_args().data
-    bank = Embedder().embed_texts(concept_prompts(), cache=True)
+    bank = Embedder().embed_texts(concepts(), cache=True)
     for name in ("flickr", "imagenet", "fashion"):
         found = cluster(photo_vectors(name, data)[1])
         names = name_clusters(found.centres, list(map(len, found.members)), bank, concepts())

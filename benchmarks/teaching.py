@@ -9,10 +9,11 @@ import numpy as np
 
 from benchmarks.datasets import argument_parser
 from benchmarks.matches import WORDS, f1, flickr_words, labelled, mean_vectors
-from picsift.analysis.concepts import concept_prompts
+from picsift.analysis.bank import Bank, bank_texts
+from picsift.analysis.concepts import MATCH_TEMPLATES
 from picsift.analysis.labels import label_photos
 from picsift.analysis.prompts import prompts_for
-from picsift.analysis.relevance import MATCH_TEMPLATES, margins
+from picsift.analysis.relevance import margins
 from picsift.embedder import Embedder
 from picsift.vectors import unit
 
@@ -64,7 +65,7 @@ def teach(photos, answers, splits, labels, scale):
 
 def main():
     data, embedder = argument_parser(__doc__).parse_args().data, Embedder()
-    bank, scale = embedder.embed_texts(concept_prompts(), cache=True), embedder.info.logit_scale
+    bank, scale = Bank.of(embedder.embed_texts(bank_texts(), cache=True)), embedder.info.logit_scale
 
     def vectors(names, templates=None):
         return mean_vectors(embedder, [prompts_for(name, templates) for name in names])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from picsift.analysis.bank import Bank
 from picsift.analysis.neighbours import Rows
 from picsift.analysis.relevance import Logits, margins
 from picsift.analysis.teaching import log_priors, resemblance, softmax, taught_logits
@@ -34,14 +35,14 @@ def label_photos(
     scale: float,
     examples: Vectors | None = None,
     example_labels: NDArray[np.integer] | None = None,
-    bank: Vectors | None = None,
+    bank: Bank | None = None,
     multi: bool = False,
     allow_none: bool = False,
 ) -> Labelling:
     """Label `photos` (n, d) from prompt vectors `labels` (L, d).
 
     `examples` (m, d) belong to the labels numbered in `example_labels` (m,). `multi` chooses every
-    label that applies, which may be none; it and `allow_none` need the concepts' `bank` (b, d).
+    label that applies, which may be none; it and `allow_none` need the concepts' `bank`.
     """
     answers = np.asarray([] if example_labels is None else example_labels, dtype=np.intp)
     examples = photos[:0] if examples is None else examples
@@ -60,7 +61,7 @@ def label_photos(
         return Labelling(probabilities, best, lead)
     if bank is None:
         raise ValueError("multi and allow_none need the bank.")
-    evidence = margins(photos, labels, bank, scale=scale) + _LENIENCY
+    evidence = margins(photos, labels, bank, scale=scale, leniency=_LENIENCY)
     applies = _sigmoid(_with_examples(evidence, photos, best, examples, answers, scale))
     clearness = np.abs(2 * applies - 1)
     if multi:

@@ -60,7 +60,7 @@ class Clustering(LabelSets):
         sizes = np.array([len(rows) for rows in found.members])
         # Names are texts, which only the image tower's own vectors can be compared with.
         centres = unit([vectors[rows].mean(axis=0) for rows in found.members])
-        names = name_clusters(centres, sizes, bank, concepts())
+        names = name_clusters(centres, sizes, bank.concepts, concepts())
         with self._catalogue.reading() as db:
             files = where.files(db, ids)
         return [

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from platformdirs import user_data_path
 
-from picsift.analysis.concepts import concept_prompts
+from picsift.analysis.bank import Bank, bank_texts
 from picsift.embedder import Embedder
 from picsift.errors import InputError, LibraryError
 from picsift.indexer import entries, folders, models, stored_vectors
@@ -185,14 +185,14 @@ class Core:
         vectors = np.array([found[path] for path in read], np.float32)
         return read, vectors.reshape(-1, embedder.info.dim), skipped
 
-    def _bank(self, embedder: Embedder, progress: OnProgress) -> Vectors:
+    def _bank(self, embedder: Embedder, progress: OnProgress) -> Bank:
         """The everyday concepts' vectors: slow once a model, then cached."""
         if embedder not in _BANKS:
-            _BANKS[embedder] = embedder.embed_texts(concept_prompts(), progress, cache=True)
+            _BANKS[embedder] = Bank.of(embedder.embed_texts(bank_texts(), progress, cache=True))
         return _BANKS[embedder]
 
 
-_BANKS: weakref.WeakKeyDictionary[Embedder, Vectors] = weakref.WeakKeyDictionary()
+_BANKS: weakref.WeakKeyDictionary[Embedder, Bank] = weakref.WeakKeyDictionary()
 
 
 def index_name(embedder: Embedder) -> str:

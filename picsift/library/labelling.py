@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from picsift.analysis import labels as maths
+from picsift.analysis.concepts import match_prompts
 from picsift.analysis.prompts import prompts_for
-from picsift.analysis.relevance import MATCH_TEMPLATES
 from picsift.embedder import Embedder
 from picsift.errors import InputError
 from picsift.indexer import entries
@@ -117,11 +118,9 @@ class Labelling(Core):
         """`places` has the place in `labels` of each of `examples`."""
         # Labels that compete with the bank must be worded as it is, or broad ones lose out.
         against_bank = rule.multi or rule.allow_none
-        templates = rule.templates or (MATCH_TEMPLATES if against_bank else None)
-        prompts = [
-            [prompt for text in _texts(label) for prompt in prompts_for(text, templates)]
-            for label in labels
-        ]
+        worded = partial(prompts_for, templates=rule.templates)
+        word = match_prompts if against_bank and not rule.templates else worded
+        prompts = [[prompt for text in _texts(label) for prompt in word(text)] for label in labels]
         flat = embedder.embed_texts([p for each in prompts for p in each], progress, cache=True)
         starts = np.cumsum([0, *map(len, prompts[:-1])])
         return maths.label_photos(

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from picsift.analysis import relevance
+from picsift.analysis.concepts import is_everyday_phrase, match_prompts
 from picsift.analysis.query import fuse
 from picsift.embedder import Embedder
 from picsift.errors import InputError
@@ -120,14 +121,22 @@ class Searching(Querying):
     ) -> set[int]:
         """The photos that show every one of `texts`."""
         bank, scale = self._bank(embedder, progress), embedder.info.logit_scale
-        queries = [unit(embedder.embed_texts(relevance.match_prompts(t)).mean(0)) for t in texts]
+        queries = [unit(embedder.embed_texts(match_prompts(t)).mean(0)) for t in texts]
         found: set[int] = set()
         seen = 0
         while True:
             depth = max(MATCH_BLOCK, 2 * seen)
             block = replica.nearest(unit(np.sum(queries, axis=0)), depth, conditions)[seen:]
             ids, vectors = self._vectors(embedder, [photo_id for photo_id, _ in block])
-            shown = np.all([relevance.matches(vectors, q, bank, scale=scale) for q in queries], 0)
+            shown = np.all(
+                [
+                    relevance.matches(
+                        vectors, query, bank, scale=scale, everyday=is_everyday_phrase(text)
+                    )
+                    for text, query in zip(texts, queries, strict=True)
+                ],
+                0,
+            )
             found.update(ids[row] for row in np.flatnonzero(shown))
             seen += len(block)
             if seen < depth or not shown[len(shown) // 2 :].any():

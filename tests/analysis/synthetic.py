@@ -2,9 +2,15 @@
 
 import numpy as np
 
+from picsift.analysis.bank import Bank
 from picsift.vectors import unit
 
 SCALE = 100.0
+
+
+def bank_of(concepts, *, broad=None, foreign=None):
+    none = concepts[:0]
+    return Bank(concepts, none if broad is None else broad, none if foreign is None else foreign)
 
 
 class World:

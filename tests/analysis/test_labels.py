@@ -5,7 +5,7 @@ from scipy.special import softmax
 from picsift.analysis import teaching
 from picsift.analysis.labels import label_photos
 from picsift.vectors import unit
-from tests.analysis.synthetic import SCALE, World
+from tests.analysis.synthetic import SCALE, World, bank_of
 
 SUBJECTS = np.arange(120) % 4
 
@@ -62,7 +62,9 @@ def test_priors_follow_the_photos_but_not_a_handful():
 def test_multi_gives_every_label_that_applies():
     world = World()
     photos, bank = world.photos([[0, 1], [2, 2], [8, 9]]), world.texts(range(5, 300))
-    result = label_photos(photos, world.texts(range(3)), scale=SCALE, bank=bank, multi=True)
+    result = label_photos(
+        photos, world.texts(range(3)), scale=SCALE, bank=bank_of(bank), multi=True
+    )
     assert result.chosen.tolist() == [[1, 1, 0], [0, 0, 1], [0, 0, 0]]
     assert (result.chosen == (result.probabilities > 0.5)).all()
 
@@ -70,7 +72,7 @@ def test_multi_gives_every_label_that_applies():
 @pytest.mark.parametrize("count", [1, 2])
 def test_allow_none_leaves_strangers_unlabelled(count):
     world = World()
-    options = {"bank": world.texts(range(300)), "allow_none": True}
+    options = {"bank": bank_of(world.texts(range(300))), "allow_none": True}
     result = label_photos(world.photos(SUBJECTS), world.texts(range(count)), scale=SCALE, **options)
     assert (result.chosen == (SUBJECTS[:, None] == np.arange(count))).all()
 
@@ -80,14 +82,16 @@ def test_examples_alone_can_make_a_label_apply(mode):
     world = World()
     taught = {"examples": world.photos([0] * 3), "example_labels": np.zeros(3, int), mode: True}
     rex, bank = world.texts([299]), world.texts(range(299))
-    result = label_photos(world.photos(SUBJECTS), rex, scale=SCALE, bank=bank, **taught)
+    result = label_photos(world.photos(SUBJECTS), rex, scale=SCALE, bank=bank_of(bank), **taught)
     assert (result.chosen[:, 0] == (SUBJECTS == 0)).all()
 
 
 def test_no_photos_give_no_rows():
     labels = unit(np.eye(3))
     taught = {"examples": labels, "example_labels": np.arange(3), "allow_none": True}
-    assert label_photos(labels[:0], labels, scale=SCALE, bank=labels, **taught).chosen.shape == (
+    assert label_photos(
+        labels[:0], labels, scale=SCALE, bank=bank_of(labels), **taught
+    ).chosen.shape == (
         0,
         3,
     )

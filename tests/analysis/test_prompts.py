@@ -1,8 +1,7 @@
 import pytest
 
-from picsift.analysis.concepts import concept_prompts, concepts
+from picsift.analysis.concepts import concepts, is_everyday_phrase, match_prompts
 from picsift.analysis.prompts import TEMPLATES, prompts_for
-from picsift.analysis.relevance import match_prompts
 from picsift.errors import InputError
 
 
@@ -14,7 +13,7 @@ def test_a_bare_name_goes_into_every_template(name):
 
 @pytest.mark.parametrize(
     "sentence",
-    ["a dog runs along the beach", "Photo of cats", "Es regnet.", "一只小狗在海滩上追着球跑"],
+    ["a dog runs along the beach", "Photo of two cats", "Es regnet.", "一只小狗在海滩上追着球跑"],
 )
 def test_a_sentence_stays_as_it_is(sentence):
     assert prompts_for(sentence) == match_prompts(sentence) == [sentence]
@@ -29,8 +28,26 @@ def test_a_template_without_a_place_for_the_label_is_refused():
         prompts_for("dog", ["a photo"])
 
 
-def test_concepts_are_distinct_names_worded_as_queries_are():
+def test_concepts_are_distinct_names():
     names = concepts()
     assert len(set(names)) == len(names) > 1000
     assert all(name == name.strip().lower() and "#" not in name for name in names)
-    assert [[prompt] for prompt in concept_prompts()] == [match_prompts(name) for name in names]
+
+
+@pytest.mark.parametrize(
+    ("typed", "asked"),
+    [
+        ("A Dog", "dog"),
+        ("at the beaches", "beach"),
+        ("photos of my puppies.", "puppy"),
+        ("glasses", "glasses"),
+        ("a dog on a beach", "a dog on a beach"),
+    ],
+)
+def test_a_listed_word_is_asked_as_listed_however_it_is_typed(typed, asked):
+    assert match_prompts(typed) == [asked]
+
+
+def test_everyday_phrases_are_told_from_names():
+    assert all(map(is_everyday_phrase, ["a black dog", "Two boys swimming", "car in the snow"]))
+    assert not any(map(is_everyday_phrase, ["a dog", "fire truck", "black swan", "IMG 2041"]))
