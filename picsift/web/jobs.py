@@ -48,7 +48,7 @@ class Job(Generic[_Result]):
     def report(self, progress: Progress) -> None:
         if self.stopping.is_set():
             raise Cancelled("Stopped. What was done is kept.")
-        self.stage = progress.stage.replace("Embedding", "Reading")  # the plain word for it
+        self.stage = _plain(progress.stage)
         self.count = self._pace.describe(progress)
         self.fraction = min(1, progress.done / progress.total) if progress.total else None
 
@@ -67,6 +67,11 @@ class Job(Generic[_Result]):
             self.message, self.state = FAULT, "failed"
         finally:
             self._ended.set()
+
+
+def _plain(stage: str) -> str:
+    """The library names stages for engineers too, as in "Training the adapter (infonce)"."""
+    return "Training" if stage.startswith("Training") else stage.replace("Embedding", "Reading")
 
 
 class Jobs:

@@ -67,6 +67,8 @@ def _follow(order: dict[str, Any], job: Job[None], losses: list[tuple[int, float
             kind, value = json.loads(line)
             if kind == "progress" and not job.stopping.is_set():
                 job.report(Progress(**value))
+            elif kind == "step" and value["step"] == 0:
+                losses.clear()  # each stage of training has a curve of its own
             elif kind == "step" and value["loss"] is not None:
                 losses.append((value["step"], value["loss"]))
             elif kind == "verdict":

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import streamlit as st
 
-from picsift.web.parts.text import explained, heading, nothing_yet, notice, notices, rows
+from picsift.web.parts.text import explained, heading, item, nothing_yet, notice, rows
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import computed
 from picsift.web.training import Run
@@ -22,7 +22,7 @@ _METHODS = {
     "lora": ("Deep (LoRA)", "Also changes how photos are seen. Slow without a graphics card."),
     "full": ("Whole model", "For very many photos and a graphics card."),
 }
-_SPLITS = {"train": "To learn from", "val": "To steer by", "test": "For the final test"}
+_SPLITS = {"train": "to learn from", "val": "to steer by", "test": "for the final test"}
 _PLOTTED = 400  # points of the loss curve
 
 
@@ -76,26 +76,26 @@ def _setting_up(bench: Workbench) -> None:
     name = st.text_input("Name for the new model", f"My model {len(bench.training.models()) + 1}")
     if st.button("Start training", type="primary", icon=":material/play_arrow:"):
         bench.training.start(name, data, options)
+        del st.session_state.data  # folds the form up, which brings the curve into view
+        st.rerun()
 
 
 def _check(check: "DataCheck") -> None:
-    rows(
-        [
-            (counted(size.photos, "photo"), _SPLITS.get(split, split))
-            for split, size in check.splits.items()
-        ]
-    )
-    notices(check.notes)
-    if check.skipped:
-        with st.expander(f"{counted(len(check.skipped), 'row')} left out"):
-            rows([(f"{each.where}: {each.path}", each.reason) for each in check.skipped])
+    uses = [f"{size.photos:,} {_SPLITS.get(name, name)}" for name, size in check.splits.items()]
+    item(counted(sum(size.photos for size in check.splits.values()), "photo"), ", ".join(uses))
+    if check.skipped or check.notes:
+        with st.expander(
+            f"{counted(len(check.skipped), 'row')} left out" if check.skipped else "Notes"
+        ):
+            left_out = [(f"{each.where}: {each.path}", each.reason) for each in check.skipped]
+            rows([*((note, "") for note in check.notes), *left_out])
 
 
 @st.fragment(run_every=1)
 def _training(run: Run) -> None:
     if not run.job.running:
         st.rerun()
-    heading(f"Training “{run.name}”", "You can leave this page meanwhile.", level=2)
+    heading(f"Training “{run.name}”", "You can leave this page meanwhile.")
     view("curve", losses=run.losses[:: 1 + len(run.losses) // _PLOTTED])
 
 

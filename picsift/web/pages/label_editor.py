@@ -64,7 +64,7 @@ def show(bench: Workbench) -> Draft:
         return _edit(Draft(name=next(each for each in numbered if each not in sets)))
     draft = saved = _draft_of(sets[name])
     with st.expander("Edit labels"):
-        if not sets[name].rule.by_centre:
+        if sets[name].rule.by_prompts:
             draft = _edit(saved)
         _manage(bench, saved)
     return draft
