@@ -8,19 +8,11 @@ import click
 from picsift.cli.options import with_library
 from picsift.cli.output import counted, line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
-from picsift.library import FALSE_ACCEPTS, GROUPS, Library, Threshold
-
-
-def _share(text: str) -> float:
-    try:
-        return float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)
-    except ValueError:
-        raise ValueError(f"write it like 0.01 or 1%, not {text!r}.") from None
-
+from picsift.library import FALSE_ACCEPTS, GROUPS, Library, Threshold, parse_rate
 
 rate_option = click.option(
     "--false-accepts",
-    type=_share,
+    type=parse_rate,
     default=f"{FALSE_ACCEPTS:.0%}",
     show_default=True,
     metavar="RATE",
@@ -97,9 +89,8 @@ def identify(library: Library, paths: tuple[str, ...], as_json: bool, **options:
         print_json(found)
         return
     for each in found:
-        line(
-            f"{each.score:6.3f}  {each.path}: {each.group or f'unknown (nearest: {each.nearest})'}"
-        )
+        answer = each.group or f"unknown (nearest: {each.nearest})"
+        line(f"{each.score:6.3f}  {each.path}: {answer}")
 
 
 def print_trade_off(thresholds: Iterable[Threshold]) -> None:

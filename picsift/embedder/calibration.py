@@ -70,6 +70,14 @@ class Calibration:
         return tuple(self.threshold(rate) for rate in sorted(rates))
 
 
+def parse_rate(text: str) -> float:
+    """From "0.01" or "1%"."""
+    try:
+        return checked_rate(float(text.strip().removesuffix("%")) / (100 if "%" in text else 1))
+    except ValueError:
+        raise InputError(f"Write the false-accept rate like 0.01 or 1%, not {text!r}.") from None
+
+
 def checked_rate(false_accepts: float) -> float:
     if not 0 < false_accepts < 1:
         raise InputError(

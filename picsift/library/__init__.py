@@ -1,6 +1,6 @@
 """The Python API, which the command line and the web app both call. Each job is a mixin."""
 
-from picsift.embedder.calibration import FALSE_ACCEPTS, Threshold
+from picsift.embedder.calibration import FALSE_ACCEPTS, Threshold, parse_rate
 from picsift.indexer.entries import Entry
 from picsift.indexer.indexing import IndexReport
 from picsift.indexer.label_store import Label, LabelSet
@@ -20,8 +20,10 @@ from picsift.library.saved_searches import SavedSearches, Search
 from picsift.library.searching import Hit, Searching
 from picsift.library.switching import KnownModel, Switching
 from picsift.library.teaching import Teaching
+from picsift.library.training_data import CONFIRMED, TrainingData, with_confirmed
 
 __all__ = [
+    "CONFIRMED",
     "FALSE_ACCEPTS",
     "GROUPS",
     "Cluster",
@@ -43,6 +45,8 @@ __all__ = [
     "Threshold",
     "Verification",
     "parse_labels",
+    "parse_rate",
+    "with_confirmed",
 ]
 
 
@@ -51,6 +55,7 @@ class Library(
     Switching,
     Teaching,
     Recognising,
+    TrainingData,
     Searching,
     Clustering,
     DuplicateFinding,
