@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from picsift.library import IndexReport, Library
 from picsift.web.jobs import Job, Jobs
 from picsift.web.wording import counted
 
-# Lets the next files of a drop arrive, so that they share one run.
-SETTLE_SECONDS = 0.3
+# Each scan starts its own decoders, so a drop is gathered until it pauses, or for a while.
+PAUSE_SECONDS = 0.3
+GATHER_SECONDS = 5.0
 
 
 _Request = tuple[Path, Sequence[str] | None]
@@ -20,6 +22,7 @@ _Request = tuple[Path, Sequence[str] | None]
 class _Lane:
     def __init__(self) -> None:
         self.job: Job[None] | None = None
+        self.asked_at = 0.0
         # Each folder's new exclusions; None for a rescan, which lapses if the folder is forgotten.
         self.waiting: dict[Path, Sequence[str] | None] = {}
 
@@ -62,6 +65,7 @@ class Intake:
     def _request(self, folder: Path, exclude: Sequence[str] | None, *, quiet: bool) -> None:
         lane = self._dropped if folder == self._library.dropped_folder else self._folders
         with self._lock:
+            lane.asked_at = time.monotonic()
             if exclude is not None or folder not in lane.waiting:
                 lane.waiting[folder] = exclude
             if lane is self._folders and not quiet:
@@ -73,7 +77,9 @@ class Intake:
 
     def _next(self, lane: _Lane, job: Job[None]) -> _Request | None:
         """Ends the lane's run if nothing waits."""
-        job.stopping.wait(SETTLE_SECONDS if len(lane.waiting) <= 1 else 0)
+        latest = time.monotonic() + GATHER_SECONDS
+        while (left := min(latest, lane.asked_at + PAUSE_SECONDS) - time.monotonic()) > 0:
+            time.sleep(left)
         with self._lock:
             for folder in lane.waiting:
                 return folder, lane.waiting.pop(folder)

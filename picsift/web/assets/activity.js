@@ -54,8 +54,13 @@ export class Activity {
         const stop = job.stoppable && el("button.link", { onclick: dismiss }, "Stop");
         fill(card.element, el("div", {}, el("strong", {}, job.title), card.count, card.bar), stop);
       } else {
-        const lines = el("ul", {}, job.details.map((line) => el("li", {}, line)));
-        const details = job.details.length && el("details", {}, el("summary", {}, "Details"), lines);
+        const lines = el(
+          "ul",
+          {},
+          job.details.map((line) => el("li", {}, line)),
+        );
+        const details =
+          job.details.length && el("details", {}, el("summary", {}, "Details"), lines);
         const message = el("p", { role: job.state === "failed" ? "alert" : "status" }, job.message);
         const close = iconButton("Dismiss", "close", dismiss);
         fill(card.element, icon(ICONS[job.state]), el("div", {}, message, details), close);

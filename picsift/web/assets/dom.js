@@ -21,7 +21,12 @@ export function fill(node, ...children) {
 export const icon = (name) => el("span.icon", { "aria-hidden": true, translate: "no" }, name);
 
 export const button = (label, iconName, onclick, look = "") =>
-  el(`button.button${look}`, { onclick, "aria-label": label }, icon(iconName), el("span", {}, label));
+  el(
+    `button.button${look}`,
+    { onclick, "aria-label": label },
+    icon(iconName),
+    el("span", {}, label),
+  );
 
 export const iconButton = (label, iconName, onclick, look = "") =>
   el(`button.button.round${look}`, { onclick, title: label, "aria-label": label }, icon(iconName));

@@ -4,5 +4,8 @@ import { button, fill } from "./dom.js";
 
 export default (root, send) => ({
   update: ({ folders }) =>
-    fill(root, folders.map(({ name, path, icon }) => button(name, icon, () => send({ path })))),
+    fill(
+      root,
+      folders.map(({ name, path, icon }) => button(name, icon, () => send({ path }))),
+    ),
 });

@@ -48,7 +48,9 @@ export default function (root, send) {
     "div.menu",
     { popover: "auto", id: "ps-add-menu" },
     button("Copy in photos", "add_photo_alternate", () => act({ kind: "choose", what: "photos" })),
-    button("Copy in a folder", "drive_folder_upload", () => act({ kind: "choose", what: "folder" })),
+    button("Copy in a folder", "drive_folder_upload", () =>
+      act({ kind: "choose", what: "folder" }),
+    ),
     button("Add a folder where it is", "folder_open", () => act({ kind: "folder" })),
   );
   const add = button("Add photos", "add", () => {}, ".primary.add");
@@ -64,7 +66,8 @@ export default function (root, send) {
     if (!hasFiles(event)) return;
     event.preventDefault();
     zones.togglePopover(true);
-    for (const each of zones.children) each.classList.toggle("ps-over", each.contains(event.target));
+    for (const each of zones.children)
+      each.classList.toggle("ps-over", each.contains(event.target));
   });
   zones.addEventListener("dragleave", ({ relatedTarget }) => relatedTarget || zones.hidePopover());
   zones.addEventListener("pointermove", () => zones.togglePopover(false));
@@ -105,7 +108,8 @@ export default function (root, send) {
     if (news) {
       activity.show(news.jobs);
       const wanted = drawn.live || !news.adding || news.ready !== drawn.ready;
-      const due = wanted && Date.now() - refreshed > REFRESH_MS[news.adding ? "adding" : "otherwise"];
+      const due =
+        wanted && Date.now() - refreshed > REFRESH_MS[news.adding ? "adding" : "otherwise"];
       if (news.revision !== drawn.revision && due && undisturbed()) {
         refreshed = Date.now();
         send({ kind: "refresh" });

@@ -59,10 +59,19 @@ export default function (root, send) {
       "div.tile",
       { style: `--shape: ${shapeOf(tile)}`, "data-at": at },
       el("button.photo", { onclick, tabindex: at ? -1 : 0 }, image),
-      el("button.tick", { ...tick, onclick: (e) => selection.toggle(at, e.shiftKey) }, icon("check")),
+      el(
+        "button.tick",
+        { ...tick, onclick: (e) => selection.toggle(at, e.shiftKey) },
+        icon("check"),
+      ),
       tile.badge && el("span.badge", {}, tile.badge),
       tile.bars && el("div.bars", {}, tile.bars.map(bar)),
-      tile.lines && el("div.lines", {}, tile.lines.map((line) => el("p", { title: line }, line))),
+      tile.lines &&
+        el(
+          "div.lines",
+          {},
+          tile.lines.map((line) => el("p", { title: line }, line)),
+        ),
     );
     nodes.push(rows.appendChild(node));
   }
@@ -70,7 +79,9 @@ export default function (root, send) {
   async function more() {
     if (!next || loading === next) return;
     const asked = (loading = next);
-    const page = await request(asked).catch(({ message }) => tellFrame({ kind: "trouble", message }));
+    const page = await request(asked).catch(({ message }) =>
+      tellFrame({ kind: "trouble", message }),
+    );
     if (asked !== next) return; // another search has taken over meanwhile
     next = null;
     if (typeof page === "object") take(page);

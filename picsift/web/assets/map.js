@@ -25,7 +25,8 @@ export default function (root, send) {
   }
 
   function imageOf(id) {
-    if (!images.has(id)) images.set(id, el("img", { onload: redraw, src: `/photos/${id}/thumbnail` }));
+    if (!images.has(id))
+      images.set(id, el("img", { onload: redraw, src: `/photos/${id}/thumbnail` }));
     return images.get(id);
   }
 
@@ -105,7 +106,10 @@ export default function (root, send) {
 
   canvas.addEventListener("wheel", (event) => {
     event.preventDefault();
-    const [x, y] = [event.offsetX - canvas.clientWidth / 2, event.offsetY - canvas.clientHeight / 2];
+    const [x, y] = [
+      event.offsetX - canvas.clientWidth / 2,
+      event.offsetY - canvas.clientHeight / 2,
+    ];
     zoom(Math.exp(-event.deltaY / 400), x, y);
   });
   canvas.addEventListener("pointerdown", (event) => {

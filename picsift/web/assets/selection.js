@@ -29,7 +29,12 @@ export class Selection {
     this.clear();
     this.#nodes = nodes;
     const clear = iconButton("Clear the selection", "close", () => this.clear());
-    fill(this.element, clear, this.#count, actions.map((action) => this.#control(action)));
+    fill(
+      this.element,
+      clear,
+      this.#count,
+      actions.map((action) => this.#control(action)),
+    );
   }
 
   /** With `range`, selects everything from the photo chosen before. */

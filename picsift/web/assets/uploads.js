@@ -17,7 +17,7 @@ export async function filesIn(transfer) {
     try {
       if (entry.isFile) return found.push({ file: await read("file", entry), name });
       const reader = entry.createReader();
-      for (let some; (some = await read("readEntries", reader)).length; ) {
+      for (let some; (some = await read("readEntries", reader)).length;) {
         for (const each of some) if (!isHidden(each.name)) await walk(each);
       }
     } catch {

@@ -89,7 +89,12 @@ export class Viewer {
       "Download",
     );
     const row = (name, iconName, ...values) =>
-      el("div.fact", { role: "group", "aria-label": name }, icon(iconName), el("div", {}, ...values));
+      el(
+        "div.fact",
+        { role: "group", "aria-label": name },
+        icon(iconName),
+        el("div", {}, ...values),
+      );
     const pills = facts.labels.map((label) => el("span.pill", {}, label));
     return [
       el(
@@ -103,7 +108,11 @@ export class Viewer {
       facts.taken_at && row("Taken", "calendar_today", when(facts.taken_at)),
       facts.lat !== null && row("Place", "location_on", place(facts.lat, facts.lon)),
       row("Size", "image", `${facts.width} × ${facts.height} · ${facts.size}`),
-      row("Path", "folder", facts.paths.map((path) => el("p", {}, path))),
+      row(
+        "Path",
+        "folder",
+        facts.paths.map((path) => el("p", {}, path)),
+      ),
       pills.length && row("Labels", "sell", pills),
       tile.bars?.length && row("Probabilities", "bar_chart", tile.bars.map(bar)),
     ];
@@ -112,7 +121,11 @@ export class Viewer {
 
 // The camera's clock has no time zone, so it is shown as it is.
 const when = (local) =>
-  new Date(`${local}Z`).toLocaleString([], { dateStyle: "long", timeStyle: "short", timeZone: "UTC" });
+  new Date(`${local}Z`).toLocaleString([], {
+    dateStyle: "long",
+    timeStyle: "short",
+    timeZone: "UTC",
+  });
 
 const degrees = (value, sides) => `${Math.abs(value).toFixed(4)}° ${sides[Number(value < 0)]}`;
 const place = (lat, lon) => `${degrees(lat, "NS")}, ${degrees(lon, "EW")}`;

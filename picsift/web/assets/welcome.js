@@ -6,12 +6,18 @@ export default function (root) {
     root,
     el("div.prints", {}, prints),
     el("h1", {}, "Drop your photos here"),
-    el("p", {}, "Then find any of them by describing it, sort them by labels you type, and see what belongs together."),
+    el(
+      "p",
+      {},
+      "Then find any of them by describing it, sort them by labels you type, and see what belongs together.",
+    ),
     el(
       "div.buttons",
       {},
       button("Choose a folder", "folder_open", () => tellFrame({ kind: "folder" }), ".primary"),
-      button("Choose photos", "add_photo_alternate", () => tellFrame({ kind: "choose", what: "photos" })),
+      button("Choose photos", "add_photo_alternate", () =>
+        tellFrame({ kind: "choose", what: "photos" }),
+      ),
     ),
     el("small", {}, icon("lock"), "Your photos never leave this computer, and are never changed."),
   );

@@ -35,8 +35,8 @@ def grid(
     first photos are on screen.
     """
     bench.feeds[feed.id] = feed
-    looks = {"place": hash(place) % 2**31, "actions": actions, "style": style}
-    return view("grid", feed=feed.id, announce=announce, **(looks | feed.page()))
+    data = feed.page() | {"feed": feed.id, "place": hash(place) % 2**31}
+    return view("grid", actions=actions, style=style, announce=announce, **data)
 
 
 def tiles_of(library: Library, photos: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Tile]:
