@@ -23,7 +23,7 @@ _BATCH = 512
 _RATES = {"infonce": 1.5e-3, "sigmoid": 2.5e-3}
 _EPOCHS, _MIN_STEPS, _MAX_STEPS = 20, 100, 3000
 _ANCHOR_WEIGHT = 0.5
-_DECAY = 1e-3
+_DECAY = 0.05  # over the root of the number of captions: the fewer, the nearer to the base
 _FOCUS_RIDGE = 0.3
 
 _BLENDS = tuple(share / 20 for share in range(20, 0, -1))
@@ -100,8 +100,8 @@ class AdapterLearner:
             self._map(self._captions[:, captions]),
         )
         loss = self._loss(images, texts, torch.from_numpy(positives))
-        held = self._hold(self._map(self._anchors)) + _DECAY * self._change.square().sum()
-        (loss + held).backward()
+        decay = _DECAY / len(train.texts) ** 0.5 * self._change.square().sum()
+        (loss + decay + self._hold(self._map(self._anchors))).backward()
         return float(loss.detach())
 
     def validation(self) -> float:

@@ -16,14 +16,17 @@ from picsift.finetune.team import Team
 from picsift.progress import OnProgress, Progress
 
 WARM_UP = 0.08  # of the schedule
+_VALIDATING = 0.15  # the most of a time limit that validations on the way may take
 
 Weights = dict[str, Tensor]
 
 
 class Learner(Protocol):
-    weights: Mapping[str, nn.Parameter]
     optimizer: torch.optim.Optimizer
     scaler: torch.amp.GradScaler
+
+    @property
+    def weights(self) -> Mapping[str, nn.Parameter]: ...
 
     def backward(self, step: int) -> float:
         """Set the gradients for a batch that depends on `step` alone, and return the loss."""
@@ -43,6 +46,12 @@ class Schedule:
     validations: int
     patience: int
 
+    def affordable(self, cost: float) -> int:
+        """How many validations of `cost` seconds to make. The last comes after the time is up."""
+        if not self.seconds:
+            return self.validations
+        return min(self.validations, 1 + int(_VALIDATING * self.seconds / max(cost, 1e-3)))
+
     def share(self, steps: float, seconds: float) -> float:
         return max(steps / self.steps, seconds / self.seconds if self.seconds else 0)
 
@@ -52,6 +61,7 @@ class History:
     best: Weights
     best_step: int = 0
     best_validation: float
+    validations: int
     curve: list[Point] = field(default_factory=list)
     seconds: float = 0.0
     validated: int = 0
@@ -98,24 +108,21 @@ def train(
     """Train, and return the best step's weights. The learner is left at the last step."""
     rates = [group["lr"] for group in learner.optimizer.param_groups]
     watchers.progress(Progress(stage, unit="steps"))
-    history = _resume(learner, checkpoints) or _begin(learner)
+    history = _resume(learner, checkpoints) or _begin(learner, schedule, team)
     for point in history.curve:
         watchers.on_step(point)
 
     began = time.monotonic() - history.seconds
-    while history.validated < schedule.validations and history.stale < schedule.patience:
+    while history.validated < history.validations and history.stale < schedule.patience:
         step = history.step + 1
         factor = rate_factor(schedule.share(step - 0.5, history.seconds))
         for group, rate in zip(learner.optimizer.param_groups, rates, strict=True):
             group["lr"] = rate * factor
         loss = _step(learner, step)
 
-        # One clock for all processes, so that they take the same decisions.
-        seconds = (
-            team.from_main(lambda: time.monotonic() - began) if team else time.monotonic() - began
-        )
-        history.seconds, share = seconds, min(1, schedule.share(step, seconds))
-        due = int(share * schedule.validations)
+        history.seconds = _since(began, team)
+        share = min(1, schedule.share(step, history.seconds))
+        due = int(share * history.validations)
         validation = learner.validation() if due > history.validated else None
         history.curve.append(Point(step=step, loss=loss, validation=validation))
         if validation is not None:
@@ -133,10 +140,21 @@ def train(
     return history
 
 
-def _begin(learner: Learner) -> History:
+def _since(began: float, team: Team | None) -> float:
+    """By one clock for all processes, so that they take the same decisions."""
+    seconds = time.monotonic() - began
+    return team.from_main(lambda: seconds) if team else seconds
+
+
+def _begin(learner: Learner, schedule: Schedule, team: Team | None) -> History:
+    began = time.monotonic()
     validation = learner.validation()
-    start = Point(step=0, loss=None, validation=validation)
-    return History(best=snapshot(learner), best_validation=validation, curve=[start])
+    return History(
+        best=snapshot(learner),
+        best_validation=validation,
+        validations=schedule.affordable(_since(began, team)),
+        curve=[Point(step=0, loss=None, validation=validation)],
+    )
 
 
 def _step(learner: Learner, step: int) -> float:

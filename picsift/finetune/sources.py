@@ -124,7 +124,7 @@ def _from_archives(source: Path, archives: list[Path], data: Data, scratch: Path
     root = source if source.is_dir() else source.parent
     by_split: dict[str, list[Path]] = {}
     for archive in archives:  # shards are named like test-00000-of-00002.parquet
-        named = split_named(re.split(r"[-_.\d]", archive.name)[0]) if len(archives) > 1 else None
+        named = split_named(re.sub(r"[-_.]?\d.*", "", archive.stem)) if archives[1:] else None
         by_split.setdefault(named or _split_of(archive, root), []).append(archive)
     photos = absolute(data.photos or root)
     entries = archive_entries(by_split, photos, data.columns, scratch, data.limit)

@@ -1,0 +1,66 @@
+"""What training takes from the base model's cached vectors."""
+
+from dataclasses import dataclass
+
+from torch import Tensor
+
+from picsift.embedder import Embedder, ModelInfo
+from picsift.embedder.info import checkpoint_of
+from picsift.finetune.adapter import Material, fit_adapter
+from picsift.finetune.anchoring import AnchorLoss
+from picsift.finetune.embedding import embed_general, embed_pairs
+from picsift.finetune.export import text_projection
+from picsift.finetune.loop import Watchers
+from picsift.finetune.pairs import Splits
+from picsift.finetune.results import Training
+from picsift.finetune.retrieval import Embedded
+from picsift.finetune.settings import Settings
+from picsift.progress import OnProgress
+from picsift.vectors import Vectors
+
+_ANCHOR_WEIGHT = 5.0
+_DRIFT_SHARE = 0.6  # of the allowed drift, that the adapter may use up
+
+
+@dataclass(frozen=True)
+class HeadStart:
+    """What the base model's vectors give to `lora` and `full`."""
+
+    images: Vectors | None = None
+    hold: AnchorLoss | None = None
+    matrix: Tensor | None = None
+    stages: tuple[Training, ...] = ()
+
+
+def material_of(
+    info: ModelInfo, splits: Splits, settings: Settings, progress: OnProgress, *, with_test: bool
+) -> tuple[Material, list[Embedded]]:
+    embedder = Embedder(info.name, exact=settings.exact)
+    parts = [splits.train, splits.val, *([splits.test] if with_test else [])]
+    train, val, *test = embed_pairs(embedder, parts, progress)
+    anchors, probes = embed_general(embedder, progress)
+    scale, bias = info.logit_scale, info.logit_bias
+    material = Material(
+        train=train, val=val, anchors=anchors, probes=probes, scale=scale, bias=bias
+    )
+    return material, test
+
+
+def head_start(
+    info: ModelInfo, splits: Splits, settings: Settings, watchers: Watchers
+) -> HeadStart:
+    """The adapter first, so that slow steps go to what a linear map cannot learn (LP-FT)."""
+    if settings.from_scratch:
+        return HeadStart()
+    material, _ = material_of(info, splits, settings, watchers.progress, with_test=False)
+    tensors = checkpoint_of(info.folder, watchers.progress).tensors
+    hold = AnchorLoss(material.anchors, material.train.images, weight=_ANCHOR_WEIGHT)
+    if not (settings.trains("text") and text_projection(tensors)):
+        return HeadStart(material.train.images, hold)
+    plain = Settings(
+        objective=settings.objective,
+        seed=settings.seed,
+        max_drift=_DRIFT_SHARE * settings.max_drift,
+    )
+    matrix, stage = fit_adapter(material, plain, watchers)
+    return HeadStart(material.train.images, hold, matrix, (stage,))

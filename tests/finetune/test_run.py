@@ -1,0 +1,173 @@
+"""The adapter method, and the folder that every method writes."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from picsift.embedder import Embedder
+from picsift.errors import Cancelled, InputError
+from picsift.finetune import evaluate, finetune
+from picsift.finetune.checking import open_split
+from picsift.finetune.export import folded
+from picsift.finetune.retrieval import Embedded
+from picsift.finetune.workspace import Workspace
+from picsift.progress import silent
+from tests.finetune.shapes import write_shapes, write_table
+
+# A model of random weights has no general search to keep.
+FREE = {"max_drift": 4}
+QUICK = {"epochs": 1, "objective": "infonce"}
+
+
+@pytest.fixture(scope="module")
+def tuned(shapes, tiny_model, tmp_path_factory):
+    return finetune(shapes, tmp_path_factory.mktemp("tuned"), model=tiny_model, **FREE)
+
+
+def plain_open_clip(folder, data):
+    import open_clip
+    from PIL import Image
+
+    model, preprocess = open_clip.create_model_from_pretrained(f"local-dir:{folder}")
+    tokenizer = open_clip.get_tokenizer(f"local-dir:{folder}")
+    with open_split(data, "test", silent) as (pairs, _), torch.no_grad():
+        pixels = torch.stack([preprocess(Image.open(photo.path)) for photo in pairs.photos])
+        images = model.eval().encode_image(pixels, normalize=True)
+        texts = model.encode_text(tokenizer(list(pairs.captions)), normalize=True)
+    return Embedded(pairs, images.numpy(), texts.numpy())
+
+
+def test_the_adapter_helps_and_plain_open_clip_agrees(tuned, shapes):
+    assert tuned.improved
+    assert tuned.gain_interval[0] > 0
+    recall = plain_open_clip(tuned.out, shapes).scores().mean_recall
+    assert recall == pytest.approx(tuned.after.mean_recall, abs=0.05)
+
+
+def test_the_adapter_keeps_the_image_fingerprint(tuned, tiny_model):
+    base, new = Embedder(tiny_model).info, Embedder(tuned.out).info
+    assert new.image_fingerprint == base.image_fingerprint
+    assert new.text_fingerprint != base.text_fingerprint
+    assert not tuned.needs_reindex
+
+
+def test_evaluate_repeats_the_reports_figures_from_cached_vectors(tuned, shapes, tiny_model):
+    stages = []
+    result = evaluate(shapes, model=tiny_model, split="test", progress=stages.append)
+    assert (result.text_to_image, result.image_to_text) == (
+        tuned.before.text_to_image,
+        tuned.before.image_to_text,
+    )
+    assert not [state for state in stages if state.stage.startswith("Embedding")]
+
+
+def test_the_folder_holds_the_report_and_nothing_is_left_beside_it(tuned):
+    out = Path(tuned.out)
+    assert json.loads((out / "report.json").read_bytes()) == json.loads(json.dumps(asdict(tuned)))
+    assert tuned.verdict in (out / "README.md").read_text(encoding="utf-8")
+    assert str(out.parent) not in (out / "README.md").read_text(encoding="utf-8")
+    assert not list(out.parent.glob(".*partial"))
+
+
+def test_drift_is_held_under_its_limit_by_blending(tuned, shapes, tiny_model, tmp_path):
+    limit = tuned.drift / 4
+    held = finetune(
+        shapes, tmp_path / "out", model=tiny_model, max_drift=limit, objective=tuned.objective
+    )
+    assert held.drift <= limit
+    assert held.stages[0].blend.weight < 1
+
+
+def test_captions_stay_text_in_a_page_that_fetches_nothing(tiny_model, tmp_path):
+    rows = write_shapes(tmp_path / "data", 30)
+    write_table(tmp_path / "data", [r | {"caption": r["caption"] + "<script>"} for r in rows])
+    finetune(tmp_path / "data", tmp_path / "out", model=tiny_model, **QUICK)
+    page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert "&lt;script&gt;" in page
+    assert "<script" not in page
+    assert page.count(' src="') == page.count(' src="data:image/jpeg') > 0
+
+
+@pytest.mark.parametrize(
+    ("weights", "apply"),
+    [
+        ({"text_projection": (5, 3)}, lambda w, x: x @ w["text_projection"]),
+        ({"text.proj.weight": (3, 5)}, lambda w, x: x @ w["text.proj.weight"].T),
+        (
+            {"text.text_projection.weight": (3, 5), "text.text_projection.bias": (3,)},
+            lambda w, x: torch.nn.functional.linear(x, *w.values()),
+        ),
+    ],
+)
+def test_the_map_folds_into_each_kind_of_projection(weights, apply):
+    torch.manual_seed(0)
+    weights = {name: torch.randn(shape) for name, shape in weights.items()}
+    matrix, x = torch.randn(3, 3), torch.randn(4, 5)
+    np.testing.assert_allclose(
+        apply(folded(weights, matrix), x), apply(weights, x) @ matrix.T, atol=1e-5
+    )
+
+
+def test_a_folder_in_use_is_refused_before_any_work(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    for out in (tmp_path, tmp_path / "notes.txt"):
+        with pytest.raises(InputError, match="already in use"):
+            finetune("no such data", out)
+    assert os.listdir(tmp_path) == ["notes.txt"]
+
+
+def test_files_that_appear_meanwhile_are_kept_and_so_is_the_result(tmp_path):
+    workspace = Workspace(tmp_path / "out")
+    with pytest.raises(InputError, match="the result is in"), workspace.claim(0):
+        (workspace.draft / "model").write_text("trained")
+        (tmp_path / "out").mkdir()
+        (tmp_path / "out/model").write_text("mine")
+        workspace.publish()
+    assert (tmp_path / "out/model").read_text() == "mine"
+    assert (workspace.draft / "model").read_text() == "trained"
+
+
+def test_a_second_run_or_a_full_disk_is_refused_at_the_start(tmp_path):
+    first, second = Workspace(tmp_path / "out"), Workspace(tmp_path / "out")
+    with first.claim(0), pytest.raises(InputError, match="Another"), second.claim(0):
+        pass
+    with pytest.raises(InputError, match="free disk space"), second.claim(10**18):
+        pass
+
+
+def test_a_cancelled_run_leaves_nothing(shapes, tiny_model, tmp_path):
+    def cancel(state):
+        if state.stage == "Writing the model":
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        finetune(shapes, tmp_path / "out", model=tiny_model, **QUICK, progress=cancel)
+    assert not os.listdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"method": "magic"}, "adapter, lora, full"),
+        ({"epochs": 0}, "above 0"),
+        ({"learning_rate": float("nan")}, "above 0"),
+        ({"batch_size": 1}, "at least 2"),
+        ({"towers": "image"}, "use lora or full"),
+        ({"method": "lora", "from_scratch": True}, "needs the method full"),
+    ],
+)
+def test_bad_settings_are_refused(tmp_path, options, cause):
+    with pytest.raises(InputError, match=cause):
+        finetune("no such data", tmp_path, **options)
+
+
+def test_importing_loads_no_torch():
+    code = "import sys, picsift.finetune; sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
