@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from picsift.embedder.calibration import Calibration, Scores
 from picsift.vectors import Vectors
 
-# A group's score is the mean cosine of this many of its photos. benchmarks/similarity.py
+# A group's score is the mean cosine of this many of its photos. On the validation split of
+# benchmarks/similarity.py, three named the right group more often than one.
 NEIGHBOURS = 3
 _MAX_REHEARSED = 5000
 _BLOCK_SCORES = 4_000_000

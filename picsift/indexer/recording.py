@@ -79,7 +79,7 @@ def mark(db: Db, paths: Iterable[str], *, missing: bool) -> None:
 
 def remove_files(db: Db, paths: Iterable[str]) -> set[int]:
     """Returns the photos that the files showed."""
-    photos = set()
+    photos = set[int]()
     for path in paths:
         gone = db.execute(
             "DELETE FROM files WHERE path = ? RETURNING photo_id", [os.fsencode(path)]

@@ -126,13 +126,15 @@ class Core:
 
     def _replica(self, embedder: Embedder, progress: OnProgress) -> Replica:
         """The model's search index, caught up with the catalogue."""
-        space, head = embedder.info.image_fingerprint, embedder.head and embedder.head.project
+        space, head = embedder.info.image_fingerprint, embedder.head
         name = index_name(embedder)
         with disk_errors():
             with self._replica_lock:
                 if name not in self._replicas:
                     index = self._open_index(name, embedder.info.dim, head=head is not None)
-                    self._replicas[name] = Replica(self._catalogue, index, space, head)
+                    self._replicas[name] = Replica(
+                        self._catalogue, index, space, head.project if head else None
+                    )
             self._replicas[name].catch_up(progress)
         return self._replicas[name]
 

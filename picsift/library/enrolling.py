@@ -88,7 +88,7 @@ class Enrolling(Adding):
             old = sets.get(into, LabelSet(0, into, (), (), Rule(by_hand=True)))
             labels = parse_labels([*old.labels, *map(Label, members)])
             saved = label_store.save(db, into, labels, old.rule)
-            said, new = label_store.verdicts(db, saved.id), {}
+            said, new = label_store.verdicts(db, saved.id), dict[int, Verdict]()
             for name, photo_ids in ids.items():
                 label_id = label_id_of(saved, name)
                 for photo in photo_ids:

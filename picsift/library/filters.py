@@ -44,7 +44,7 @@ class Filter:
         if self.orientation:
             if self.orientation not in get_args(Orientation):
                 raise InputError("The orientation is landscape, portrait or square.")
-            one_of.append(("orientation", [self.orientation]))
+            one_of.append(("orientation", [str(self.orientation)]))
         start = payload.seconds(period(self.since)[0]) if self.since else None
         end = payload.seconds(period(self.until)[1]) if self.until else None
         if start is not None and end is not None and start >= end:

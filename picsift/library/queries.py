@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -25,7 +25,7 @@ SAMPLE_PHOTOS = 512
 
 _Term = TypeVar("_Term")
 # One, several, or several with their weights.
-Terms = _Term | Iterable[_Term] | Mapping[_Term, float]
+Terms: TypeAlias = _Term | Iterable[_Term] | Mapping[_Term, float]
 # A file, in the library or not, or a library photo's id.
 PhotoTerm = AnyPath | int
 

@@ -100,7 +100,7 @@ class Recognising(Enrolling, Querying):
             raise InputError(f"No photos are enrolled in “{among}”: enrol a few of each group.")
         headed = replace(gallery, vectors=embedder.project(gallery.vectors))
         # A head holds the groups that it was taught further apart than any stranger from them, so
-        # a threshold set among them let in up to six times too many. benchmarks/similarity.py
+        # on the fashion set a threshold set among them let in up to six times too many.
         taught = bool(embedder.head and embedder.head.was_taught(names))
         threshold = _threshold(gallery if taught else headed, embedder, false_accepts, taught)
 

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from picsift import Library
@@ -22,7 +24,7 @@ def test_groups_are_enrolled_recognised_and_compared(visit, folder, tmp_path, ti
         page = visit(app, "/recognise")
         for seed, name in ((1, "Rex"), (2, "*Tom*")):
             select(page, *(f"{seed}-{number}.png" for number in range(3)))
-            press(page, "Enrol")
+            press(page, re.compile(r"\bEnrol$"))
             enter(page.get_by_role("textbox", name="New group"), name)
             shows(page, f"Enrolled 3 photos as “{name}”.")
         counts = page.locator(".ps-tally button[style]")

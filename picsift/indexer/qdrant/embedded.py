@@ -138,8 +138,7 @@ def _claim_slot(folder: Path) -> tuple[FileLock, Path]:
 
 def _filter(where: Conditions) -> edge.Filter | None:
     must: list[edge.ConditionType] = [
-        edge.FieldCondition(field, match=edge.MatchAny(list(values)))
-        for field, values in where.one_of
+        edge.FieldCondition(field, match=edge.MatchAny(values)) for field, values in where.one_of
     ]
     if where.taken:
         start, end = where.taken

@@ -35,7 +35,7 @@ class Point:
 class Conditions:
     """All must hold. `one_of` pairs a field with the values that pass; `taken` is [from, to)."""
 
-    one_of: tuple[tuple[str, Sequence[str] | Sequence[int]], ...] = ()
+    one_of: tuple[tuple[str, list[str] | list[int]], ...] = ()
     taken: tuple[int | None, int | None] | None = None
     ids: Sequence[int] | None = None
     hide_missing: bool = False

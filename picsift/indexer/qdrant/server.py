@@ -151,7 +151,7 @@ def _retried(call: Callable[[], _Result]) -> _Result:
 
 def _filter(where: Conditions) -> models.Filter | None:
     must: list[models.Condition] = [
-        models.FieldCondition(key=field, match=models.MatchAny(any=list(values)))
+        models.FieldCondition(key=field, match=models.MatchAny(any=values))
         for field, values in where.one_of
     ]
     if where.taken:

@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 from xml.dom.minidom import Document, Element, Text
 from xml.parsers.expat import ExpatError
 
@@ -46,7 +47,7 @@ def write_sidecars(photos: Sequence[Labelled], set_name: str) -> Results[Path]:
 def with_keywords(xmp: bytes, set_name: str, keywords: Sequence[str]) -> bytes:
     document: Document = minidom.parseString(xmp)
     bag = _bag(document)
-    holder = bag.parentNode.parentNode
+    holder = cast(Element, cast(Element, bag.parentNode).parentNode)
     added: dict[str, list[str]] = json.loads(holder.getAttributeNS(OURS, "added") or "{}")
     stale = set(added.pop(set_name, ()))
     of_other_sets = {keyword for each in added.values() for keyword in each}

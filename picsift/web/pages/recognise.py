@@ -55,7 +55,8 @@ def show(bench: Workbench) -> None:
         )
         place = options["among"], shown, text
         feed = remembered("recognised", (key, place), lambda: Feed(tiles_of(bench.library, listed)))
-        if action := grid(bench, feed, place=place, actions=[_ENROL, _COMPARE, _UNENROL]):
+        actions = [_ENROL, _COMPARE, *([_UNENROL] if groups else [])]
+        if action := grid(bench, feed, place=place, actions=actions):
             ids, among = action["ids"], options["among"]
             if action["kind"] == "enrol":
                 _enrol(bench, ids, among, [group.name for group in groups], shown)
@@ -89,7 +90,7 @@ def _members(groups: Sequence[Group], found: Sequence[Identity]) -> dict[str, di
     enrolled = {i for group in groups for i in group.photo_ids}
     for each in sorted(found, key=lambda each: -each.score):
         if each.id is not None and each.id not in enrolled:
-            hint = f"{each.score:.2f}" if each.group else f"Nearest: {each.nearest}"
+            hint = f"{each.score:.2f}" if each.group else f"{each.nearest}?"
             members.setdefault(each.group or _UNKNOWN, {})[each.id] = {"badge": hint}
     return members
 
