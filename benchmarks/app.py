@@ -141,7 +141,7 @@ def main():
             with synthetic_library(libraries[size].parent, size) as library:
                 library.forget(extra)
 
-    small, large = medians.values()
+    small, large = medians[SIZES[0]], medians[SIZES[-1]]
     print(
         f"{size:,} photos against the baseline's 240: {large / baseline:.2f}× (target: 1 at most)"
     )

@@ -9,6 +9,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from picsift import Library
 from tests.browser.driving import drop, enter, go, photos, press, settled, shows
 from tests.pictures import write_photo
 from tests.running_app import ROOT, running
@@ -66,8 +67,9 @@ def test_hostile_names_stay_text_and_no_request_leaves_the_app(app, visit, folde
     expect(page.locator(".ps-tally")).to_contain_text(text)
     expect(page.locator(".ps-bar", has_text=text).first).to_be_visible()
 
-    drop(page, [folder / name])
     go(page, "Search")
+    with Library(app.get("/api/status")["library"]) as library:
+        library.index(folder)  # the open page follows what another process does
     page.get_by_alt_text(name).click()
     expect(page.get_by_role("dialog").get_by_role("heading")).to_have_text(name)
     assert asked == []
