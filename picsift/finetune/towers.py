@@ -75,7 +75,7 @@ class TowerLearner:
         self.weights = self._towers | loss
         # Decay pulls toward zero, which is the base model for LoRA and is not for `full`.
         decay = _WEIGHT_DECAY if settings.method == "lora" or settings.from_scratch else 0.0
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [w for w in self._towers.values() if w.ndim > 1], "weight_decay": decay},
             {"params": [w for w in self._towers.values() if w.ndim <= 1]},
             {"params": list(loss.values()), "lr": _TEMPERATURE_RATE},
