@@ -24,6 +24,7 @@ def test_dropped_photos_are_found_labelled_and_clustered(visit, sample_photos, t
 
         search(page, "eine Tasse Kaffee")
         expect(photos(page).first).to_have_attribute("alt", FILES["coffee"])
+        shows(page, "1 match")
         search(page, "a cat")
         expect(photos(page).first).to_have_attribute("alt", FILES["cat"])
         shows(page, "1 match")

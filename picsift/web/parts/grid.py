@@ -35,7 +35,7 @@ def grid(
     first photos are on screen.
     """
     bench.feeds[feed.id] = feed
-    data = feed.page() | {"feed": feed.id, "place": hash(place) % 2**31}
+    data: dict[str, Any] = feed.page() | {"feed": feed.id, "place": hash(place) % 2**31}
     return view("grid", actions=actions, style=style, announce=announce, **data)
 
 
