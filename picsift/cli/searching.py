@@ -1,8 +1,5 @@
 """`picsift search`."""
 
-import os
-import re
-from collections.abc import Iterable
 from typing import Literal
 
 import click
@@ -10,17 +7,7 @@ import click
 from picsift.cli.options import with_filter, with_library
 from picsift.cli.output import line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
-from picsift.library import Filter, Library
-
-_WEIGHT = re.compile(r"(.+)\^(\d*\.?\d+)", re.S)
-
-
-def _weighted(terms: Iterable[str]) -> dict[str, float]:
-    weights = {}
-    for term in terms:
-        found = None if os.path.exists(term) else _WEIGHT.fullmatch(term)
-        weights[found[1] if found else term] = float(found[2]) if found else 1.0
-    return weights
+from picsift.library import Filter, Library, typed_weights
 
 
 @click.command()
@@ -56,10 +43,10 @@ def search(
     """
     with progress_bar() as progress:
         hits = library.search(
-            _weighted([" ".join(text), *more]),
-            like=_weighted(like),
-            avoid=_weighted(avoid),
-            unlike=_weighted(unlike),
+            typed_weights([" ".join(text), *more]),
+            like=typed_weights(like),
+            avoid=typed_weights(avoid),
+            unlike=typed_weights(unlike),
             where=where,
             matches=matches,
             sort=sort,

@@ -14,6 +14,7 @@ from picsift.library.filters import Filter
 from picsift.library.label_lists import parse_labels
 from picsift.library.labelling import Labelled
 from picsift.library.listing import Listing
+from picsift.library.queries import typed_weights
 from picsift.library.recognising import Identity, Recognising, Verification
 from picsift.library.results import Results
 from picsift.library.saved_searches import SavedSearches, Search
@@ -46,6 +47,7 @@ __all__ = [
     "Verification",
     "parse_labels",
     "parse_rate",
+    "typed_weights",
     "with_confirmed",
 ]
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
@@ -57,6 +58,15 @@ class Query:
     @property
     def is_one_text(self) -> bool:
         return len(self.texts) == 1 and not self.photos
+
+
+def typed_weights(terms: Iterable[str]) -> dict[str, float]:
+    """Texts or paths as people type them, where "sunset^2" has twice the usual weight."""
+    weights = {}
+    for term in terms:
+        found = None if os.path.exists(term) else re.fullmatch(r"(.+)\^(\d*\.?\d+)\s*", term, re.S)
+        weights[found[1] if found else term] = float(found[2]) if found else 1.0
+    return weights
 
 
 def checked(text: str) -> str:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from picsift.library import Entry, Hit, Library, Results, Search
+from picsift.library import Entry, Hit, Library, Results, Search, typed_weights
 from picsift.progress import OnProgress
 from picsift.web.feeds import PAGE, Feed, Tile, tile
 
@@ -24,9 +24,9 @@ class Findings:
 
 def hits(library: Library, search: Search, picture: Path | None, **options: Any) -> Results[Hit]:
     return library.search(
-        search.text,
+        typed_weights(search.text.split(" + ")),
         like=[*search.like, *([picture] if picture else [])],
-        avoid=search.avoid,
+        avoid=typed_weights(search.avoid.split(" + ")),
         unlike=search.unlike,
         where=search.where,
         **options,
