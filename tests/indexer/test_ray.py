@@ -26,7 +26,9 @@ def test_losing_a_worker_midway_changes_nothing(library, folder, tmp_path, tiny_
 
     def contents(each):
         photos = each.photos()
-        return [(p.path, each.thumbnail(p.id)) for p in photos], each.vectors([p.id for p in photos])
+        return [(p.path, each.thumbnail(p.id)) for p in photos], each.vectors(
+            [p.id for p in photos]
+        )
 
     with Library(tmp_path / "on-ray") as on_ray:
         (files, vectors), (expected_files, expected_vectors) = contents(on_ray), contents(library)
