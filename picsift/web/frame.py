@@ -9,7 +9,7 @@ import streamlit as st
 from picsift.photos import PHOTO_SUFFIXES
 from picsift.web.addresses import parameters_of, search_in
 from picsift.web.jobs import FAULT
-from picsift.web.pages import albums, clusters, finetune, label, library, search, welcome
+from picsift.web.pages import albums, clusters, finetune, label, library, recognise, search, welcome
 from picsift.web.parts import dialogs, navigation
 from picsift.web.parts.text import explained, notice
 from picsift.web.parts.views import ASSETS, load_styles, view
@@ -21,6 +21,7 @@ PAGES = (
     ("albums", "Albums", "photo_album", albums.show, False),
     ("label", "Label", "sell", label.show, False),
     ("clusters", "Clusters", "bubble_chart", clusters.show, False),
+    ("recognise", "Recognise", "fingerprint", recognise.show, False),
     ("finetune", "Fine-tune", "tune", finetune.show, True),
     ("library", "Library", "folder_open", library.show, True),
 )

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.routing import Route
 
 from picsift.errors import InputError
-from picsift.library import Hit, Labelled
+from picsift.library import FALSE_ACCEPTS, GROUPS, Hit, Labelled, parse_rate
 from picsift.web.addresses import FILTERS, Parameters, flag, grouped, last, search_in, whole_number
 from picsift.web.findings import hits
 from picsift.web.jobs import Job
@@ -20,6 +20,7 @@ MAX_DETAILS = 200
 
 _SEARCH = ("q", "not", "like", "unlike", *FILTERS, "missing", "matches", "sort", "limit", "offset")
 _CLASSIFY = ("label", "template", "multi", "allow_none", "limit", "offset")
+_RECOGNISE = ("set", "false_accepts")
 
 
 def routes(bench: Workbench) -> list[Route]:
@@ -27,6 +28,8 @@ def routes(bench: Workbench) -> list[Route]:
         route(bench, "/api/status", _status),
         route(bench, "/api/search", _search, ["GET", "POST"]),
         route(bench, "/api/classify", _classify, ["GET", "POST"]),
+        route(bench, "/api/verify", _verify, ["GET", "POST"]),
+        route(bench, "/api/identify", _identify, ["GET", "POST"]),
         route(bench, "/api/upload", _upload, ["POST", "PUT"]),
         # Or Streamlit would answer with its page.
         route(bench, "/api/{rest:path}", _unknown, ["GET", "POST", "PUT", "PATCH", "DELETE"]),
@@ -77,6 +80,31 @@ def _classify(bench: Workbench, request: Request) -> dict[str, Any]:
     return {"results": results, "total": len(found), "notes": found.notes}
 
 
+def _verify(bench: Workbench, request: Request) -> dict[str, Any]:
+    parameters = _parameters(request, ("photo", *_RECOGNISE))
+    ids = [whole_number(each, "photo") for each in parameters.get("photo", [])]
+    picture = _picture(bench, request)
+    if len(ids) != (1 if picture else 2):
+        raise InputError("Give the ids of two photos as “photo”, or one and a picture as the body.")
+    return asdict(bench.library.verify(ids[0], picture or ids[1], **_recognition(parameters)))
+
+
+def _identify(bench: Workbench, request: Request) -> dict[str, Any]:
+    parameters = _parameters(request, (*_RECOGNISE, "limit", "offset"))
+    limit, offset = _page(parameters, 100)
+    found = bench.library.identify(_picture(bench, request), **_recognition(parameters))
+    results = [
+        asdict(each) | {"path": None if each.id is None else each.path}
+        for each in found[offset : offset + limit]
+    ]
+    return {"results": results, "total": len(found), "notes": found.notes}
+
+
+def _recognition(parameters: Parameters) -> dict[str, Any]:
+    rate = parse_rate(last(parameters, "false_accepts", str(FALSE_ACCEPTS)))
+    return {"among": last(parameters, "set", GROUPS), "false_accepts": rate}
+
+
 def _upload(bench: Workbench, request: Request) -> dict[str, Path]:
     name = last(_parameters(request, ("name",)), "name")
     if not name:
@@ -87,7 +115,10 @@ def _upload(bench: Workbench, request: Request) -> dict[str, Path]:
 
 
 def _unknown(bench: Workbench, request: Request) -> None:
-    raise NotFound("The API has GET status, GET or POST search and classify, and POST upload.")
+    raise NotFound(
+        "The API has GET status, GET or POST search, classify, verify and identify, "
+        "and POST upload."
+    )
 
 
 def _parameters(request: Request, known: tuple[str, ...]) -> Parameters:
