@@ -1,5 +1,6 @@
 """`picsift finetune` and `picsift evaluate`."""
 
+import dataclasses
 import functools
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,10 +11,11 @@ import click
 from picsift.cli.options import Command, exact_option, json_option, library_option, model_option
 from picsift.cli.output import counted, line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
-from picsift.library import Library
+from picsift.cli.recognising import print_trade_off
+from picsift.library import Library, with_confirmed
 
 if TYPE_CHECKING:
-    from picsift.finetune import Data, DataCheck, Scores
+    from picsift.finetune import Data, DataCheck, HeadReport, Scores
 
 NOT_IMPROVED = 3  # an exit status of its own, since the folder is written all the same
 _LISTED = 20  # rows left out
@@ -25,6 +27,7 @@ def with_data(command: Command) -> Command:
     @click.argument("source", metavar="DATA")
     @click.option("--photo-column", metavar="NAME", help="The column that names the photos.")
     @click.option("--caption-column", metavar="NAME", help="The column of captions.")
+    @click.option("--label-column", metavar="NAME", help="The column of groups, for a head.")
     @click.option("--split-column", metavar="NAME", help="The column of train, val and test.")
     @click.option("--photos", metavar="DIR", help="The photos' folder, if not the table's own.")
     @click.option("--limit", type=int, metavar="N", help="Read only the first N rows.")
@@ -32,8 +35,8 @@ def with_data(command: Command) -> Command:
     def read(**options: Any) -> Any:
         from picsift.finetune import Data
 
-        names = ("source", "photo_column", "caption_column", "split_column", "photos", "limit")
-        return command(Data(**{name: options.pop(name) for name in names}), **options)
+        data = Data(**{field.name: options.pop(field.name) for field in dataclasses.fields(Data)})
+        return command(data, **options)
 
     return read
 
@@ -42,7 +45,12 @@ def with_data(command: Command) -> Command:
 @click.option("--out", metavar="DIR", help="A new folder for the model and its report.")
 @click.option("--check", is_flag=True, help="Only read the data, and list what is left out.")
 @click.option("--method", metavar="M", help="adapter, lora or full.  [default: adapter]")
-@click.option("--objective", metavar="O", help="infonce or sigmoid.  [default: the better one]")
+@click.option(
+    "--objective",
+    metavar="O",
+    help="From captions: infonce or sigmoid. From groups: triplet, supcon, pairwise, or groups for "
+    "the best. From photos alone: dino, ntxent, or photos.  [default: the best for the data]",
+)
 @click.option("--towers", metavar="T", help="What lora and full train: both, image or text.")
 @click.option("--from-scratch", is_flag=True, help="With full: start from random weights.")
 @click.option("--epochs", type=int, help="The most passes over the pairs.")
@@ -72,12 +80,17 @@ def finetune(
 
     DATA is a folder of photos with a metadata.csv or with .txt captions, a table, COCO JSON,
     Parquet, WebDataset or a Hub data set. After a stop, the same command carries on.
-    """
-    from picsift.finetune import check_data, run
 
+    Without captions, it learns a head that says which photos are similar: from a folder for each
+    group, a label column or labels:SET (what was confirmed in that set), or from photos alone.
+    """
+    from picsift.finetune import HeadReport, check_data, run
+
+    given = {name: value for name, value in options.items() if value is not None}
+    data = with_confirmed(data, library, model=model)
     if check:
         with progress_bar() as progress:
-            checked = check_data(data, progress=progress)
+            checked = check_data(data, progress=progress, **given)
         if as_json:
             print_json(checked)
         else:
@@ -85,7 +98,6 @@ def finetune(
         return
     if not out:
         raise click.UsageError("Name a folder for the result with --out.")
-    given = {name: value for name, value in options.items() if value is not None}
     given["model"] = model or _model_of(library)
     if not run.is_first_process():
         run.finetune(data, out, **given)
@@ -97,7 +109,10 @@ def finetune(
     if as_json:
         print_json(report)
     else:
-        _print_scores({"before": report.before, "after": report.after})
+        if isinstance(report, HeadReport):
+            _print_head(report)
+        else:
+            _print_scores({"before": report.before, "after": report.after})
         line(f"Report: {Path(report.out, 'report.html')}")
     if not report.improved:
         note(report.verdict)
@@ -147,7 +162,8 @@ def _model_of(folder: str | None) -> str:
 def _note_check(check: "DataCheck", listed: int = _LISTED) -> None:
     note(f"Read {check.source} as {check.read_as}.")
     for name, size in check.splits.items():
-        note(f"  {name}: {counted(size.photos, 'photo')}, {counted(size.captions, 'caption')}")
+        kinds = "" if check.kind == "photos" else f", {counted(size.captions, check.kind[:-1])}"
+        note(f"  {name}: {counted(size.photos, 'photo')}{kinds}")
     notes(check.notes)
     if check.skipped:
         note(f"Left out {counted(len(check.skipped), 'row')}:")
@@ -155,6 +171,16 @@ def _note_check(check: "DataCheck", listed: int = _LISTED) -> None:
         note("  " + ": ".join(filter(None, (row.where, row.path, row.reason))))
     if len(check.skipped) > listed:
         note(f"  and {len(check.skipped) - listed:,} more, which `finetune --check` lists.")
+
+
+def _print_head(report: "HeadReport") -> None:
+    names = {"first": "nearest is right", "nearest5": "right among 5 nearest"}
+    line(f"{'':24}{'before':>7}{'after':>8}")
+    for key, name in (names | {"precision": "average precision"}).items():
+        if (before := getattr(report.before, key)) is not None:
+            line(f"{name:24}{before:7.1%}{getattr(report.after, key):8.1%}")
+    if report.improved:
+        print_trade_off(report.trade_off)
 
 
 def _print_scores(rows: Mapping[str, "Scores"]) -> None:

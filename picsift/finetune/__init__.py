@@ -1,10 +1,11 @@
-"""Teach a model your captions, and measure whether it helped. Importing this loads no torch."""
+"""Teach a model your captions or groups, and measure whether it helped. This imports no torch."""
 
 from picsift.finetune.checking import check_data
 from picsift.finetune.evaluation import evaluate
 from picsift.finetune.results import DataCheck, Evaluation, Point, Recall, Report, Scores, Skipped
 from picsift.finetune.run import finetune
 from picsift.finetune.settings import METHODS, OBJECTIVES, TOWERS, Settings
+from picsift.finetune.similarity.report import HeadReport
 from picsift.finetune.sources import Data
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "Data",
     "DataCheck",
     "Evaluation",
+    "HeadReport",
     "Point",
     "Recall",
     "Report",

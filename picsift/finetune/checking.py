@@ -7,12 +7,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from picsift.embedder.hardware import cores
 from picsift.errors import InputError, UnreadablePhoto
 from picsift.finetune.pairs import Pairs, Picture, Splits
 from picsift.finetune.results import DataCheck, Size, Skipped
-from picsift.finetune.sources import Data, Rows, read_rows
+from picsift.finetune.settings import Kind, Settings
+from picsift.finetune.similarity.reading import read_as_kind
+from picsift.finetune.similarity.splitting import divide_groups, divide_photos
+from picsift.finetune.sources import Data, Rows
 from picsift.finetune.splits import Row, divide, pairs_of, split_named
 from picsift.photos import decode
 from picsift.progress import OnProgress, Progress, silent
@@ -20,21 +24,29 @@ from picsift.tables import Entry
 
 DataLike = Data | str | Path
 
+_DIVIDERS = {"captions": divide, "groups": divide_groups, "photos": divide_photos}
 _SIDE = 224  # the same for every model, so that all models get the same split
 
 
-def check_data(data: DataLike, *, progress: OnProgress = silent) -> DataCheck:
-    """What fine-tuning would use and what it would leave out. Loads no model."""
-    with open_splits(data, progress) as (_, check):
+def check_data(data: DataLike, *, progress: OnProgress = silent, **options: Any) -> DataCheck:
+    """What fine-tuning with these `options` would use and leave out. Loads no model."""
+    with open_splits(data, progress, Settings(**options).kind) as (_, check):
         return check
 
 
+def as_data(data: DataLike) -> Data:
+    return data if isinstance(data, Data) else Data(source=data)
+
+
 @contextmanager
-def open_splits(data: DataLike, progress: OnProgress) -> Iterator[tuple[Splits, DataCheck]]:
-    with _open_rows(data, progress) as source:
+def open_splits(
+    data: DataLike, progress: OnProgress, kind: Kind | None = "captions"
+) -> Iterator[tuple[Splits, DataCheck]]:
+    """With no `kind`, the data says what it can teach."""
+    with _open_rows(data, progress, kind) as source:
         rows, skipped = _readable(source, source.entries, progress)
-        splits, leaks, notes = divide(rows)
-        yield splits, _check(source, vars(splits), skipped + leaks, notes)
+        splits, left_out, notes = _DIVIDERS[source.kind](rows)
+        yield splits, _check(source, vars(splits), skipped + left_out, notes)
 
 
 @contextmanager
@@ -60,10 +72,12 @@ def open_split(
 
 
 @contextmanager
-def _open_rows(data: DataLike, progress: OnProgress) -> Iterator[Rows]:
-    progress(Progress("Reading the captions", unit="rows"))
+def _open_rows(
+    data: DataLike, progress: OnProgress, kind: Kind | None = "captions"
+) -> Iterator[Rows]:
+    progress(Progress("Reading the data", unit="rows"))
     with tempfile.TemporaryDirectory(prefix="picsift-") as scratch:
-        yield read_rows(data if isinstance(data, Data) else Data(source=data), Path(scratch))
+        yield read_as_kind(as_data(data), kind, Path(scratch))
 
 
 def _readable(
@@ -78,10 +92,11 @@ def _readable(
             progress(Progress("Checking photos", len(digests), len(paths)))
 
     rows, skipped = [], []
+    needed = "group" if source.kind == "groups" else "caption"
     for entry in entries:
         name = entry.name if entry.path is None or entry.packed else str(entry.path)
         if entry.path is None or not entry.captions:
-            skipped.append(Skipped(entry.where, name, entry.problem or "no caption"))
+            skipped.append(Skipped(entry.where, name, entry.problem or f"no {needed}"))
         elif isinstance(digest := digests[entry.path], str):
             photo = Picture(entry.path, name, digest)
             rows.append(Row(entry.where, photo, entry.captions, entry.split))
@@ -92,9 +107,10 @@ def _readable(
     if not rows:
         reason = Counter(row.reason for row in skipped).most_common(1)[0][0]
         example = next(row for row in skipped if row.reason == reason)
+        usable = "a readable photo"
+        usable = usable if source.kind == "photos" else f"both {usable} and a {needed}"
         raise InputError(
-            f"No row of {source.source} has both a readable photo and a caption "
-            f"({example.path!r}: {reason.rstrip('.')})."
+            f"No row of {source.source} has {usable} ({example.path!r}: {reason.rstrip('.')})."
         )
     return rows, skipped
 
@@ -120,8 +136,9 @@ def _check(
     }
     return DataCheck(
         source=source.source,
+        kind=source.kind,
         read_as=source.read_as,
         splits=sizes,
         skipped=tuple(skipped),
-        notes=tuple(notes),
+        notes=(*source.notes, *notes),
     )

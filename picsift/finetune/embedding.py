@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL.Image import Image
@@ -24,6 +25,9 @@ from picsift.photos import decode
 from picsift.progress import OnProgress, Progress
 from picsift.vectors import Vectors
 
+if TYPE_CHECKING:
+    from picsift.finetune.similarity.views import View
+
 _STORE_EVERY = 512
 
 
@@ -32,16 +36,12 @@ def embed_pairs(embedder: Embedder, parts: Sequence[Pairs], progress: OnProgress
     photos = [photo for pairs in parts for photo in pairs.photos]
     captions = [caption for pairs in parts for caption in pairs.captions]
 
-    def images(rows: list[int], report: OnProgress) -> Vectors:
-        return embedder.embed_images((load(photos[i], info.image_size) for i in rows), report)
-
     def texts(rows: list[int], report: OnProgress) -> Vectors:
         return embedder.embed_texts([captions[i] for i in rows], report)
 
-    image_keys = [photo.digest for photo in photos]
     # Hashed, so that nobody's captions lie readable in a cache.
     text_keys = [_key(caption.encode()) for caption in captions]
-    image_rows = _cached(_cache(embedder, info.image_fingerprint), image_keys, images, progress)
+    image_rows = embed_photos(embedder, [(photo, None) for photo in photos], progress)
     text_rows = _cached(_cache(embedder, info.text_fingerprint), text_keys, texts, progress)
     return [
         Embedded(
@@ -51,6 +51,24 @@ def embed_pairs(embedder: Embedder, parts: Sequence[Pairs], progress: OnProgress
         )
         for pairs in parts
     ]
+
+
+def embed_photos(
+    embedder: Embedder, wanted: Sequence[tuple[Picture, "View | None"]], progress: OnProgress
+) -> Iterator[Vectors]:
+    """The vector of each photo, or of that view of it."""
+
+    def picture(photo: Picture, view: "View | None") -> Image:
+        side = embedder.info.image_size
+        # A view is a small part, and must still fill the model's input.
+        return view.of(load(photo, 3 * side), photo.digest) if view else load(photo, side)
+
+    return _cached(
+        _cache(embedder, embedder.info.image_fingerprint),
+        [view.key(photo.digest) if view else photo.digest for photo, view in wanted],
+        lambda rows, report: embedder.embed_images((picture(*wanted[i]) for i in rows), report),
+        progress,
+    )
 
 
 def embed_general(embedder: Embedder, progress: OnProgress) -> tuple[General, General]:

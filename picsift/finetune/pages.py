@@ -12,6 +12,7 @@ import jinja2
 from picsift.finetune.embedding import load
 from picsift.finetune.pairs import Picture
 from picsift.finetune.results import Report, Training
+from picsift.finetune.similarity.report import HeadReport
 from picsift.photos import thumbnail
 
 _WIDTH, _HEIGHT = 400, 140  # a chart's plotting area, as in the template
@@ -26,7 +27,7 @@ class Chart:
     best_x: float
 
 
-def write_pages(folder: Path, report: Report, photos: Sequence[Picture]) -> None:
+def write_pages(folder: Path, report: Report | HeadReport, photos: Sequence[Picture]) -> None:
     by_name = {photo.name: photo for photo in photos}
 
     @cache
@@ -52,10 +53,11 @@ def write_pages(folder: Path, report: Report, photos: Sequence[Picture]) -> None
         "picture": picture,
         "chart": _chart,
     }
+    prefix = "head_" if isinstance(report, HeadReport) else ""
     pages = {
         "report.json": json.dumps(asdict(report), indent=2) + "\n",
-        "report.html": templates.get_template("report.html").render(values),
-        "README.md": templates.get_template("card.md").render(values),
+        "report.html": templates.get_template(f"{prefix}report.html").render(values),
+        "README.md": templates.get_template(f"{prefix}card.md").render(values),
     }
     for name, text in pages.items():
         (folder / name).write_text(text, encoding="utf-8", errors="replace")

@@ -22,6 +22,11 @@ class Picture:
     digest: str
 
 
+def caption_key(caption: str) -> str:
+    """The same for captions that count as one."""
+    return caption.casefold().rstrip(" .!")
+
+
 @dataclass(frozen=True, eq=False)
 class Pairs:
     """Distinct photos and distinct captions. `links` is (pairs, 2): a photo and a caption."""
@@ -39,7 +44,7 @@ class Pairs:
         links = {
             (
                 photos.setdefault(photo.digest, (len(photos), photo))[0],
-                captions.setdefault(caption.casefold().rstrip(" .!"), (len(captions), caption))[0],
+                captions.setdefault(caption_key(caption), (len(captions), caption))[0],
             )
             for photo, caption in ordered
         }

@@ -76,9 +76,13 @@ def _notes(outcome: Outcome) -> tuple[str, ...]:
         )
     if last.resumed_at is not None:
         notes.append(f"Training resumed from a checkpoint at step {last.resumed_at}.")
-    if (count := len(outcome.before.pairs.photos)) < _FEW_PHOTOS:
-        notes.append(f"Only {count} photos were held out, so the figures are rough.")
-    return tuple(notes)
+    return (*notes, *rough(len(outcome.before.pairs.photos)))
+
+
+def rough(photos: int) -> list[str]:
+    """A note, if that is few to be held out."""
+    few = photos < _FEW_PHOTOS
+    return [f"Only {photos} photos were held out, so the figures are rough."] if few else []
 
 
 def _examples(before: Embedded, after: Embedded) -> tuple[Example, ...]:

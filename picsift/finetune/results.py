@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from picsift.finetune.settings import Kind
+
 Interval = tuple[float, float]
 
 
@@ -23,7 +25,10 @@ class Size:
 
 @dataclass(frozen=True, kw_only=True)
 class DataCheck:
+    """Where `kind` is "groups", a split's `captions` counts its groups."""
+
     source: str
+    kind: Kind
     read_as: str
     splits: dict[str, Size]
     skipped: tuple[Skipped, ...]
@@ -75,7 +80,7 @@ class Blend:
 
 @dataclass(frozen=True, kw_only=True)
 class Training:
-    """One stage: `adapter`, `lora` or `full`."""
+    """One stage: `adapter`, `lora`, `full` or `head`."""
 
     method: str
     objective: str

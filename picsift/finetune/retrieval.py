@@ -1,7 +1,7 @@
 """How well captions find their photos and photos their captions. Any true pair is a hit."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from picsift.vectors import Vectors
 
 KS = (1, 5, 10)
 _Z = 1.96  # 95% intervals
+_DRAWS = 1000
 _BLOCK = 1 << 22  # scores held at once
 
 
@@ -73,7 +74,7 @@ def true_places(queries: Vectors, gallery: Vectors, truth: csr_array) -> Iterato
             yield len(rivals) - np.searchsorted(rivals, wanted) + np.arange(1, len(true) + 1)
 
 
-def gain_interval(before: Embedded, after: Embedded, *, draws: int = 1000) -> Interval:
+def gain_interval(before: Embedded, after: Embedded) -> Interval:
     """A 95% paired bootstrap interval for the change in mean recall.
 
     Photos are drawn with their captions, since queries about one photo fail together.
@@ -84,9 +85,15 @@ def gain_interval(before: Embedded, after: Embedded, *, draws: int = 1000) -> In
     photo, caption = before.pairs.links.T
     share = 1 / np.bincount(caption)[caption]  # a repeated caption is one query, shared out
     gains, weights = np.bincount(photo, caption_gain[caption] * share), np.bincount(photo, share)
+    return bootstrap(
+        lambda s: (gains[s].sum() / weights[s].sum() + photo_gain[s].mean()) / 2, len(gains)
+    )
+
+
+def bootstrap(statistic: Callable[[Indices], float], count: int) -> Interval:
+    """The 95% interval of a statistic of `count` items, which is given the rows drawn."""
     rng = np.random.default_rng(0)
-    samples = (rng.integers(len(gains), size=len(gains)) for _ in range(draws))
-    means = [(gains[s].sum() / weights[s].sum() + photo_gain[s].mean()) / 2 for s in samples]
+    means = [statistic(rng.integers(count, size=count)) for _ in range(_DRAWS)]
     low, high = np.quantile(means, [0.025, 0.975])
     return float(low), float(high)
 

@@ -9,12 +9,13 @@ from typing import Any
 
 from picsift.embedder import DEFAULT_MODEL, Embedder
 from picsift.embedder.info import checkpoint_of
-from picsift.errors import ModelError
-from picsift.finetune.checking import DataLike, open_splits
+from picsift.errors import InputError, ModelError
+from picsift.finetune.checking import DataLike, as_data, open_splits
 from picsift.finetune.pages import write_pages
 from picsift.finetune.report import make_report
 from picsift.finetune.results import DataCheck, Point, Report
 from picsift.finetune.settings import Settings
+from picsift.finetune.similarity.report import HeadReport
 from picsift.finetune.sources import absolute
 from picsift.finetune.workspace import Workspace, writing
 from picsift.progress import OnProgress, Progress, silent
@@ -30,8 +31,10 @@ def finetune(
     on_check: Callable[[DataCheck], None] = lambda check: None,
     on_step: Callable[[Point], None] = lambda point: None,
     **options: Any,
-) -> Report:
+) -> Report | HeadReport:
     """Train on captioned photos, and write the model and its report to the new folder `out`.
+
+    Data with groups and no captions, or with photos alone, gives a similarity head instead.
 
     `options` are the fields of `Settings`. `on_check` hears what was read and left out before
     any training, and `on_step` each point of the loss curve. The folder is written even when
@@ -40,9 +43,23 @@ def finetune(
     began = time.monotonic()
     settings = Settings(method=method, **options)
     workspace = Workspace(absolute(out))
-    with open_splits(data, progress) as (splits, check):
+    with open_splits(data, progress, settings.kind) as (splits, check):
         on_check(check)
-        info = Embedder(model, progress=progress).info
+        embedder = Embedder(model, exact=settings.exact, progress=progress)
+        if embedder.head:  # training starts from the model beneath it
+            embedder = Embedder(embedder.head.base, exact=settings.exact)
+        info = embedder.info
+        if check.kind != "captions":
+            if not is_first_process():
+                raise InputError("A head is trained by one process: start it without a launcher.")
+            progress(Progress("Loading the trainer"))
+            from picsift.finetune.loop import Watchers
+            from picsift.finetune.similarity.run import learn_head
+
+            watchers = Watchers(progress, on_step)
+            return learn_head(
+                as_data(data), splits, check, embedder, settings, workspace, watchers, began
+            )
         if info.backend != "open_clip":
             raise ModelError(f"Only OpenCLIP models can be fine-tuned, and {info.name} is not one.")
         # The other two methods keep checkpoints as well: four copies of what they train.

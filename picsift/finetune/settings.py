@@ -2,11 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 from picsift.errors import InputError
 
 METHODS = ("adapter", "lora", "full")
 OBJECTIVES = ("infonce", "sigmoid")
+# What the data has. The last two train a similarity head, and as objectives they mean the best one.
+Kind = Literal["captions", "groups", "photos"]
+# The best first. benchmarks/similarity.py
+HEAD_OBJECTIVES: dict[Kind, tuple[str, ...]] = {
+    "groups": ("triplet", "supcon", "pairwise"),
+    "photos": ("dino", "ntxent"),
+}
+_KINDS = {name: kind for kind, names in HEAD_OBJECTIVES.items() for name in (kind, *names)}
 TOWERS = ("both", "image", "text")
 
 # Set with benchmarks/finetuning.py: up to here, ImageNet and Flickr lose about a point at most.
@@ -33,7 +42,8 @@ class Settings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name, choices in (("method", METHODS), ("objective", OBJECTIVES), ("towers", TOWERS)):
+        objectives = (*OBJECTIVES, *_KINDS)
+        for name, choices in (("method", METHODS), ("objective", objectives), ("towers", TOWERS)):
             if (value := getattr(self, name)) not in choices and (value or name == "method"):
                 raise InputError(f"Choose the {name} from {', '.join(choices)}, not {value!r}.")
         for name in ("epochs", "minutes", "chunk_size", "learning_rate", "rank", "max_drift"):
@@ -43,10 +53,26 @@ class Settings:
             raise InputError("A batch needs at least 2 pairs, to have something to tell apart.")
         if not (0 <= self.seed < 2**63 and 0 <= self.checkpoint_minutes < math.inf):
             raise InputError("The seed and the minutes between checkpoints must be 0 or more.")
+        if self.objective in _KINDS and (self.method != "adapter" or self.towers):
+            raise InputError(
+                f"The objective {self.objective} trains a head: name no method or tower."
+            )
         if self.method == "adapter" and self.towers not in (None, "text"):
             raise InputError("The adapter leaves the image tower alone: use lora or full for that.")
         if self.from_scratch and (self.method != "full" or self.towers not in (None, "both")):
             raise InputError("Training from scratch needs the method full, with both towers.")
+
+    @property
+    def kind(self) -> Kind | None:
+        """What these choices learn from. None leaves it to the data, as InfoNCE suits any."""
+        if self.objective in _KINDS:
+            return _KINDS[self.objective]
+        free = self.method == "adapter" and not self.towers and self.objective != "sigmoid"
+        return None if free else "captions"
+
+    def head_objective(self, kind: Kind) -> str:
+        named = "supcon" if self.objective == "infonce" else self.objective
+        return named if named in HEAD_OBJECTIVES[kind] else HEAD_OBJECTIVES[kind][0]
 
     def trains(self, tower: str) -> bool:
         default = "text" if self.method == "adapter" else "both"

@@ -8,12 +8,27 @@ from pathlib import Path
 
 from picsift.errors import InputError
 from picsift.finetune.archives import ARCHIVE_SUFFIXES, archive_entries, hub_entries
+from picsift.finetune.settings import Kind
 from picsift.finetune.splits import split_named
 from picsift.photos import kind_of
-from picsift.tables import Columns, Entry, captions_of, entries_of, read_table, read_text, table_in
+from picsift.tables import (
+    Columns,
+    Entry,
+    NoColumn,
+    captions_of,
+    entries_of,
+    read_table,
+    read_text,
+    table_in,
+)
 
+SIDECARS = "photos with .txt captions"
 _HUB_SET = re.compile(r"(hf:)?(?P<name>\w[\w.-]*/\w[\w.-]*)(:(?P<config>[\w.-]+))?", re.ASCII)
 _TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".xlsx")
+
+
+class NoTable(InputError):
+    """A folder holds no table, caption files or archives."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,13 +42,16 @@ class Data:
     source: str | Path
     photo_column: str | None = None
     caption_column: str | None = None
+    label_column: str | None = None
     split_column: str | None = None
     photos: str | Path | None = None
     limit: int | None = None
 
     def __post_init__(self) -> None:
         if not str(self.source).strip():
-            raise InputError("Name a folder or a table of captioned photos.")
+            raise InputError("Name a folder or a table of photos.")
+        if self.caption_column and self.label_column:
+            raise InputError("Name a caption column or a label column, not both.")
         if self.limit is not None and self.limit < 1:
             raise InputError("The limit must be at least 1.")
         if self.photos is not None and not os.path.isdir(absolute(self.photos)):
@@ -51,6 +69,8 @@ class Rows:
     source: str
     read_as: str
     entries: list[Entry]
+    kind: Kind = "captions"
+    notes: tuple[str, ...] = ()
 
 
 def absolute(path: str | Path) -> Path:
@@ -89,7 +109,7 @@ def _from_table(path: Path, data: Data) -> Rows:
 def _from_folder(folder: Path, data: Data, scratch: Path) -> Rows:
     if table := table_in(folder):
         return _from_table(table, data)
-    files = list(_files_under(folder))
+    files = list(files_under(folder))
     tables = [table for sub in dict.fromkeys(f.parent for f in files) if (table := table_in(sub))]
     if tables:
         parts = [_from_table(table, data) for table in tables]
@@ -97,25 +117,25 @@ def _from_folder(folder: Path, data: Data, scratch: Path) -> Rows:
             replace(
                 entry,
                 where=f"{table.relative_to(folder).as_posix()}, {entry.where}",
-                split=entry.split or _split_of(table, folder),
+                split=entry.split or split_of(table, folder),
             )
             for table, part in zip(tables, parts, strict=True)
             for entry in part.entries
         ]
         return Rows(str(folder), parts[0].read_as, entries)
     if (entries := _sidecar_entries(folder, files)) and any(e.captions for e in entries):
-        return Rows(str(folder), "photos with .txt captions", entries[: data.limit])
+        return Rows(str(folder), SIDECARS, entries[: data.limit])
     if archives := [file for file in files if file.suffix.lower() in ARCHIVE_SUFFIXES]:
         return _from_archives(folder, archives, data, scratch)
     others = [f for f in files if f.suffix.lower() in _TABLE_SUFFIXES or f.name == "captions.txt"]
     if len(others) == 1:
         return _from_table(others[0], data)
     if others:
-        raise InputError(f"{folder} has no metadata.csv: name the table, such as {others[0]}.")
-    unreadable = next((entry.problem for entry in entries if entry.problem), None)
-    raise InputError(
-        unreadable
-        or f"{folder} has no captions: add a metadata.csv with the columns file_name and caption, "
+        raise NoColumn(f"{folder} has no metadata.csv: name the table, such as {others[0]}.")
+    if unreadable := next((entry.problem for entry in entries if entry.problem), None):
+        raise InputError(unreadable)
+    raise NoTable(
+        f"{folder} has no captions: add a metadata.csv with the columns file_name and caption, "
         "or a .txt file beside each photo."
     )
 
@@ -125,7 +145,7 @@ def _from_archives(source: Path, archives: list[Path], data: Data, scratch: Path
     by_split: dict[str, list[Path]] = {}
     for archive in archives:  # shards are named like test-00000-of-00002.parquet
         named = split_named(re.sub(r"[-_.]?\d.*", "", archive.stem)) if archives[1:] else None
-        by_split.setdefault(named or _split_of(archive, root), []).append(archive)
+        by_split.setdefault(named or split_of(archive, root), []).append(archive)
     photos = absolute(data.photos or root)
     entries = archive_entries(by_split, photos, data.columns, scratch, data.limit)
     return Rows(str(source), f"{archives[0].suffix.lower()} archives", entries)
@@ -144,18 +164,18 @@ def _sidecar_entries(folder: Path, files: list[Path]) -> list[Entry]:
         text = next((texts[key] for key in keys if key in texts), None)
         try:
             captions = captions_of(read_text(text).splitlines() if text else [])
-            entries.append(Entry("", str(photo), photo, captions, _split_of(photo, folder)))
+            entries.append(Entry("", str(photo), photo, captions, split_of(photo, folder)))
         except InputError as error:
             entries.append(Entry("", str(photo), None, (), problem=str(error)))
     return entries
 
 
-def _split_of(file: Path, root: Path) -> str:
+def split_of(file: Path, root: Path) -> str:
     """Only a folder's whole name counts: train/ is a split, train_station/ is not."""
     return next(filter(None, map(split_named, file.relative_to(root).parts[:-1])), "")
 
 
-def _files_under(folder: Path) -> Iterator[Path]:
+def files_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "@")))
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))

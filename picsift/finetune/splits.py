@@ -16,7 +16,7 @@ _NAMES = {
     "test": ("test", "testing"),
 }
 # The share of the photos that is set aside, and at most how many.
-_HELD_OUT = {"test": (0.15, 2000), "val": (0.15, 1000)}
+HELD_OUT = {"test": (0.15, 2000), "val": (0.15, 1000)}
 _MIN_HELD_OUT = MIN_PHOTOS // 4
 
 
@@ -42,6 +42,26 @@ def pairs_of(rows: Sequence[Row]) -> Pairs:
 
 def divide(rows: Sequence[Row]) -> tuple[Splits, list[Skipped], list[str]]:
     """Honour the given splits and make the missing ones. Also returns rows left out, and notes."""
+    rows, home, leaks, notes = honour(rows)
+    if len(home) < MIN_PHOTOS:
+        raise InputError(
+            f"Fine-tuning needs at least {MIN_PHOTOS} different captioned photos, and does best "
+            f"with hundreds; this data has {len(home)}."
+        )
+
+    notes += set_aside(home)
+    splits = gather(rows, home)
+    for split, pairs in vars(splits).items():
+        if len(pairs) == len(pairs.photos) * len(pairs.captions):
+            raise InputError(
+                f"The {split} split needs photos with different captions, and has "
+                f"{len(pairs.photos)} photo(s) and {len(pairs.captions)} caption(s): add more."
+            )
+    return splits, leaks, notes
+
+
+def honour(rows: Sequence[Row]) -> tuple[list[Row], dict[str, str], list[Skipped], list[str]]:
+    """The rows that keep to the given splits, each photo's split, the other rows, and notes."""
     rows = [replace(row, split=_standard(row)) for row in rows]
     given = {row.split for row in rows}
     notes = []
@@ -61,31 +81,27 @@ def divide(rows: Sequence[Row]) -> tuple[Splits, list[Skipped], list[str]]:
         if row.split != home[row.photo.digest]
     ]
     rows = [row for row in rows if row.split == home[row.photo.digest]]
-    if len(home) < MIN_PHOTOS:
-        raise InputError(
-            f"Fine-tuning needs at least {MIN_PHOTOS} different captioned photos, and does best "
-            f"with hundreds; this data has {len(home)}."
-        )
+    return rows, home, leaks, notes
 
+
+def set_aside(home: dict[str, str]) -> list[str]:
+    """Move training photos to the splits that have none. Returns notes."""
+    notes = []
     # Digests are as good as shuffled, and the same on every computer.
     spare = sorted(digest for digest, split in home.items() if split == "train")
-    missing = [split for split in _HELD_OUT if split not in home.values()]
+    missing = [split for split in HELD_OUT if split not in home.values()]
     available = len(spare)
     for split in missing:
-        share, most = _HELD_OUT[split]
+        share, most = HELD_OUT[split]
         count = min(most, max(_MIN_HELD_OUT, round(share * available)))
         home |= dict.fromkeys(spare[:count], split)
         del spare[:count]
         notes.append(f"{count} photos were set aside as the {split} split.")
+    return notes
 
-    parts = {s: pairs_of([row for row in rows if home[row.photo.digest] == s]) for s in _NAMES}
-    for split, pairs in parts.items():
-        if len(pairs) == len(pairs.photos) * len(pairs.captions):
-            raise InputError(
-                f"The {split} split needs photos with different captions, and has "
-                f"{len(pairs.photos)} photo(s) and {len(pairs.captions)} caption(s): add more."
-            )
-    return Splits(**parts), leaks, notes
+
+def gather(rows: Sequence[Row], home: dict[str, str]) -> Splits:
+    return Splits(**{s: pairs_of([r for r in rows if home[r.photo.digest] == s]) for s in _NAMES})
 
 
 def _standard(row: Row) -> str:

@@ -11,6 +11,7 @@ from dataclasses import asdict
 
 from picsift.errors import PicsiftError
 from picsift.finetune import Data, finetune
+from picsift.library import with_confirmed
 
 
 def main() -> None:
@@ -25,7 +26,7 @@ def main() -> None:
     order = json.load(sys.stdin)
     try:
         report = finetune(
-            Data(**order.pop("data")),
+            with_confirmed(Data(**order.pop("data")), order.pop("library"), model=order["model"]),
             progress=lambda progress: tell("progress", asdict(progress)),
             on_step=lambda point: tell("step", asdict(point)),
             **order,

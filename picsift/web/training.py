@@ -48,6 +48,7 @@ class Training:
             raise InputError(f"There is a model named “{name}” already: choose another name.")
         _, model = self._library.revision()
         order = {"data": data, "out": str(self._folder / name), "model": model, **options}
+        order["library"] = str(self._library.folder)
         losses: list[tuple[int, float]] = []
         with self._lock:
             if self.run and self.run.job.running:

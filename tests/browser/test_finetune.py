@@ -9,9 +9,9 @@ def test_a_model_is_trained_read_about_used_and_left(app, visit, folder):
     write_shapes(folder, 120)
     base = app.get("/api/status")["model"]
     page = visit(app, "/finetune")
-    enter(page.get_by_role("textbox", name="Captioned photos"), str(folder / "nowhere"))
+    enter(page.get_by_role("textbox", name="Photos to learn from"), str(folder / "nowhere"))
     expect(page.get_by_role("alert")).to_contain_text("nowhere")
-    enter(page.get_by_role("textbox", name="Captioned photos"), str(folder))
+    enter(page.get_by_role("textbox", name="Photos to learn from"), str(folder))
     shows(page, "For the final test")
     page.get_by_label("Name for the new model").fill("Shapes")
     press(page, "Start training")

@@ -111,7 +111,7 @@ def test_a_hub_set_keeps_its_splits(folder, rows, monkeypatch):
     as_parquet(folder, rows[15:]).rename(repository / "test.parquet")
     load = datasets.load_dataset
     monkeypatch.setattr(datasets, "load_dataset", lambda _, *a, **k: load(str(repository), *a, **k))
-    sizes = check_data("hf:shop/photos").splits
+    sizes = check_data("hf:shop/photos", objective="sigmoid").splits
     assert [sizes[name].photos for name in ("train", "val", "test")] == [12, 3, 5]
 
 
@@ -190,7 +190,7 @@ def test_other_things_than_data_say_what_is_wrong(folder, rows, monkeypatch):
     (folder.parent / "photos").mkdir()
     (folder.parent / "broken.parquet").write_text("no")
     causes = {
-        "photos": "has no captions",
+        "photos": "has no photos",
         "photos/typo": "does not exist",
         folder / "0.png": "is not a table",
         "broken.parquet": "cannot be read",

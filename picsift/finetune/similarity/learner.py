@@ -1,6 +1,7 @@
 """Train a head on cached vectors."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,20 +11,22 @@ from torch import nn
 from picsift.embedder.head import Projection
 from picsift.finetune.loop import History, Schedule, Watchers, restore, train
 from picsift.finetune.pairs import Indices
-from picsift.finetune.settings import Settings
-from picsift.finetune.similarity.objectives import RECIPES
+from picsift.finetune.settings import HEAD_OBJECTIVES, Settings
+from picsift.finetune.similarity.objectives import loss_of
 from picsift.finetune.similarity.trials import Trial
 from picsift.finetune.similarity.whitening import whitenings
 from picsift.vectors import Vectors
 
 _BATCH = 256
 _TOGETHER = 4  # vectors of one group that enter a batch together, so that each has a partner
-_STEPS = 300
+_STEPS = 200
+# The learning rate, and the length of the noise on each input, set on validation data.
+_FROM_GROUPS, _FROM_VIEWS = (3e-3, 0.7), (3e-4, 0.3)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Material:
-    """`vectors` (n, d) to learn from, of photos or of views, and their `groups` (n,)."""
+    """`vectors` (n, d) to learn from and their `groups` (n,). Photos come before their views."""
 
     vectors: Vectors
     groups: Indices
@@ -46,7 +49,11 @@ def best_start(material: Material) -> Projection:
 
 def fit_head(material: Material, objective: str, settings: Settings, watchers: Watchers) -> Fit:
     learner = HeadLearner(material, best_start(material), objective, settings)
-    steps = settings.epochs * learner.per_epoch if settings.epochs else _STEPS
+    steps = (
+        settings.epochs * learner.per_epoch
+        if settings.epochs
+        else max(_STEPS, 5 * learner.per_epoch)
+    )
     seconds = settings.minutes and 60 * settings.minutes
     schedule = Schedule(steps=steps, seconds=seconds, validations=10, patience=10)
     history = train(learner, schedule, watchers, stage=f"Training the head ({objective})")
@@ -62,13 +69,17 @@ class HeadLearner:
         self, material: Material, start: Projection, objective: str, settings: Settings
     ) -> None:
         self._material, self._start, self._seed = material, start, settings.seed
-        self._recipe = RECIPES[objective]
-        self._loss = self._recipe.loss()
+        rate, self._noise = _FROM_GROUPS if objective in HEAD_OBJECTIVES["groups"] else _FROM_VIEWS
         self._inputs = torch.from_numpy((material.vectors - start.centre) @ start.matrix)
         self._change = nn.Parameter(torch.zeros(start.matrix.shape))
-        self.weights = {"change": self._change}
+        _, firsts = np.unique(material.groups, return_index=True)
+        self._loss = loss_of(objective, self._inputs[firsts], self._change)
+        self.weights: Mapping[str, nn.Parameter] = {
+            "change": self._change,
+            **dict(self._loss.named_parameters()),
+        }
         self.optimizer: torch.optim.Optimizer = torch.optim.Adam(
-            [self._change], settings.learning_rate or self._recipe.rate, fused=True
+            self.weights.values(), settings.learning_rate or rate, fused=True
         )
         self.scaler = torch.amp.GradScaler(enabled=False)
         self.per_epoch = math.ceil(len(material.groups) / (settings.batch_size or _BATCH))
@@ -86,7 +97,7 @@ class HeadLearner:
         inputs = self._inputs[rows]
         # Noise keeps a few thousand vectors from being learnt by heart.
         noise = torch.from_numpy(rng.standard_normal(inputs.shape, np.float32))
-        inputs = inputs + self._recipe.noise * noise / math.sqrt(inputs.shape[1])
+        inputs = inputs + self._noise * noise / math.sqrt(inputs.shape[1])
         groups = torch.from_numpy(self._material.groups[rows])
         loss = self._loss(inputs + inputs @ self._change, groups)
         loss.backward()

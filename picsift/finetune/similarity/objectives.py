@@ -1,40 +1,39 @@
-"""The losses that a head can learn by. benchmarks/similarity.py compares them.
+"""The losses that a head can learn by.
 
 Each takes vectors (n, d) and their groups (n,). Among photos alone, a photo and its views are one
-group. All settings were chosen on the fashion set's validation split.
+group. The settings were chosen on the validation split of benchmarks/similarity.py.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 from pytorch_metric_learning import losses, miners
-from torch import Tensor
+from torch import Tensor, nn
 
-Loss = Callable[[Tensor, Tensor], Tensor]
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """`noise` is the length of the random vector that is added to each input."""
-
-    loss: Callable[[], Loss]
-    rate: float
-    noise: float
+from picsift.finetune.similarity.dino import Dino
 
 
-def _triplet() -> Loss:
+class Triplet(nn.Module):
     """FaceNet (Schroff et al. 2015): the hardest positive, with the nearest negative beyond it."""
-    loss, miner = losses.TripletMarginLoss(0.3), miners.BatchEasyHardMiner("hard", "semihard")
-    return lambda vectors, groups: loss(vectors, groups, miner(vectors, groups))
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._loss = losses.TripletMarginLoss(margin=0.3)
+        self._miner = miners.BatchEasyHardMiner("hard", "semihard")
+
+    def forward(self, vectors: Tensor, groups: Tensor) -> Tensor:
+        loss: Tensor = self._loss(vectors, groups, self._miner(vectors, groups))
+        return loss
 
 
-RECIPES = {
-    "triplet": Recipe(_triplet, rate=3e-3, noise=0.7),
-    # Chopra et al. 2005, with a margin for the same pairs too.
-    "pairwise": Recipe(lambda: losses.ContrastiveLoss(0.5, 1.2), rate=3e-3, noise=0.7),
-    # Supervised InfoNCE (Khosla et al. 2020).
-    "supcon": Recipe(lambda: losses.SupConLoss(0.1), rate=3e-3, noise=0.7),
-    # SimCLR (Chen et al. 2020). For two views this loss is NT-Xent, and it takes more than two
-    # without the (pairs, pairs) matrix that the library's NTXentLoss builds.
-    "ntxent": Recipe(lambda: losses.SupConLoss(0.1), rate=3e-4, noise=0.3),
-}
+def loss_of(objective: str, firsts: Tensor, change: Tensor) -> nn.Module:
+    """`firsts` has the head's input for each group's first row, and `change` is what it learns."""
+    loss: nn.Module
+    if objective == "triplet":
+        loss = Triplet()
+    elif objective == "pairwise":  # Chopra et al. 2005, with a margin for the same pairs too
+        loss = losses.ContrastiveLoss(pos_margin=0.7, neg_margin=1.2)
+    elif objective == "dino":
+        loss = Dino(firsts, change)
+    else:
+        # Supervised InfoNCE (Khosla et al. 2020). Among views it is SimCLR's NT-Xent (Chen et al.
+        # 2020), without the (pairs, pairs) matrix that the library's NTXentLoss builds.
+        loss = losses.SupConLoss(temperature=0.1)
+    return loss

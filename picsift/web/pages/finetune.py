@@ -7,6 +7,8 @@ from urllib.parse import quote
 
 import streamlit as st
 
+from picsift.library import CONFIRMED, with_confirmed
+from picsift.progress import OnProgress
 from picsift.web.parts.text import explained, heading, item, nothing_yet, notice, rows
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import computed
@@ -22,6 +24,11 @@ _METHODS = {
     "lora": ("Deep (LoRA)", "Also changes how photos are seen. Slow without a graphics card."),
     "full": ("Whole model", "For very many photos and a graphics card."),
 }
+_LESSONS = {
+    "": "Whatever the data can teach",
+    "groups": "Which photos are of one group",
+    "photos": "To know a photo from a part of it",
+}
 _SPLITS = {"train": "to learn from", "val": "to steer by", "test": "for the final test"}
 _PLOTTED = 400  # points of the loss curve
 
@@ -29,7 +36,7 @@ _PLOTTED = 400  # points of the loss curve
 def show(bench: Workbench) -> None:
     side, main = st.columns([1, 2], gap="large")
     with side, explained():
-        heading("Fine-tune", "Teach search the words of your shop or archive.")
+        heading("Fine-tune", "Teach search your own words, or what “similar” means to you.")
         _setting_up(bench)
     with main, explained():
         run = bench.training.run
@@ -46,24 +53,47 @@ def _setting_up(bench: Workbench) -> None:
 
     with st.form("source", border=False):
         source = st.text_input(
-            "Captioned photos",
+            "Photos to learn from",
             placeholder="A folder or a table",
             help="A folder with a `metadata.csv`, or with a `.txt` file beside each photo; "
-            "a table; COCO JSON; Parquet; or the name of a Hugging Face data set.",
+            "a table; COCO JSON; Parquet; or the name of a Hugging Face data set. "
+            "Without captions: a folder for each group, or just photos.",
         )
+        sets = [each.name for each in bench.library.label_sets()]
+        taught = st.selectbox("Or what you confirmed in a set", sets, index=None) if sets else None
+        teach = st.selectbox("Learn", _LESSONS, format_func=lambda each: _LESSONS[each])
         with st.expander("Name the table's columns"):
             fields: dict[str, Any] = {
                 f"{name}_column": st.text_input(name.title(), placeholder="Automatic") or None
-                for name in ("photo", "caption", "split")
+                for name in ("photo", "caption", "label", "split")
             }
         if st.form_submit_button("Check the data"):
             st.session_state.checked_at = time.time()  # the files may have been mended since
-            st.session_state.data = fields | {"source": typed_path(source)}
+            source = f"{CONFIRMED}{taught}" if taught else typed_path(source)
+            st.session_state.data, st.session_state.objective = fields | {"source": source}, teach
     if not (data := st.session_state.get("data")):
         return
     key = *data.items(), st.session_state.checked_at
-    _check(computed(bench, "Checking", key, lambda told: check_data(Data(**data), progress=told)))
+    options: dict[str, Any] = {"objective": st.session_state.objective or None}
 
+    def checked(progress: OnProgress) -> "DataCheck":
+        read = with_confirmed(Data(**data), bench.library.folder, model=bench.library.revision()[1])
+        return check_data(read, progress=progress, **options)
+
+    check = computed(bench, "Checking", key, checked)
+    _check(check)
+    if check.kind == "captions":
+        options |= _method()
+    else:
+        notice(f"Read as {check.read_as}: this learns which photos are similar, not new words.")
+    name = st.text_input("Name for the new model", f"My model {len(bench.training.models()) + 1}")
+    if st.button("Start training", type="primary", icon=":material/play_arrow:"):
+        bench.training.start(name, data, options)
+        del st.session_state.data  # folds the form up, which brings the curve into view
+        st.rerun()
+
+
+def _method() -> dict[str, Any]:
     method = st.radio(
         "Method",
         _METHODS,
@@ -73,11 +103,7 @@ def _setting_up(bench: Workbench) -> None:
     options: dict[str, Any] = {"method": method}
     if method != "adapter":
         options["minutes"] = st.number_input("Minutes at most", min_value=1, value=60)
-    name = st.text_input("Name for the new model", f"My model {len(bench.training.models()) + 1}")
-    if st.button("Start training", type="primary", icon=":material/play_arrow:"):
-        bench.training.start(name, data, options)
-        del st.session_state.data  # folds the form up, which brings the curve into view
-        st.rerun()
+    return options
 
 
 def _check(check: "DataCheck") -> None:
@@ -112,7 +138,8 @@ def _results(bench: Workbench) -> None:
         if in_use and st.button("Switch back", icon=":material/undo:"):
             bench.use_model(report["base_model"])
         look: Any = "primary" if report["improved"] else "secondary"
-        if not in_use and st.button("Use this model", type=look):
+        usable = report["improved"] or report["method"] != "head"
+        if usable and not in_use and st.button("Use this model", type=look):
             bench.use_model(str(models[name]))
     if in_use:
         notice("Your library uses this model.")

@@ -1,0 +1,76 @@
+"""Before and after on the held-out photos, and whether the head is worth keeping."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from picsift.embedder.calibration import Calibration, Threshold
+from picsift.finetune.results import DataCheck, Interval, Training
+from picsift.finetune.retrieval import bootstrap
+from picsift.finetune.similarity.trials import Closeness, Trial
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operating(Threshold):
+    """A threshold from validation pairs, and what it then did on the test split's pairs."""
+
+    measured_false_accepts: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeadReport:
+    """`before` and `after` are on the test split. `gain` is in mean average precision.
+
+    Unless `improved`, the folder `out` holds this report and no head.
+    """
+
+    improved: bool
+    verdict: str
+    out: str
+    base_model: str
+    method: str = "head"
+    objective: str
+    needs_reindex: bool = False
+    before: Closeness
+    after: Closeness
+    gain: float
+    gain_interval: Interval
+    trade_off: tuple[Operating, ...]
+    stages: tuple[Training, ...]
+    data: DataCheck
+    settings: dict[str, object]
+    seconds: float
+    notes: tuple[str, ...]
+
+
+def gain_interval(before: Trial, after: Trial) -> Interval:
+    gains = after.precisions() - before.precisions()
+    return bootstrap(lambda sample: gains[sample].mean(), len(gains))
+
+
+def refusal(after: Trial, interval: Interval) -> str | None:
+    """Why the head is not kept, if it is not."""
+    if after.collapsed():
+        return "the head collapsed, and makes different photos look the same"
+    if interval[0] <= 1e-9:
+        return "the head is not clearly better than the base model on held-out photos"
+    return None
+
+
+def verdict(before: Closeness, after: Closeness, refused: str | None) -> str:
+    change = f"mean average precision went from {before.precision:.1%} to {after.precision:.1%}"
+    if refused:
+        return f"No head was kept, since {refused}: {change}."
+    return f"The head helped: on held-out photos, {change}."
+
+
+def trade_off(validation: Calibration, test: Calibration) -> tuple[Operating, ...]:
+    return tuple(
+        Operating(
+            score=each.score,
+            false_accepts=each.false_accepts,
+            true_accepts=float(np.mean(test.same > each.score)) if len(test.same) else None,
+            measured_false_accepts=float(np.mean(test.different > each.score)),
+        )
+        for each in validation.trade_off()
+    )

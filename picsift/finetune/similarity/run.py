@@ -1,0 +1,79 @@
+"""From groups of photos, or photos alone, to a head's folder."""
+
+import time
+from dataclasses import asdict
+
+from picsift.embedder import Embedder
+from picsift.embedder.head import Head, write_head
+from picsift.finetune.blending import summary
+from picsift.finetune.loop import Watchers
+from picsift.finetune.pages import write_pages
+from picsift.finetune.pairs import Splits
+from picsift.finetune.report import rough
+from picsift.finetune.results import Blend, DataCheck
+from picsift.finetune.settings import Settings
+from picsift.finetune.similarity import material, report
+from picsift.finetune.similarity.learner import fit_head
+from picsift.finetune.similarity.reading import Confirmed
+from picsift.finetune.sources import Data
+from picsift.finetune.workspace import Workspace, writing
+
+_FOLDER_BYTES = 20 << 20
+
+
+def learn_head(
+    data: Data,
+    splits: Splits,
+    check: DataCheck,
+    embedder: Embedder,
+    settings: Settings,
+    workspace: Workspace,
+    watchers: Watchers,
+    began: float,
+) -> report.HeadReport:
+    """`began` is when the run did, by `time.monotonic`."""
+    space, objective = embedder.info.image_fingerprint, settings.head_objective(check.kind)
+    with workspace.claim(_FOLDER_BYTES):
+        if check.kind == "groups":
+            known = data.vectors if isinstance(data, Confirmed) and data.space == space else {}
+            lessons, test = material.of_groups(embedder, splits, known, watchers.progress)
+        else:
+            lessons, test = material.of_views(embedder, splits, watchers.progress)
+        fit = fit_head(lessons, objective, settings, watchers)
+        head = Head(
+            base=embedder.info.name,
+            image_fingerprint=space,
+            groups=splits.train.captions if check.kind == "groups" else (),
+            project=fit.project,
+            calibration=lessons.val.through(fit.project).calibration(),
+        )
+        tested, history = test.through(fit.project), fit.history
+        before, after = test.closeness(), tested.closeness()
+        interval = report.gain_interval(test, tested)
+        refused = report.refusal(tested, interval)
+        notes = rough(len(test.groups))
+        if fit.collapsed:
+            notes.append("Training ended in collapse: a lower --learning-rate may do better.")
+        whole = Blend(weight=1, validation=history.best_validation, drift=0)
+        result = report.HeadReport(
+            improved=not refused,
+            verdict=report.verdict(before, after, refused),
+            out=str(workspace.out),
+            base_model=head.base,
+            objective=objective,
+            before=before,
+            after=after,
+            gain=after.precision - before.precision,
+            gain_interval=interval,
+            trade_off=report.trade_off(head.calibration, tested.calibration()),
+            stages=(summary("head", objective, history, [whole]),),
+            data=check,
+            settings=asdict(settings),
+            seconds=time.monotonic() - began,
+            notes=tuple(notes),
+        )
+        with writing(workspace.out):
+            write_head(workspace.draft, head, refused=refused)
+            write_pages(workspace.draft, result, ())
+        workspace.publish()
+    return result

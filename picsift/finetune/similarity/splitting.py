@@ -1,0 +1,105 @@
+"""Held-out photos must have partners of their own group, so groups are split with care."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Sized
+from dataclasses import replace
+
+from picsift.errors import InputError
+from picsift.finetune.pairs import Splits, caption_key
+from picsift.finetune.results import Skipped
+from picsift.finetune.splits import HELD_OUT, MIN_PHOTOS, Row, gather, honour, set_aside
+
+_LARGE = 10  # photos: a smaller group is better held out whole
+_LEAST = 6  # photos of a group, or small groups, that give two to each split
+_ENOUGH = f"two groups of {_LEAST} photos, or {_LEAST} groups of two"
+
+Division = tuple[Splits, list[Skipped], list[str]]
+
+
+def divide_photos(rows: Sequence[Row]) -> Division:
+    """Each photo is a group of its own."""
+    rows, home, leaks, notes = honour([replace(row, captions=(row.photo.digest,)) for row in rows])
+    if len(home) < MIN_PHOTOS:
+        raise InputError(
+            f"Learning from photos alone needs at least {MIN_PHOTOS} different ones, and does best "
+            f"with hundreds; this data has {len(home)}."
+        )
+    notes += set_aside(home)
+    splits = gather(rows, home)
+    for name, pairs in vars(splits).items():
+        if len(pairs.photos) < 2:
+            raise InputError(f"The {name} split needs at least two different photos: add more.")
+    return splits, leaks, notes
+
+
+def divide_groups(rows: Sequence[Row]) -> Division:
+    rows, skipped = _usable(rows)
+    rows, home, leaks, notes = honour(rows)
+    spare = _members(row for row in rows if row.split == "train")
+    missing = [split for split in HELD_OUT if split not in home.values()]
+    for split, digests in _held_out(list(spare.values()), missing).items():
+        home |= dict.fromkeys(digests, split)
+        notes.append(f"{len(digests)} photos were set aside as the {split} split.")
+    splits = gather(rows, home)
+    for name, pairs in vars(splits).items():
+        if not 1 < len(pairs.captions) < len(pairs.photos):
+            raise InputError(
+                f"There are too few photos: the {name} split needs two groups, and two photos of "
+                f"one of them. It takes at least {_ENOUGH}, and does best with hundreds."
+            )
+    return splits, skipped + leaks, notes
+
+
+def _usable(rows: Sequence[Row]) -> tuple[list[Row], list[Skipped]]:
+    groups = defaultdict[str, set[str]](set)
+    for row in rows:
+        groups[row.photo.digest].update(map(caption_key, row.captions))
+    members = _members(row for row in rows if len(groups[row.photo.digest]) == 1)
+    kept, skipped = [], []
+    for row in rows:
+        if len(groups[row.photo.digest]) > 1:
+            skipped.append(Skipped(row.where, row.photo.name, "it is in more than one group"))
+        elif len(members[caption_key(row.captions[0])]) == 1:
+            skipped.append(Skipped(row.where, row.photo.name, "it is the only photo of its group"))
+        else:
+            kept.append(row)
+    if not kept:
+        raise InputError(
+            f"No group has two different photos of its own, so nothing shows what is the same: it "
+            f"takes at least {_ENOUGH}, or use --objective photos."
+        )
+    if len(_members(kept)) == 1:
+        raise InputError(
+            f"Only one group, “{kept[0].captions[0]}”, has two or more photos, so nothing shows "
+            "what is different: add another, or use --objective photos."
+        )
+    return kept, skipped
+
+
+def _members(rows: Iterable[Row]) -> dict[str, list[str]]:
+    """Each group's distinct photos. Digests are as good as shuffled, and the same everywhere."""
+    members = defaultdict(set)
+    for row in rows:
+        members[caption_key(row.captions[0])].add(row.photo.digest)
+    return {group: sorted(digests) for group, digests in members.items()}
+
+
+def _held_out(groups: list[list[str]], splits: Sequence[str]) -> dict[str, list[str]]:
+    """Large groups give some photos to each split. Small ones, if there are enough, go whole."""
+    small = sorted(group for group in groups if 1 < len(group) < _LARGE)
+    if len(small) < _LEAST:
+        small = []
+    large = [group for group in groups if len(group) >= (_LARGE if small else _LEAST)]
+    total, held = max(1, sum(map(len, groups))), {}
+    for turn, split in enumerate(splits):
+        share = min(HELD_OUT[split][0], HELD_OUT[split][1] / total)
+        # One split takes from the front and the other from the back, so they never meet.
+        step = -1 if turn else 1
+        parts = [group[::step][: _count(group, share)] for group in large]
+        parts += small[::step][: _count(small, share)]
+        held[split] = [digest for part in parts for digest in part]
+    return held
+
+
+def _count(items: Sized, share: float) -> int:
+    return max(2, round(share * len(items)))
