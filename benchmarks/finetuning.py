@@ -93,6 +93,8 @@ def timed_run(base, fashion, column, scratch):
         start = time.perf_counter()
         peak = peak_gigabytes(*command)
         took = time.perf_counter() - start
+    # Later runs on these photos, such as the heads' benchmark, need not embed them again.
+    shutil.copytree(scratch / "cache" / "pairs", cache_folder() / "pairs", dirs_exist_ok=True)
     plain = plain_seconds(base, fashion, column)
     print(f"picsift finetune: {took:.0f} s and {peak:.1f} GB")
     print(f"plain fp32 loop:  {plain:.0f} s, scaled from {SAMPLE} pairs, without loading")

@@ -1,6 +1,6 @@
 """What reduced decoding and embedded previews cost in the vectors, and save in time.
 
-    python benchmarks/previews.py [--data DIR] [--model NAME] [--giant]
+    python -m benchmarks.previews [--data DIR] [--model NAME] [--giant]
 
 Every cosine is to the fp32 vector of the same file decoded whole. Times are the process's CPU time
 for decoding, the thumbnail and the model's resize: all that indexing spends outside the model.

@@ -61,7 +61,7 @@ def open_split(
             chosen = [e for e in source.entries if wanted in ("all", _key(e.split))]
             rows, skipped = _readable(source, chosen, progress)
             pairs, notes = pairs_of(rows), list[str]()
-        elif split_named(wanted) and given <= {"train"}:
+        elif split_named(wanted):  # the part that training would make of it
             rows, skipped = _readable(source, source.entries, progress)
             splits, _, notes = divide(rows)
             pairs = getattr(splits, wanted)

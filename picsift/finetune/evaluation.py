@@ -19,7 +19,7 @@ def evaluate(
 ) -> Evaluation:
     """Recall both ways on one split: by default the data's own test split, or else all of it.
 
-    For data without splits, "test" is the part that `finetune` holds out.
+    For data without a test split, "test" is the part that `finetune` holds out.
     """
     with open_split(data, split, progress) as (pairs, check):
         embedder = Embedder(model, exact=exact, progress=progress)

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from picsift.finetune import evaluate
 from tests.browser.driving import enter, press, shows
 from tests.finetune.shapes import write_shapes
 from tests.running_app import until
@@ -13,6 +14,9 @@ def test_a_model_is_trained_read_about_used_and_left(app, visit, folder):
     expect(page.get_by_role("alert")).to_contain_text("nowhere")
     enter(page.get_by_role("textbox", name="Photos to learn from"), str(folder))
     shows(page, "For the final test")
+    page.get_by_text("Score the current model first").click()
+    found = evaluate(folder, model=base, split="test").text_to_image.r1
+    shows(page, f"{found:.0%} of captions find their photo first")
     page.get_by_label("Name for the new model").fill("Shapes")
     press(page, "Start training")
     shows(page, "Training “Shapes”")

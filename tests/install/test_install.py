@@ -91,6 +91,10 @@ def test_every_command_works_offline_and_tries_no_connection(installed, sample_p
         ["export", "set", "xmp"],
         ["cluster", "--map", "--json"],
         ["duplicates"],
+        ["enrol", "cat", photos / cat, data / "cat0.jpg"],
+        ["enrol", "rocket", data / "rocket0.jpg", data / "rocket1.jpg"],
+        ["identify", data / "cat1.jpg"],
+        ["verify", data / "cat1.jpg", data / "cat2.jpg"],
         ["list"],
         ["status"],
         ["model"],
@@ -99,9 +103,10 @@ def test_every_command_works_offline_and_tries_no_connection(installed, sample_p
     ):
         offline(picsift, *command)
     # On so few pairs, training may rightly report that it did not help.
-    offline(picsift, "finetune", data, "--out", tmp_path / "tuned", allowed=(0, 1))
+    offline(picsift, "finetune", data, "--out", tmp_path / "tuned", allowed=(0, 3))
     status, answer = offline(installed / "python", "-c", SERVE, picsift).split("\n", 1)
-    assert (status, cat in answer) == ("200", True)
+    cats = cat, "cat0.jpg"
+    assert (status, Path(json.loads(answer)["results"][0]["path"]).name in cats) == ("200", True)
 
 
 def write_captioned(folder, samples):

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
@@ -83,6 +84,8 @@ def _setting_up(bench: Workbench) -> None:
     check = computed(bench, "Checking", key, checked)
     _check(check)
     if check.kind == "captions":
+        if st.toggle("Score the current model first"):
+            _scores(bench, data, key)
         options |= _method()
     else:
         notice(f"Read as {check.read_as}: this learns which photos are similar, not new words.")
@@ -91,6 +94,23 @@ def _setting_up(bench: Workbench) -> None:
         bench.training.start(name, data, options)
         del st.session_state.data  # folds the form up, which brings the curve into view
         st.rerun()
+
+
+def _scores(bench: Workbench, data: dict[str, Any], key: Hashable) -> None:
+    from picsift.finetune import Data, evaluate
+
+    _, model = bench.library.revision()
+    scores = computed(
+        bench,
+        "Scoring",
+        (key, model),
+        lambda progress: evaluate(Data(**data), model=model, split="test", progress=progress),
+    )
+    for finds, recall in (
+        ("captions find their photo", scores.text_to_image),
+        ("photos find their caption", scores.image_to_text),
+    ):
+        item(f"{recall.r1:.0%} of {finds} first", f"{recall.r10:.0%} among the first ten")
 
 
 def _method() -> dict[str, Any]:
