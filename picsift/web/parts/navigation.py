@@ -1,11 +1,14 @@
 """Move between pages, and keep a page's state in its address."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import streamlit as st
 
 from picsift.web.addresses import Parameters, grouped
+
+_serial = itertools.count()
 
 
 def top_bar(pages: dict[str, Any]) -> Any:
@@ -30,10 +33,13 @@ def linked(name: str, default: Any = "", *, ends: Sequence[str] = ()) -> dict[st
 
     The parameters in `ends` refined the widget's earlier value, and go when that does.
     """
-    key, value = f"address.{name}", st.query_params.get(name) or default
+    value = st.query_params.get(name) or default
     if isinstance(default, bool):
         value = str(value).lower() in ("true", "1")
-    if st.session_state.get(key, ...) != value:
+    key = st.session_state.get(f"key.{name}")
+    if key is None or st.session_state.get(key, ...) != value:
+        # A new widget: the browser may yet send the old one's value, which would pass for typing.
+        key = st.session_state[f"key.{name}"] = f"address.{name}.{next(_serial)}"
         st.session_state[key] = value
 
     def write() -> None:
