@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import COUNT
@@ -68,6 +69,33 @@ def test_a_search_lives_in_the_address_and_can_be_refined(app, visit):
     expect(page.locator(".ps-chip")).to_have_count(1)
     search(page, "a dog")
     expect(page).to_have_url(re.compile(r"\?q=a\+dog$"))
+
+
+@pytest.mark.parametrize("way", ["typing", "back"])
+def test_a_refresh_that_crosses_a_change_of_search_does_not_undo_it(app, visit, way):
+    page, sockets, held = visit(app), [], []
+    page.route_web_socket("**/stream", lambda own: sockets.append((own, own.connect_to_server())))
+    page.goto(app.url + "/?q=p42.jpg")
+    expect(photos(page).first).to_have_attribute("alt", "p42.jpg")
+    search(page, "p77.jpg")
+    expect(photos(page).first).to_have_attribute("alt", "p77.jpg")
+    shows(page, "1 match")
+    settled(page)
+
+    browser, server = sockets[-1]
+    server.on_message(lambda message: held.append(message))
+    search(page, "p42.jpg") if way == "typing" else page.go_back()
+    until(lambda: page.wait_for_timeout(50) or any(b"p42.jpg" in each for each in held))
+    # The browser has heard nothing back, so it sends the old address or the old text.
+    page.evaluate("dispatchEvent(new CustomEvent('picsift', { detail: { kind: 'refresh' } }))")
+    page.wait_for_timeout(1000)
+    server.on_message(lambda message: browser.send(message))
+    for message in held:
+        browser.send(message)
+    page.wait_for_timeout(500)
+    expect(page).to_have_url(re.compile(r"\?q=p42\.jpg$"))
+    expect(page.get_by_role("searchbox")).to_have_value("p42.jpg")
+    expect(photos(page).first).to_have_attribute("alt", "p42.jpg")
 
 
 def test_a_pasted_picture_is_searched_by_and_not_added(app, album, visit, tmp_path):

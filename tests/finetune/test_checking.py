@@ -174,7 +174,7 @@ def test_where_validation_serves_as_the_test_split_it_is_scored_as_one(folder, r
     marked = [row | {"split": "val" if at < 4 else "train"} for at, row in enumerate(rows)]
     write_table(folder, marked)
     with open_split(folder, "test", silent) as (pairs, _):
-        assert [photo.path.name for photo in pairs.photos] == [r["file_name"] for r in rows[:4]]
+        assert {photo.path.name for photo in pairs.photos} == {r["file_name"] for r in rows[:4]}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Move between pages, and keep a page's state in its address."""
 
-import itertools
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
@@ -8,11 +7,11 @@ import streamlit as st
 
 from picsift.web.addresses import Parameters, grouped
 
-_serial = itertools.count()
-
 
 def top_bar(pages: dict[str, Any]) -> Any:
     st.session_state.pages = pages
+    if (moved := st.session_state.get("moved")) and parameters() != moved[1]:
+        del st.session_state.moved  # by Back or a link
     return st.navigation(list(pages.values()), position="top")
 
 
@@ -25,7 +24,16 @@ def parameters() -> Parameters:
 
 
 def set_parameters(new: Parameters) -> None:
-    st.query_params.from_dict(grouped((name, v) for name, values in new.items() for v in values))
+    after = grouped((name, v) for name, values in new.items() for v in values)
+    st.session_state.moved = parameters(), after
+    st.query_params.from_dict(after)
+
+
+def keep_address() -> None:
+    """For a run that a script asked for, maybe before the browser heard of the new address."""
+    before, after = st.session_state.pop("moved", (None, None))
+    if parameters() == before:
+        set_parameters(after)
 
 
 def linked(name: str, default: Any = "", *, ends: Sequence[str] = ()) -> dict[str, Any]:
@@ -33,18 +41,23 @@ def linked(name: str, default: Any = "", *, ends: Sequence[str] = ()) -> dict[st
 
     The parameters in `ends` refined the widget's earlier value, and go when that does.
     """
-    value = st.query_params.get(name) or default
+    key, value = f"address.{name}", st.query_params.get(name) or default
     if isinstance(default, bool):
         value = str(value).lower() in ("true", "1")
-    key = st.session_state.get(f"key.{name}")
-    if key is None or st.session_state.get(key, ...) != value:
-        # A new widget: the browser may yet send the old one's value, which would pass for typing.
-        key = st.session_state[f"key.{name}"] = f"address.{name}.{next(_serial)}"
+    if st.session_state.get(key, ...) != value:
+        st.session_state[f"replaced.{name}"] = st.session_state.get(key, ...)
         st.session_state[key] = value
 
     def write() -> None:
         chosen = st.session_state[key]
+        if chosen == st.session_state.get(f"replaced.{name}", ...) and _asked_by_a_script():
+            return  # not typed: the browser has not yet shown the value that Back restored
         kept = {n: v for n, v in parameters().items() if value == default or n not in ends}
         set_parameters(kept | {name: [] if chosen in (default, None) else [str(chosen)]})
 
     return {"key": key, "on_change": write}
+
+
+def _asked_by_a_script() -> bool:
+    views = (st.session_state[key] for key in st.session_state if str(key).startswith("view_"))
+    return any(view.get("action") for view in views)

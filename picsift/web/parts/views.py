@@ -6,6 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from picsift.web.parts.navigation import keep_address
+
 ASSETS = Path(__file__).parents[1] / "assets"
 
 _LOADER = """
@@ -36,7 +38,7 @@ def view(script: str, *, width: str = "stretch", **data: Any) -> dict[str, Any] 
         key=f"view_{script}",
         width=width,
         data={"script": script, **data},
-        on_action_change=lambda: None,
+        on_action_change=keep_address,
     )
     action: dict[str, Any] | None = result.action
     return action
