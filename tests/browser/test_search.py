@@ -71,8 +71,9 @@ def test_a_search_lives_in_the_address_and_can_be_refined(app, visit):
     expect(page).to_have_url(re.compile(r"\?q=a\+dog$"))
 
 
-@pytest.mark.parametrize("way", ["typing", "back"])
-def test_a_refresh_that_crosses_a_change_of_search_does_not_undo_it(app, visit, way):
+# The last search fails, so its page lacks widgets whose values the browser still sends.
+@pytest.mark.parametrize(("way", "text"), [("type", "p42.jpg"), ("back", "p42.jpg"), ("type", "-")])
+def test_a_refresh_that_crosses_a_change_of_search_does_not_undo_it(app, visit, way, text):
     page, sockets, held = visit(app), [], []
     page.route_web_socket("**/stream", lambda own: sockets.append((own, own.connect_to_server())))
     page.goto(app.url + "/?q=p42.jpg")
@@ -84,8 +85,9 @@ def test_a_refresh_that_crosses_a_change_of_search_does_not_undo_it(app, visit, 
 
     browser, server = sockets[-1]
     server.on_message(lambda message: held.append(message))
-    search(page, "p42.jpg") if way == "typing" else page.go_back()
-    until(lambda: page.wait_for_timeout(50) or any(b"p42.jpg" in each for each in held))
+    search(page, text) if way == "type" else page.go_back()
+    until(lambda: page.wait_for_timeout(50) or held)
+    page.wait_for_timeout(500)
     # The browser has heard nothing back, so it sends the old address or the old text.
     page.evaluate("dispatchEvent(new CustomEvent('picsift', { detail: { kind: 'refresh' } }))")
     page.wait_for_timeout(1000)
@@ -93,9 +95,9 @@ def test_a_refresh_that_crosses_a_change_of_search_does_not_undo_it(app, visit, 
     for message in held:
         browser.send(message)
     page.wait_for_timeout(500)
-    expect(page).to_have_url(re.compile(r"\?q=p42\.jpg$"))
-    expect(page.get_by_role("searchbox")).to_have_value("p42.jpg")
-    expect(photos(page).first).to_have_attribute("alt", "p42.jpg")
+    expect(page).to_have_url(f"{app.url}/?q={text}")
+    expect(page.get_by_role("searchbox")).to_have_value(text)
+    expect(page.get_by_alt_text(text).or_(page.get_by_text("finds no words"))).to_be_visible()
 
 
 def test_a_pasted_picture_is_searched_by_and_not_added(app, album, visit, tmp_path):

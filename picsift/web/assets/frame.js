@@ -2,6 +2,7 @@
 
 import { Activity } from "./activity.js";
 import { button, el, fill, icon, request } from "./dom.js";
+import { idle } from "./idle.js";
 import { Uploads, chooser, filesIn } from "./uploads.js";
 import { Viewer } from "./viewer.js";
 
@@ -16,7 +17,6 @@ export default function (root, send) {
   const viewer = new Viewer();
   let drawn = {};
   let refreshed = 0;
-  let touched = 0;
 
   async function searchBy(file) {
     activity.own("picture", { title: "Reading the picture", state: "running" });
@@ -88,20 +88,16 @@ export default function (root, send) {
     else searchBy(files[0]);
   });
   on("keydown", (event) => {
-    touched = Date.now();
     if (event.key !== "/" || event.target.closest("input, textarea")) return;
     event.preventDefault();
     document.querySelector(".st-key-search_bar input")?.focus();
   });
-  on("pointerdown", () => (touched = Date.now()));
 
   // The page is drawn anew when the library has changed, but never under someone's hands.
   const undisturbed = () =>
-    Date.now() - touched > POLL_MS &&
+    idle() &&
     document.querySelector('[data-testid="stMain"]')?.scrollTop < 300 &&
-    !document.querySelector(
-      '[data-test-script-state="running"], dialog[open], [data-testid="stDialog"], .ps-selected',
-    );
+    !document.querySelector('dialog[open], [data-testid="stDialog"], .ps-selected');
 
   async function poll() {
     const news = document.hidden ? null : await request("/page/activity").catch(() => null);

@@ -1,6 +1,7 @@
 // Justified rows of photos that grow as the page scrolls. The rows themselves are CSS.
 
 import { address, bar, el, fill, icon, request, tellFrame } from "./dom.js";
+import { idle } from "./idle.js";
 import { Selection } from "./selection.js";
 
 const AHEAD_PX = 1200;
@@ -168,7 +169,12 @@ export default function (root, send) {
       }
       if (!fresh.announce) return;
       const decoded = nodes.slice(0, EAGER).map((node) => node.querySelector("img").decode());
-      const announce = () => data === fresh && send({ kind: "shown" });
+      const since = performance.now();
+      const announce = () => {
+        if (data !== fresh || !root.isConnected) return;
+        if (idle(since)) send({ kind: "shown" });
+        else setTimeout(announce, PAINT_MS);
+      };
       Promise.allSettled(decoded).then(() => setTimeout(announce, PAINT_MS));
     },
     close: () => document.removeEventListener("scroll", watch, { capture: true }),

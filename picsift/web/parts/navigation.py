@@ -10,8 +10,9 @@ from picsift.web.addresses import Parameters, grouped
 
 def top_bar(pages: dict[str, Any]) -> Any:
     st.session_state.pages = pages
-    if (moved := st.session_state.get("moved")) and parameters() != moved[1]:
-        del st.session_state.moved  # by Back or a link
+    just_moved = st.session_state.pop("just_moved", False)
+    if not just_moved or parameters() != st.session_state.moved[1]:
+        st.session_state.moved = None, None  # the browser has heard of it, or has gone elsewhere
     return st.navigation(list(pages.values()), position="top")
 
 
@@ -25,13 +26,17 @@ def parameters() -> Parameters:
 
 def set_parameters(new: Parameters) -> None:
     after = grouped((name, v) for name, values in new.items() for v in values)
-    st.session_state.moved = parameters(), after
-    st.query_params.from_dict(after)
+    if after != parameters():
+        st.session_state.update(moved=(parameters(), after), just_moved=True)
+        st.query_params.from_dict(after)
 
 
 def keep_address() -> None:
-    """For a run that a script asked for, maybe before the browser heard of the new address."""
-    before, after = st.session_state.pop("moved", (None, None))
+    """For callbacks: the browser may have asked for this run before it heard of a new address.
+
+    Back and links call no callback, so they are free to return to the old one.
+    """
+    before, after = st.session_state.get("moved", (None, None))
     if parameters() == before:
         set_parameters(after)
 
@@ -49,6 +54,7 @@ def linked(name: str, default: Any = "", *, ends: Sequence[str] = ()) -> dict[st
         st.session_state[key] = value
 
     def write() -> None:
+        keep_address()
         chosen = st.session_state[key]
         if chosen == st.session_state.get(f"replaced.{name}", ...) and _asked_by_a_script():
             return  # not typed: the browser has not yet shown the value that Back restored
