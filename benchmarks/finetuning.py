@@ -20,7 +20,7 @@ from benchmarks.datasets import argument_parser, photo_vectors, table
 from benchmarks.measuring import peak_gigabytes, seconds
 from picsift.embedder import Embedder
 from picsift.embedder.storage import cache_folder
-from picsift.finetune.pairs import Pairs, Picture
+from picsift.finetune.data.pairs import CheckedPhoto, Pairs
 from picsift.finetune.retrieval import Embedded
 from picsift.photos import decode
 
@@ -52,7 +52,9 @@ def vectors_of(data, name, files, model, base):
 
 
 def retrieval(data, name, rows, column, model, base):
-    pairs = Pairs.of((Picture(Path(), r["file_name"], r["file_name"]), r[column]) for r in rows)
+    pairs = Pairs.of(
+        (CheckedPhoto(Path(), r["file_name"], r["file_name"]), r[column]) for r in rows
+    )
     images = vectors_of(data, name, [photo.name for photo in pairs.photos], model, base)
     return Embedded(pairs, images, model.embed_texts(pairs.captions, cache=True)).scores()
 

@@ -18,11 +18,11 @@ from benchmarks.datasets import argument_parser, library_of, photos_alone, table
 from picsift import Library
 from picsift.embedder import Embedder
 from picsift.finetune import Data, HeadReport, finetune
-from picsift.finetune.checking import open_splits
+from picsift.finetune.data.checking import open_splits
 from picsift.finetune.settings import HEAD_OBJECTIVES
 from picsift.finetune.similarity import material
 from picsift.finetune.similarity.learner import best_start
-from picsift.finetune.similarity.trials import Trial
+from picsift.finetune.similarity.trials import HeadTrial
 from picsift.progress import silent
 
 RATES = (0.01, 0.05, 0.1)
@@ -38,7 +38,7 @@ def objectives(data: Path, scratch: Path) -> None:
     # All 500 test photos: training's own report leaves out those alone in their group.
     truth = {row["file_name"]: row["label"] for row in table(data / "fashion" / "metadata.csv")}
     names = [truth[photo.path.name] for photo in splits.test.photos]
-    by_label = Trial(by_view.photos, np.unique(names, return_inverse=True)[1])
+    by_label = HeadTrial(by_view.photos, np.unique(names, return_inverse=True)[1])
 
     def row(name, project, val) -> None:
         labels = by_label.through(project)

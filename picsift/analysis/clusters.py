@@ -22,14 +22,14 @@ _BLOCK = 2048
 
 
 @dataclass(frozen=True)
-class Clustering:
+class Partition:
     """Unit `centres` (k, d), largest cluster first, and each one's rows, most typical first."""
 
     centres: Vectors
     members: list[Rows]
 
 
-def cluster(photos: Vectors, k: int | None = None) -> Clustering:
+def cluster(photos: Vectors, k: int | None = None) -> Partition:
     """Group `photos` (n, d), each with its nearest centre. Their order makes no difference.
 
     Identical photos are never parted, so there can be fewer than `k` clusters.
@@ -46,7 +46,7 @@ def cluster(photos: Vectors, k: int | None = None) -> Clustering:
     sizes = np.bincount(assigned)
     rows = np.split(np.lexsort((-typicality, assigned)), np.cumsum(sizes)[:-1])
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    return Clustering(centres[order], [rows[each] for each in order])
+    return Partition(centres[order], [rows[each] for each in order])
 
 
 def _ward(photos: Vectors, k: int | None) -> Rows:

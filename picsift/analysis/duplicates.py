@@ -28,7 +28,7 @@ _SAME_LAYOUT, _LIKE_LAYOUT = 0.85, 0.6  # correlation between signatures
 
 
 @dataclass(frozen=True)
-class Group:
+class AlikeRows:
     """Two or more rows, ascending."""
 
     kind: Literal["copy", "similar"]
@@ -42,7 +42,7 @@ def find_duplicates(
     taken_at: Times,
     *,
     progress: OnProgress = silent,
-) -> list[Group]:
+) -> list[AlikeRows]:
     """Group `photos` (n, d). `taken_at` (n,) is in seconds, NaN where unknown.
 
     Pass the best photos first: a group of copies is checked against its first row, and only that
@@ -55,8 +55,8 @@ def find_duplicates(
     progress(Progress("Looking for bursts"))
     originals = np.array([copies.first(row) == row for row in range(len(photos))])
     similar = _similar(photos, levels, taken_at, originals)
-    return [Group("copy", rows) for rows in copies.groups()] + [
-        Group("similar", rows) for rows in similar.groups()
+    return [AlikeRows("copy", rows) for rows in copies.groups()] + [
+        AlikeRows("similar", rows) for rows in similar.groups()
     ]
 
 
@@ -64,23 +64,20 @@ class _Sets:
     """Disjoint sets of rows, each known by its first."""
 
     def __init__(self, count: int) -> None:
-        self._parent = list(range(count))
+        from scipy.cluster.hierarchy import DisjointSet
+
+        self._sets, self._firsts = DisjointSet(range(count)), list(range(count))
 
     def first(self, row: int) -> int:
-        while self._parent[row] != row:
-            self._parent[row] = self._parent[self._parent[row]]
-            row = self._parent[row]
-        return row
+        return self._firsts[int(self._sets[row])]
 
     def join(self, one: int, other: int) -> None:
-        low, high = sorted((self.first(one), self.first(other)))
-        self._parent[high] = low
+        first = min(self.first(one), self.first(other))
+        self._sets.merge(one, other)
+        self._firsts[self._sets[one]] = first
 
     def groups(self) -> list[list[int]]:
-        rows: dict[int, list[int]] = {}
-        for row in range(len(self._parent)):
-            rows.setdefault(self.first(row), []).append(row)
-        return [group for group in rows.values() if len(group) > 1]
+        return sorted(sorted(rows) for rows in self._sets.subsets() if len(rows) > 1)
 
 
 def _copies(

@@ -104,14 +104,6 @@ class Embedder:
             known.update(zip(wanted, rows, strict=True))
         return self._matrix([known[text] for text in texts])
 
-    def cached_texts(self, texts: Sequence[str]) -> Vectors | None:
-        """The vectors if `embed_texts` has cached them all. Never loads a tower."""
-        texts = [_encodable(text) for text in texts]
-        known = self._cache.get(texts)
-        return (
-            self._matrix([known[text] for text in texts]) if len(known) == len({*texts}) else None
-        )
-
     def reading(self, text: str, progress: OnProgress = silent) -> Reading:
         """Whether the model sees nothing of the text, all of it, or only its start."""
         return self._loader.text(progress).reading(_encodable(text))

@@ -1,27 +1,35 @@
 """Teach a model your captions or groups, and measure whether it helped. This imports no torch."""
 
-from picsift.finetune.checking import check_data
+from picsift.finetune.data.checking import check_data
+from picsift.finetune.data.sources import Data
 from picsift.finetune.evaluation import evaluate
-from picsift.finetune.results import DataCheck, Evaluation, Point, Recall, Report, Scores, Skipped
+from picsift.finetune.results import (
+    CurvePoint,
+    DataCheck,
+    Evaluation,
+    Recall,
+    Report,
+    Scores,
+    SkippedRow,
+)
 from picsift.finetune.run import finetune
 from picsift.finetune.settings import METHODS, OBJECTIVES, TOWERS, Settings
 from picsift.finetune.similarity.report import HeadReport
-from picsift.finetune.sources import Data
 
 __all__ = [
     "METHODS",
     "OBJECTIVES",
     "TOWERS",
+    "CurvePoint",
     "Data",
     "DataCheck",
     "Evaluation",
     "HeadReport",
-    "Point",
     "Recall",
     "Report",
     "Scores",
     "Settings",
-    "Skipped",
+    "SkippedRow",
     "check_data",
     "evaluate",
     "finetune",

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from picsift.embedder import DEFAULT_MODEL, Embedder
-from picsift.finetune.checking import DataLike, open_split
-from picsift.finetune.embedding import embed_pairs
+from picsift.finetune.data.checking import DataLike, open_split
+from picsift.finetune.data.embedding import embed_pairs
 from picsift.finetune.results import Evaluation
 from picsift.progress import OnProgress, silent
 

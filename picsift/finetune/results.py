@@ -8,7 +8,7 @@ Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Skipped:
+class SkippedRow:
     """A row that was left out. `where` is its place in the table, such as "line 7"."""
 
     where: str
@@ -31,7 +31,7 @@ class DataCheck:
     kind: Kind
     read_as: str
     splits: dict[str, Size]
-    skipped: tuple[Skipped, ...]
+    skipped: tuple[SkippedRow, ...]
     notes: tuple[str, ...]
 
 
@@ -61,7 +61,7 @@ class Evaluation(Scores):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Point:
+class CurvePoint:
     """One step of training. `validation` is mean average precision, where it was measured."""
 
     step: int
@@ -79,12 +79,12 @@ class Blend:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Training:
+class TrainingStage:
     """One stage: `adapter`, `lora`, `full` or `head`."""
 
     method: str
     objective: str
-    curve: tuple[Point, ...]
+    curve: tuple[CurvePoint, ...]
     best_step: int
     blend: Blend
     blends_tried: tuple[Blend, ...]
@@ -126,7 +126,7 @@ class Report:
     gain_interval: Interval
     drift: float
     max_drift: float | None
-    stages: tuple[Training, ...]
+    stages: tuple[TrainingStage, ...]
     examples: tuple[Example, ...]
     data: DataCheck
     settings: dict[str, object]

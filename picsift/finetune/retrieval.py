@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from picsift.finetune.pairs import Indices, Pairs
+from picsift.finetune.data.pairs import Indices, Pairs
 from picsift.finetune.results import Interval, Recall, Scores
 from picsift.vectors import Vectors
 

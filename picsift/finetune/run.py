@@ -10,14 +10,14 @@ from typing import Any
 from picsift.embedder import DEFAULT_MODEL, Embedder
 from picsift.embedder.info import checkpoint_of
 from picsift.errors import InputError, ModelError
-from picsift.finetune.checking import DataLike, as_data, open_splits
-from picsift.finetune.pages import write_pages
-from picsift.finetune.report import make_report
-from picsift.finetune.results import DataCheck, Point, Report
+from picsift.finetune.captions.report import make_report
+from picsift.finetune.data.checking import DataLike, as_data, open_splits
+from picsift.finetune.data.sources import absolute
+from picsift.finetune.output.pages import write_pages
+from picsift.finetune.output.workspace import Workspace, writing
+from picsift.finetune.results import CurvePoint, DataCheck, Report
 from picsift.finetune.settings import Settings
 from picsift.finetune.similarity.report import HeadReport
-from picsift.finetune.sources import absolute
-from picsift.finetune.workspace import Workspace, writing
 from picsift.progress import OnProgress, Progress, silent
 
 
@@ -29,7 +29,7 @@ def finetune(
     method: str = "adapter",
     progress: OnProgress = silent,
     on_check: Callable[[DataCheck], None] = lambda check: None,
-    on_step: Callable[[Point], None] = lambda point: None,
+    on_step: Callable[[CurvePoint], None] = lambda point: None,
     **options: Any,
 ) -> Report | HeadReport:
     """Train on captioned photos, and write the model and its report to the new folder `out`.
@@ -53,8 +53,8 @@ def finetune(
             if not is_first_process():
                 raise InputError("A head is trained by one process: start it without a launcher.")
             progress(Progress("Loading the trainer"))
-            from picsift.finetune.loop import Watchers
             from picsift.finetune.similarity.run import learn_head
+            from picsift.finetune.training.loop import Watchers
 
             watchers = Watchers(progress, on_step)
             return learn_head(
@@ -68,9 +68,9 @@ def finetune(
 
         with workspace.claim(size) if is_first_process() else nullcontext():
             progress(Progress("Loading the trainer"))
-            from picsift.finetune.export import write_model
-            from picsift.finetune.loop import Watchers
-            from picsift.finetune.methods import tune
+            from picsift.finetune.captions.export import write_model
+            from picsift.finetune.captions.methods import tune
+            from picsift.finetune.training.loop import Watchers
 
             outcome, weights = tune(info, splits, settings, workspace, Watchers(progress, on_step))
             report = make_report(

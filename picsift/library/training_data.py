@@ -19,7 +19,7 @@ CONFIRMED = "labels:"
 class TrainingData(Enrolling):
     def training_data(self, name: str) -> "Data":
         """The set's confirmed labels as groups for `picsift.finetune`, with their vectors."""
-        from picsift.finetune.similarity.reading import Confirmed
+        from picsift.finetune.data.kinds import Confirmed
 
         groups, embedder = self.groups(name), self.embedder()
         if not groups:

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFont
 from skimage import data
 
-from picsift.analysis.duplicates import Group, find_duplicates
+from picsift.analysis.duplicates import AlikeRows, find_duplicates
 from picsift.errors import Cancelled
 from picsift.photos import thumbnail
 from picsift.photos.signatures import signature
@@ -53,7 +53,7 @@ def copies(images, **options):
 )
 def test_copies_are_found_even_where_the_model_sees_no_likeness(pictures, factor, format, quality):
     images = pictures + [resaved(picture, factor, format, quality) for picture in pictures]
-    expected = [Group("copy", [row, row + 6]) for row in range(6)]
+    expected = [AlikeRows("copy", [row, row + 6]) for row in range(6)]
     assert groups_of(images, scenes=list(range(12))) == expected
 
 
@@ -64,12 +64,14 @@ def test_many_copies_of_two_sizes_make_one_group(pictures):
 
 @pytest.mark.parametrize("times", [None, [0, 0], [0, 1]])
 def test_two_frames_of_a_burst_are_similar(pictures, times):
-    assert groups_of([pictures[0], nudged(pictures[0])], times=times) == [Group("similar", [0, 1])]
+    assert groups_of([pictures[0], nudged(pictures[0])], times=times) == [
+        AlikeRows("similar", [0, 1])
+    ]
 
 
 def test_a_burst_is_found_among_other_photos(pictures):
     images = [*pictures, nudged(pictures[2], 15)]
-    assert groups_of(images, scenes=[0, 1, 2, 3, 4, 5, 2]) == [Group("similar", [2, 6])]
+    assert groups_of(images, scenes=[0, 1, 2, 3, 4, 5, 2]) == [AlikeRows("similar", [2, 6])]
 
 
 def test_the_same_scene_in_other_colours_is_no_burst(pictures):
@@ -83,7 +85,7 @@ def test_different_scenes_taken_moments_apart_are_not_a_burst(pictures):
 
 def test_an_undated_copy_does_not_link_two_frames_from_a_tripod(pictures):
     groups = groups_of([pictures[0]] * 3, times=[NAN, 10, 11])
-    assert groups == [Group("copy", [0, 1]), Group("similar", [0, 2])]
+    assert groups == [AlikeRows("copy", [0, 1]), AlikeRows("similar", [0, 2])]
 
 
 def test_one_small_thing_that_moved_is_no_copy(pictures):

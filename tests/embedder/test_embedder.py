@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from uuid import uuid4
 
 import numpy as np
 import pytest
@@ -48,18 +49,26 @@ def test_reading_says_what_the_model_sees(embedder, text, reading):
     assert embedder.reading(text) == reading
 
 
+def embedded_anew(embedder, texts):
+    """How many of the texts were not in the cache."""
+    steps = []
+    embedder.embed_texts([*texts, f"{uuid4()}", f"{uuid4()}"], steps.append, cache=True)
+    return steps[-1].total - 2
+
+
 def test_only_texts_that_ask_for_it_are_cached(embedder, tiny_model):
-    labels = embedder.embed_texts(["label", "007", "label"], cache=True)
-    embedder.embed_texts(["a private query"])
+    label, query = f"label {uuid4()}", f"a private query {uuid4()}"
+    vectors = embedder.embed_texts([label, "007", label], cache=True)
+    embedder.embed_texts([query])
     later = Embedder(tiny_model)
-    np.testing.assert_array_equal(later.cached_texts(["label", "007", "label"]), labels)
-    assert later.cached_texts(["label", "a private query"]) is None
-    assert later.cached_texts(["7"]) is None
-    assert Embedder(tiny_model, exact=True).cached_texts(["label"]) is None
+    assert embedded_anew(later, [label, "007"]) == 0
+    np.testing.assert_array_equal(later.embed_texts([label, "007", label], cache=True), vectors)
+    assert embedded_anew(later, [label, query]) == 1
+    assert embedded_anew(Embedder(tiny_model, exact=True), [label]) == 1
 
 
 def test_texts_cached_before_an_interruption_are_kept(embedder):
-    texts = [f"interrupted {n}" for n in range(100)]
+    texts = [f"interrupted {uuid4()}" for _ in range(100)]
 
     def stop(step):
         if step.unit == "texts" and step.done == 70:
@@ -67,7 +76,7 @@ def test_texts_cached_before_an_interruption_are_kept(embedder):
 
     with pytest.raises(Cancelled):
         embedder.embed_texts(texts, stop, cache=True)
-    assert embedder.cached_texts(texts[:64]) is not None
+    assert embedded_anew(embedder, texts[:64]) == 0
 
 
 def test_a_damaged_text_cache_is_started_again(tiny_model, own_cache):
@@ -75,7 +84,8 @@ def test_a_damaged_text_cache_is_started_again(tiny_model, own_cache):
     vectors = embedder.embed_texts(TEXTS, cache=True)
     next(own_cache.glob("texts/*")).write_bytes(b"not a database" * 99)
     embedder.embed_texts(TEXTS, cache=True)
-    np.testing.assert_array_equal(embedder.cached_texts(TEXTS), vectors)
+    assert embedded_anew(embedder, TEXTS) == 0
+    np.testing.assert_array_equal(embedder.embed_texts(TEXTS, cache=True), vectors)
 
 
 @pytest.mark.parametrize(

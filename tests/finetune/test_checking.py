@@ -9,7 +9,7 @@ from PIL import Image
 
 from picsift.errors import InputError
 from picsift.finetune import Data, check_data
-from picsift.finetune.checking import open_split, open_splits
+from picsift.finetune.data.checking import open_split, open_splits
 from picsift.progress import silent
 from tests.finetune.shapes import write_shapes, write_table
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from picsift.finetune.losses import ContrastiveLoss, info_nce, sigmoid
+from picsift.finetune.captions.losses import ContrastiveLoss, info_nce, sigmoid
 
 
 def batch(seed):

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from picsift.finetune.batches import Batches
-from picsift.finetune.pairs import Pairs, Picture
+from picsift.finetune.captions.batches import Batches
+from picsift.finetune.data.pairs import CheckedPhoto, Pairs
 from picsift.finetune.retrieval import Embedded, gain_interval, wilson
 from picsift.vectors import unit
 
 
 def pairs_of(links):
-    return Pairs.of((Picture(Path(), str(p), f"{p:04}"), f"{c:04}") for p, c in links)
+    return Pairs.of((CheckedPhoto(Path(), str(p), f"{p:04}"), f"{c:04}") for p, c in links)
 
 
 def random_embedded(seed):

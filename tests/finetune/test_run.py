@@ -14,10 +14,10 @@ import torch
 from picsift.embedder import Embedder
 from picsift.errors import Cancelled, InputError
 from picsift.finetune import evaluate, finetune
-from picsift.finetune.checking import open_split
-from picsift.finetune.export import folded
+from picsift.finetune.captions.export import folded
+from picsift.finetune.data.checking import open_split
+from picsift.finetune.output.workspace import Workspace
 from picsift.finetune.retrieval import Embedded
-from picsift.finetune.workspace import Workspace
 from picsift.progress import silent
 from tests.finetune.shapes import write_shapes, write_table
 

@@ -14,9 +14,9 @@ from safetensors.torch import load_file
 from picsift.embedder import Embedder
 from picsift.embedder.open_clip_backend import load_model
 from picsift.finetune import finetune
-from picsift.finetune.gradient_cache import CachedPass
-from picsift.finetune.loop import Schedule, rate_factor
-from picsift.finetune.losses import info_nce
+from picsift.finetune.captions.gradient_cache import CachedPass
+from picsift.finetune.captions.losses import info_nce
+from picsift.finetune.training.loop import Schedule, rate_factor
 from tests.finetune.test_run import plain_open_clip
 
 ROOT = Path(__file__).parents[2]

@@ -9,12 +9,12 @@ import torch
 from torch import nn
 
 from picsift.embedder.head import Projection
-from picsift.finetune.loop import History, Schedule, Watchers, restore, train
-from picsift.finetune.pairs import Indices
+from picsift.finetune.data.pairs import Indices
 from picsift.finetune.settings import HEAD_OBJECTIVES, Settings
 from picsift.finetune.similarity.objectives import loss_of
-from picsift.finetune.similarity.trials import Trial
+from picsift.finetune.similarity.trials import HeadTrial
 from picsift.finetune.similarity.whitening import whitenings
+from picsift.finetune.training.loop import History, Schedule, Watchers, restore, train
 from picsift.vectors import Vectors
 
 _BATCH = 256
@@ -25,12 +25,12 @@ _FROM_GROUPS, _FROM_VIEWS = (3e-3, 0.7), (3e-4, 0.3)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Material:
+class HeadMaterial:
     """`vectors` (n, d) to learn from and their `groups` (n,). Photos come before their views."""
 
     vectors: Vectors
     groups: Indices
-    val: Trial
+    val: HeadTrial
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,12 @@ class Fit:
     collapsed: bool
 
 
-def best_start(material: Material) -> Projection:
+def best_start(material: HeadMaterial) -> Projection:
     starts = whitenings(material.vectors, material.groups)
     return max(starts, key=lambda start: material.val.through(start).precisions().mean())
 
 
-def fit_head(material: Material, objective: str, settings: Settings, watchers: Watchers) -> Fit:
+def fit_head(material: HeadMaterial, objective: str, settings: Settings, watchers: Watchers) -> Fit:
     learner = HeadLearner(material, best_start(material), objective, settings)
     steps = (
         settings.epochs * learner.per_epoch
@@ -66,7 +66,7 @@ class HeadLearner:
     """Learns a change to the identity, which is applied after `start`."""
 
     def __init__(
-        self, material: Material, start: Projection, objective: str, settings: Settings
+        self, material: HeadMaterial, start: Projection, objective: str, settings: Settings
     ) -> None:
         self._material, self._start, self._seed = material, start, settings.seed
         rate, self._noise = _FROM_GROUPS if objective in HEAD_OBJECTIVES["groups"] else _FROM_VIEWS

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from picsift.embedder import Embedder
-from picsift.finetune.embedding import embed_photos
-from picsift.finetune.pairs import Pairs, Splits
-from picsift.finetune.similarity.learner import Material
-from picsift.finetune.similarity.trials import Trial
+from picsift.finetune.data.embedding import embed_photos
+from picsift.finetune.data.pairs import Pairs, Splits
+from picsift.finetune.similarity.learner import HeadMaterial
+from picsift.finetune.similarity.trials import HeadTrial
 from picsift.finetune.similarity.views import HELD_OUT, training_views
 from picsift.progress import OnProgress
 from picsift.vectors import Vectors
@@ -20,22 +20,26 @@ _VIEWS, _VIEWS_A_PHOTO = 2000, (2, 8)
 
 def of_groups(
     embedder: Embedder, splits: Splits, known: Mapping[Path, Vectors], progress: OnProgress
-) -> tuple[Material, Trial]:
+) -> tuple[HeadMaterial, HeadTrial]:
     """Also returns the test trial. Photos whose vectors are `known` are not embedded again."""
     vectors = dict(known)
     new = [p for pairs in vars(splits).values() for p in pairs.photos if p.path not in known]
     rows = embed_photos(embedder, [(photo, None) for photo in new], progress)
     vectors.update(zip((photo.path for photo in new), rows, strict=True))
 
-    def trial(pairs: Pairs) -> Trial:
-        return Trial(np.stack([vectors[photo.path] for photo in pairs.photos]), pairs.links[:, 1])
+    def trial(pairs: Pairs) -> HeadTrial:
+        return HeadTrial(
+            np.stack([vectors[photo.path] for photo in pairs.photos]), pairs.links[:, 1]
+        )
 
     train = trial(splits.train)
-    material = Material(vectors=train.photos, groups=train.groups, val=trial(splits.val))
+    material = HeadMaterial(vectors=train.photos, groups=train.groups, val=trial(splits.val))
     return material, trial(splits.test)
 
 
-def of_views(embedder: Embedder, splits: Splits, progress: OnProgress) -> tuple[Material, Trial]:
+def of_views(
+    embedder: Embedder, splits: Splits, progress: OnProgress
+) -> tuple[HeadMaterial, HeadTrial]:
     """The whole photo counts as one of its views, since that is what a library holds."""
     count = int(np.clip(_VIEWS // len(splits.train.photos), *_VIEWS_A_PHOTO))
     plan = [
@@ -48,9 +52,9 @@ def of_views(embedder: Embedder, splits: Splits, progress: OnProgress) -> tuple[
     train, val, test = (
         np.array([[next(rows) for _ in photos] for _ in views]) for photos, views in plan
     )
-    material = Material(
+    material = HeadMaterial(
         vectors=train.reshape(-1, train.shape[2]),
         groups=np.tile(np.arange(train.shape[1]), len(train)),
-        val=Trial(val[0], np.arange(val.shape[1]), val[1]),
+        val=HeadTrial(val[0], np.arange(val.shape[1]), val[1]),
     )
-    return material, Trial(test[0], np.arange(test.shape[1]), test[1])
+    return material, HeadTrial(test[0], np.arange(test.shape[1]), test[1])

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from picsift.embedder.calibration import Calibration, Threshold
-from picsift.finetune.results import DataCheck, Interval, Training
+from picsift.finetune.results import DataCheck, Interval, TrainingStage
 from picsift.finetune.retrieval import bootstrap
-from picsift.finetune.similarity.trials import Closeness, Trial
+from picsift.finetune.similarity.trials import Closeness, HeadTrial
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,19 +36,19 @@ class HeadReport:
     gain: float
     gain_interval: Interval
     trade_off: tuple[Operating, ...]
-    stages: tuple[Training, ...]
+    stages: tuple[TrainingStage, ...]
     data: DataCheck
     settings: dict[str, object]
     seconds: float
     notes: tuple[str, ...]
 
 
-def gain_interval(before: Trial, after: Trial) -> Interval:
+def gain_interval(before: HeadTrial, after: HeadTrial) -> Interval:
     gains = after.precisions() - before.precisions()
     return bootstrap(lambda sample: gains[sample].mean(), len(gains))
 
 
-def refusal(after: Trial, interval: Interval) -> str | None:
+def refusal(after: HeadTrial, interval: Interval) -> str | None:
     """Why the head is not kept, if it is not."""
     if after.collapsed():
         return "the head collapsed, and makes different photos look the same"

@@ -5,18 +5,18 @@ from dataclasses import asdict
 
 from picsift.embedder import Embedder
 from picsift.embedder.head import Head, write_head
-from picsift.finetune.blending import summary
-from picsift.finetune.loop import Watchers
-from picsift.finetune.pages import write_pages
-from picsift.finetune.pairs import Splits
-from picsift.finetune.report import rough
+from picsift.finetune.captions.report import rough
+from picsift.finetune.data.kinds import Confirmed
+from picsift.finetune.data.pairs import Splits
+from picsift.finetune.data.sources import Data
+from picsift.finetune.output.pages import write_pages
+from picsift.finetune.output.workspace import Workspace, writing
 from picsift.finetune.results import Blend, DataCheck
 from picsift.finetune.settings import Settings
 from picsift.finetune.similarity import material, report
 from picsift.finetune.similarity.learner import fit_head
-from picsift.finetune.similarity.reading import Confirmed
-from picsift.finetune.sources import Data
-from picsift.finetune.workspace import Workspace, writing
+from picsift.finetune.training.blending import summary
+from picsift.finetune.training.loop import Watchers
 
 _FOLDER_BYTES = 20 << 20
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from picsift.embedder.calibration import Calibration
-from picsift.finetune.pairs import Indices
+from picsift.finetune.data.pairs import Indices
 from picsift.finetune.retrieval import true_places
 from picsift.vectors import Vectors
 
@@ -28,7 +28,7 @@ class Closeness:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class HeadTrial:
     """`photos` (n, d) with their `groups` (n,).
 
     Each photo looks for the others of its group; or, given `views` (n, d), each view for its photo.
@@ -38,7 +38,7 @@ class Trial:
     groups: Indices
     views: Vectors | None = None
 
-    def through(self, project: Callable[[Vectors], Vectors]) -> "Trial":
+    def through(self, project: Callable[[Vectors], Vectors]) -> "HeadTrial":
         views = None if self.views is None else project(self.views)
         return replace(self, photos=project(self.photos), views=views)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from picsift.embedder.head import Projection
-from picsift.finetune.pairs import Indices
+from picsift.finetune.data.pairs import Indices
 from picsift.vectors import Vectors
 
 # Added to each variance, in units of their mean. The last one leaves little but the centring.

@@ -4,8 +4,8 @@ import pytest
 
 from picsift.errors import InputError
 from picsift.finetune import Data, check_data
-from picsift.finetune.checking import open_splits
-from picsift.finetune.similarity import reading
+from picsift.finetune.data import kinds
+from picsift.finetune.data.checking import open_splits
 from picsift.progress import silent
 from tests.finetune.shapes import write_table
 from tests.pictures import write_photos
@@ -84,7 +84,7 @@ def test_too_little_data_says_what_is_needed(folder, sizes, objective, message):
 
 
 def test_photos_alone_are_sampled_before_any_is_opened(folder, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_PHOTOS_ALONE", 12)
+    monkeypatch.setattr(kinds, "MAX_PHOTOS_ALONE", 12)
     write_photos(folder, 20)
     check = check_data(folder)
     assert sum(photos for photos, _ in counts(check)) == 12

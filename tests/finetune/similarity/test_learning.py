@@ -5,13 +5,13 @@ from pytorch_metric_learning.losses import NTXentLoss
 
 from picsift.embedder.head import Projection
 from picsift.finetune import Settings
-from picsift.finetune.loop import Watchers
 from picsift.finetune.settings import HEAD_OBJECTIVES
 from picsift.finetune.similarity import learner, report
-from picsift.finetune.similarity.learner import Material, fit_head
+from picsift.finetune.similarity.learner import HeadMaterial, fit_head
 from picsift.finetune.similarity.objectives import loss_of
-from picsift.finetune.similarity.trials import Trial
+from picsift.finetune.similarity.trials import HeadTrial
 from picsift.finetune.similarity.views import HELD_OUT, training_views
+from picsift.finetune.training.loop import Watchers
 from picsift.progress import silent
 from picsift.vectors import unit
 from tests.pictures import picture
@@ -21,7 +21,7 @@ def noisy(seed, groups=40, each=4):
     """Groups differ in eight dimensions, and four louder ones are noise."""
     rng, rows = np.random.default_rng(seed), np.tile(np.arange(groups), each)
     signal = rng.standard_normal((groups, 8))[rows] + 0.1 * rng.standard_normal((len(rows), 8))
-    return Trial(unit(np.hstack([signal, 1.5 * rng.standard_normal((len(rows), 4))])), rows)
+    return HeadTrial(unit(np.hstack([signal, 1.5 * rng.standard_normal((len(rows), 4))])), rows)
 
 
 @pytest.mark.parametrize("objective", [*HEAD_OBJECTIVES["groups"], *HEAD_OBJECTIVES["photos"]])
@@ -29,7 +29,7 @@ def test_each_objective_learns_with_no_help_from_whitening(objective, monkeypatc
     identity = Projection(np.zeros(12, np.float32), np.eye(12, dtype=np.float32))
     monkeypatch.setattr(learner, "best_start", lambda material: identity)
     train, test = noisy(0), noisy(2)
-    material = Material(vectors=train.photos, groups=train.groups, val=noisy(1))
+    material = HeadMaterial(vectors=train.photos, groups=train.groups, val=noisy(1))
     settings = Settings(epochs=40, learning_rate=0.03)
     fit = fit_head(material, objective, settings, Watchers(silent, silent))
     assert not fit.collapsed
@@ -38,7 +38,9 @@ def test_each_objective_learns_with_no_help_from_whitening(objective, monkeypatc
 
 def test_whitening_alone_damps_the_noise():
     train, test = noisy(0), noisy(2)
-    start = learner.best_start(Material(vectors=train.photos, groups=train.groups, val=noisy(1)))
+    start = learner.best_start(
+        HeadMaterial(vectors=train.photos, groups=train.groups, val=noisy(1))
+    )
     assert test.closeness().first < 0.9 < 0.97 < test.through(start).closeness().first
 
 

@@ -12,14 +12,14 @@ from picsift.embedder import Embedder
 from picsift.embedder.storage import cache_folder
 from picsift.embedder.text_cache import TextCache
 from picsift.errors import InputError, UnreadablePhoto
-from picsift.finetune.drift import (
+from picsift.finetune.captions.drift import (
     ANCHOR_PICTURES,
     PROBE_PICTURES,
     General,
     drawn_picture,
     general_prompts,
 )
-from picsift.finetune.pairs import Pairs, Picture
+from picsift.finetune.data.pairs import CheckedPhoto, Pairs
 from picsift.finetune.retrieval import Embedded
 from picsift.photos import decode
 from picsift.progress import OnProgress, Progress
@@ -54,11 +54,11 @@ def embed_pairs(embedder: Embedder, parts: Sequence[Pairs], progress: OnProgress
 
 
 def embed_photos(
-    embedder: Embedder, wanted: Sequence[tuple[Picture, "View | None"]], progress: OnProgress
+    embedder: Embedder, wanted: Sequence[tuple[CheckedPhoto, "View | None"]], progress: OnProgress
 ) -> Iterator[Vectors]:
     """The vector of each photo, or of that view of it."""
 
-    def picture(photo: Picture, view: "View | None") -> Image:
+    def picture(photo: CheckedPhoto, view: "View | None") -> Image:
         side = embedder.info.image_size
         # A view is a small part, and must still fill the model's input.
         return view.of(load(photo, 3 * side), photo.digest) if view else load(photo, side)
@@ -92,7 +92,7 @@ def embed_general(embedder: Embedder, progress: OnProgress) -> tuple[General, Ge
     return anchors, probes
 
 
-def load(photo: Picture, side: int) -> Image:
+def load(photo: CheckedPhoto, side: int) -> Image:
     try:
         return decode(photo.path, side=side).image
     except UnreadablePhoto as error:

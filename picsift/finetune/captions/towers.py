@@ -9,15 +9,15 @@ import torch
 from PIL.Image import Image
 from torch import Tensor, nn
 
-from picsift.finetune.anchoring import AnchorLoss
-from picsift.finetune.augmenting import random_crop
-from picsift.finetune.batches import Batches
-from picsift.finetune.drift import general_prompts
-from picsift.finetune.encoders import Encoders
-from picsift.finetune.gradient_cache import CachedPass
-from picsift.finetune.losses import ContrastiveLoss
-from picsift.finetune.measuring import Measurer
-from picsift.finetune.pairs import Pairs
+from picsift.finetune.captions.anchoring import AnchorLoss
+from picsift.finetune.captions.augmenting import random_crop
+from picsift.finetune.captions.batches import Batches
+from picsift.finetune.captions.drift import general_prompts
+from picsift.finetune.captions.encoders import Encoders
+from picsift.finetune.captions.gradient_cache import CachedPass
+from picsift.finetune.captions.losses import ContrastiveLoss
+from picsift.finetune.captions.measuring import Measurer
+from picsift.finetune.data.pairs import Pairs
 from picsift.finetune.settings import Settings
 
 _WEIGHT_DECAY = 0.05

@@ -11,13 +11,13 @@ from typing import Any
 
 from picsift.embedder.hardware import cores
 from picsift.errors import InputError, UnreadablePhoto
-from picsift.finetune.pairs import Pairs, Picture, Splits
-from picsift.finetune.results import DataCheck, Size, Skipped
+from picsift.finetune.data.group_splits import divide_groups, divide_photos
+from picsift.finetune.data.kinds import read_as_kind
+from picsift.finetune.data.pairs import CheckedPhoto, Pairs, Splits
+from picsift.finetune.data.sources import Data, Rows
+from picsift.finetune.data.splits import Row, divide, pairs_of, split_named
+from picsift.finetune.results import DataCheck, Size, SkippedRow
 from picsift.finetune.settings import Kind, Settings
-from picsift.finetune.similarity.reading import read_as_kind
-from picsift.finetune.similarity.splitting import divide_groups, divide_photos
-from picsift.finetune.sources import Data, Rows
-from picsift.finetune.splits import Row, divide, pairs_of, split_named
 from picsift.photos import decode
 from picsift.progress import OnProgress, Progress, silent
 from picsift.tables import Entry
@@ -82,7 +82,7 @@ def _open_rows(
 
 def _readable(
     source: Rows, entries: Sequence[Entry], progress: OnProgress
-) -> tuple[list[Row], list[Skipped]]:
+) -> tuple[list[Row], list[SkippedRow]]:
     paths = list(dict.fromkeys(entry.path for entry in entries if entry.path and entry.captions))
     digests: dict[Path, str | UnreadablePhoto] = {}
     with ThreadPoolExecutor(cores()) as pool:
@@ -96,12 +96,12 @@ def _readable(
     for entry in entries:
         name = entry.name if entry.path is None or entry.packed else str(entry.path)
         if entry.path is None or not entry.captions:
-            skipped.append(Skipped(entry.where, name, entry.problem or f"no {needed}"))
+            skipped.append(SkippedRow(entry.where, name, entry.problem or f"no {needed}"))
         elif isinstance(digest := digests[entry.path], str):
-            photo = Picture(entry.path, name, digest)
+            photo = CheckedPhoto(entry.path, name, digest)
             rows.append(Row(entry.where, photo, entry.captions, entry.split))
         else:
-            skipped.append(Skipped(entry.where, name, str(digest)))
+            skipped.append(SkippedRow(entry.where, name, str(digest)))
     if not entries:
         raise InputError(f"{source.source} has no rows.")
     if not rows:
@@ -128,7 +128,7 @@ def _key(split: str) -> str:
 
 
 def _check(
-    source: Rows, parts: Mapping[str, Pairs], skipped: list[Skipped], notes: list[str]
+    source: Rows, parts: Mapping[str, Pairs], skipped: list[SkippedRow], notes: list[str]
 ) -> DataCheck:
     sizes = {
         name: Size(photos=len(pairs.photos), captions=len(pairs.captions), pairs=len(pairs))

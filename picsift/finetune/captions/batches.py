@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from picsift.finetune.pairs import Indices, Pairs
+from picsift.finetune.data.pairs import Indices, Pairs
 from picsift.vectors import Vectors
 
 _POOL = 2048  # pairs among which look-alikes are sought

@@ -6,15 +6,15 @@ from torch import Tensor
 
 from picsift.embedder import Embedder, ModelInfo
 from picsift.embedder.info import checkpoint_of
-from picsift.finetune.adapter import Material, fit_adapter
-from picsift.finetune.anchoring import AnchorLoss
-from picsift.finetune.embedding import embed_general, embed_pairs
-from picsift.finetune.export import text_projection
-from picsift.finetune.loop import Watchers
-from picsift.finetune.pairs import Splits
-from picsift.finetune.results import Training
+from picsift.finetune.captions.adapter import AdapterMaterial, fit_adapter
+from picsift.finetune.captions.anchoring import AnchorLoss
+from picsift.finetune.captions.export import text_projection
+from picsift.finetune.data.embedding import embed_general, embed_pairs
+from picsift.finetune.data.pairs import Splits
+from picsift.finetune.results import TrainingStage
 from picsift.finetune.retrieval import Embedded
 from picsift.finetune.settings import Settings
+from picsift.finetune.training.loop import Watchers
 from picsift.progress import OnProgress
 from picsift.vectors import Vectors
 
@@ -29,18 +29,18 @@ class HeadStart:
     images: Vectors | None = None
     hold: AnchorLoss | None = None
     matrix: Tensor | None = None
-    stages: tuple[Training, ...] = ()
+    stages: tuple[TrainingStage, ...] = ()
 
 
 def material_of(
     info: ModelInfo, splits: Splits, settings: Settings, progress: OnProgress, *, with_test: bool
-) -> tuple[Material, list[Embedded]]:
+) -> tuple[AdapterMaterial, list[Embedded]]:
     embedder = Embedder(info.name, exact=settings.exact)
     parts = [splits.train, splits.val, *([splits.test] if with_test else [])]
     train, val, *test = embed_pairs(embedder, parts, progress)
     anchors, probes = embed_general(embedder, progress)
     scale, bias = info.logit_scale, info.logit_bias
-    material = Material(
+    material = AdapterMaterial(
         train=train, val=val, anchors=anchors, probes=probes, scale=scale, bias=bias
     )
     return material, test

@@ -9,8 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from picsift.errors import InputError
-from picsift.finetune.settings import Kind
-from picsift.finetune.sources import (
+from picsift.finetune.data.sources import (
     SIDECARS,
     Data,
     NoTable,
@@ -20,7 +19,8 @@ from picsift.finetune.sources import (
     read_rows,
     split_of,
 )
-from picsift.finetune.splits import split_named
+from picsift.finetune.data.splits import split_named
+from picsift.finetune.settings import Kind
 from picsift.photos import kind_of
 from picsift.tables import CAPTIONS, LABELS, PHOTOS, Columns, Entry, NoColumn, captions_of
 from picsift.vectors import Vectors

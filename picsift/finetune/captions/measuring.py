@@ -5,9 +5,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from picsift.finetune.drift import PROBE_PICTURES, General, drawn_picture, drift, general_prompts
-from picsift.finetune.encoders import Encoders
-from picsift.finetune.pairs import Pairs, Picture
+from picsift.finetune.captions.drift import (
+    PROBE_PICTURES,
+    General,
+    drawn_picture,
+    drift,
+    general_prompts,
+)
+from picsift.finetune.captions.encoders import Encoders
+from picsift.finetune.data.pairs import CheckedPhoto, Pairs
 from picsift.finetune.retrieval import Embedded
 from picsift.finetune.settings import Settings
 from picsift.progress import OnProgress, silent
@@ -27,7 +33,7 @@ class Measurer:
         self._progress = progress
         self._base = None if settings.from_scratch else self._probes()
 
-    def images(self, photos: Sequence[Picture], progress: OnProgress = silent) -> Vectors:
+    def images(self, photos: Sequence[CheckedPhoto], progress: OnProgress = silent) -> Vectors:
         encoders = self._encoders
         return self._once(
             "image", photos, lambda some: encoders.images(some, encoders.open, progress)

@@ -9,21 +9,21 @@ import torch
 from picsift.embedder import ModelInfo
 from picsift.embedder.open_clip_backend import load_model
 from picsift.embedder.storage import digest
-from picsift.finetune.batches import Batches
-from picsift.finetune.blending import blend, summary
-from picsift.finetune.checkpoints import Checkpoints
-from picsift.finetune.encoders import Encoders
-from picsift.finetune.export import folded
-from picsift.finetune.head_start import HeadStart, head_start
-from picsift.finetune.loop import Schedule, Watchers, Weights, snapshot, train
-from picsift.finetune.losses import ContrastiveLoss
-from picsift.finetune.measuring import Measurer
-from picsift.finetune.pairs import Pairs, Splits
-from picsift.finetune.report import Outcome
+from picsift.finetune.captions.batches import Batches
+from picsift.finetune.captions.encoders import Encoders
+from picsift.finetune.captions.export import folded
+from picsift.finetune.captions.head_start import HeadStart, head_start
+from picsift.finetune.captions.losses import ContrastiveLoss
+from picsift.finetune.captions.measuring import Measurer
+from picsift.finetune.captions.report import Outcome
+from picsift.finetune.captions.towers import Lesson, TowerLearner, unlock
+from picsift.finetune.data.pairs import Pairs, Splits
+from picsift.finetune.output.workspace import Workspace
 from picsift.finetune.settings import Settings
-from picsift.finetune.team import Team
-from picsift.finetune.towers import Lesson, TowerLearner, unlock
-from picsift.finetune.workspace import Workspace
+from picsift.finetune.training.blending import blend, summary
+from picsift.finetune.training.checkpoints import Checkpoints
+from picsift.finetune.training.loop import Schedule, Watchers, Weights, snapshot, train
+from picsift.finetune.training.team import Team
 from picsift.progress import Progress
 
 _RATES = {"lora": 4e-4, "full": 5e-6, "scratch": 5e-4}

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import jinja2
 
-from picsift.finetune.embedding import load
-from picsift.finetune.pairs import Picture
-from picsift.finetune.results import Report, Training
+from picsift.finetune.data.embedding import load
+from picsift.finetune.data.pairs import CheckedPhoto
+from picsift.finetune.results import Report, TrainingStage
 from picsift.finetune.similarity.report import HeadReport
 from picsift.photos import thumbnail
 
@@ -27,7 +27,7 @@ class Chart:
     best_x: float
 
 
-def write_pages(folder: Path, report: Report | HeadReport, photos: Sequence[Picture]) -> None:
+def write_pages(folder: Path, report: Report | HeadReport, photos: Sequence[CheckedPhoto]) -> None:
     by_name = {photo.name: photo for photo in photos}
 
     @cache
@@ -63,7 +63,7 @@ def write_pages(folder: Path, report: Report | HeadReport, photos: Sequence[Pict
         (folder / name).write_text(text, encoding="utf-8", errors="replace")
 
 
-def _chart(stage: Training, measure: str) -> Chart:
+def _chart(stage: TrainingStage, measure: str) -> Chart:
     known = [(p.step, value) for p in stage.curve if (value := getattr(p, measure)) is not None]
     low, high = min(value for _, value in known), max(value for _, value in known)
     last = stage.curve[-1].step

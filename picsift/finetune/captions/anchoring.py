@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from picsift.finetune.drift import General
-from picsift.finetune.pairs import Indices
+from picsift.finetune.captions.drift import General
+from picsift.finetune.data.pairs import Indices
 from picsift.vectors import Vectors, unit
 
 _SCORE_WEIGHT = 5.0  # set on the validation pairs of benchmarks/finetuning.py

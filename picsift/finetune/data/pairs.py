@@ -14,7 +14,7 @@ Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
-class Picture:
+class CheckedPhoto:
     """`digest` names the pixels, so copies of one photo are one picture."""
 
     path: Path
@@ -31,15 +31,15 @@ def caption_key(caption: str) -> str:
 class Pairs:
     """Distinct photos and distinct captions. `links` is (pairs, 2): a photo and a caption."""
 
-    photos: tuple[Picture, ...]
+    photos: tuple[CheckedPhoto, ...]
     captions: tuple[str, ...]
     links: Indices
 
     @classmethod
-    def of(cls, pairs: Iterable[tuple[Picture, str]]) -> Self:
+    def of(cls, pairs: Iterable[tuple[CheckedPhoto, str]]) -> Self:
         """The order of `pairs` makes no difference, so sorting a table changes no result."""
         ordered = sorted(pairs, key=lambda pair: (pair[0].digest, pair[1], pair[0].name))
-        photos: dict[str, tuple[int, Picture]] = {}
+        photos: dict[str, tuple[int, CheckedPhoto]] = {}
         captions: dict[str, tuple[int, str]] = {}
         links = {
             (

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor, nn
 
 from picsift.errors import InputError
-from picsift.finetune.checkpoints import Checkpoints
-from picsift.finetune.results import Point
-from picsift.finetune.team import Team
+from picsift.finetune.results import CurvePoint
+from picsift.finetune.training.checkpoints import Checkpoints
+from picsift.finetune.training.team import Team
 from picsift.progress import OnProgress, Progress
 
 WARM_UP = 0.08  # of the schedule
@@ -62,7 +62,7 @@ class History:
     best_step: int = 0
     best_validation: float
     validations: int
-    curve: list[Point] = field(default_factory=list)
+    curve: list[CurvePoint] = field(default_factory=list)
     seconds: float = 0.0
     validated: int = 0
     stale: int = 0
@@ -76,7 +76,7 @@ class History:
 @dataclass(frozen=True)
 class Watchers:
     progress: OnProgress
-    on_step: Callable[[Point], None]
+    on_step: Callable[[CurvePoint], None]
 
 
 def snapshot(learner: Learner) -> Weights:
@@ -124,7 +124,7 @@ def train(
         share = min(1, schedule.share(step, history.seconds))
         due = int(share * history.validations)
         validation = learner.validation() if due > history.validated else None
-        history.curve.append(Point(step=step, loss=loss, validation=validation))
+        history.curve.append(CurvePoint(step=step, loss=loss, validation=validation))
         if validation is not None:
             history.validated, history.stale = due, history.stale + 1
             if validation >= history.best_validation:
@@ -153,7 +153,7 @@ def _begin(learner: Learner, schedule: Schedule, team: Team | None) -> History:
         best=snapshot(learner),
         best_validation=validation,
         validations=schedule.affordable(_since(began, team)),
-        curve=[Point(step=0, loss=None, validation=validation)],
+        curve=[CurvePoint(step=0, loss=None, validation=validation)],
     )
 
 
@@ -185,5 +185,5 @@ def _resume(learner: Learner, checkpoints: Checkpoints | None) -> History | None
     restore(learner, state["weights"])
     learner.optimizer.load_state_dict(state["optimizer"])
     learner.scaler.load_state_dict(state["scaler"])
-    curve = [Point(**point) for point in state["history"]["curve"]]
+    curve = [CurvePoint(**point) for point in state["history"]["curve"]]
     return History(**state["history"] | {"curve": curve, "resumed_at": curve[-1].step})

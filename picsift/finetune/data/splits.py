@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from picsift.errors import InputError
-from picsift.finetune.pairs import Pairs, Picture, Splits
-from picsift.finetune.results import Skipped
+from picsift.finetune.data.pairs import CheckedPhoto, Pairs, Splits
+from picsift.finetune.results import SkippedRow
 
 MIN_PHOTOS = 12
 _NAMES = {
@@ -25,7 +25,7 @@ class Row:
     """A readable photo with its captions, and its split as the user wrote it."""
 
     where: str
-    photo: Picture
+    photo: CheckedPhoto
     captions: tuple[str, ...]
     split: str
 
@@ -40,7 +40,7 @@ def pairs_of(rows: Sequence[Row]) -> Pairs:
     return Pairs.of((row.photo, caption) for row in rows for caption in row.captions)
 
 
-def divide(rows: Sequence[Row]) -> tuple[Splits, list[Skipped], list[str]]:
+def divide(rows: Sequence[Row]) -> tuple[Splits, list[SkippedRow], list[str]]:
     """Honour the given splits and make the missing ones. Also returns rows left out, and notes."""
     rows, home, leaks, notes = honour(rows)
     if len(home) < MIN_PHOTOS:
@@ -60,7 +60,7 @@ def divide(rows: Sequence[Row]) -> tuple[Splits, list[Skipped], list[str]]:
     return splits, leaks, notes
 
 
-def honour(rows: Sequence[Row]) -> tuple[list[Row], dict[str, str], list[Skipped], list[str]]:
+def honour(rows: Sequence[Row]) -> tuple[list[Row], dict[str, str], list[SkippedRow], list[str]]:
     """The rows that keep to the given splits, each photo's split, the other rows, and notes."""
     rows = [replace(row, split=_standard(row)) for row in rows]
     given = {row.split for row in rows}
@@ -74,7 +74,7 @@ def honour(rows: Sequence[Row]) -> tuple[list[Row], dict[str, str], list[Skipped
 
     home = {row.photo.digest: split for split in _NAMES for row in rows if row.split == split}
     leaks = [
-        Skipped(
+        SkippedRow(
             row.where, row.photo.name, f"the same photo is in the {home[row.photo.digest]} split"
         )
         for row in rows

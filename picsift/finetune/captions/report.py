@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from picsift.finetune.results import DataCheck, Example, Found, Interval, Report, Training
+from picsift.finetune.results import DataCheck, Example, Found, Interval, Report, TrainingStage
 from picsift.finetune.retrieval import Embedded, gain_interval
 from picsift.finetune.settings import Settings
 
@@ -19,7 +19,7 @@ class Outcome:
 
     before: Embedded
     after: Embedded
-    stages: tuple[Training, ...]
+    stages: tuple[TrainingStage, ...]
     images_changed: bool
 
 

@@ -16,9 +16,9 @@ from picsift.embedder.hardware import cores
 from picsift.embedder.layout import open_clip_config
 from picsift.embedder.open_clip_backend import load_tokenizer
 from picsift.embedder.preprocess import Preprocess
-from picsift.finetune.embedding import load
-from picsift.finetune.pairs import Picture
-from picsift.finetune.team import Team
+from picsift.finetune.data.embedding import load
+from picsift.finetune.data.pairs import CheckedPhoto
+from picsift.finetune.training.team import Team
 from picsift.progress import OnProgress, Progress
 from picsift.vectors import Vectors
 
@@ -48,7 +48,7 @@ class Encoders:
         self._preprocess = Preprocess.of(config)
         self._tokenizer = load_tokenizer(folder)
 
-    def open(self, photo: Picture) -> Image:
+    def open(self, photo: CheckedPhoto) -> Image:
         return load(photo, max(self._preprocess.size))
 
     def pixels(self, items: Sequence[Item], draw: Callable[[Item], Image]) -> Tensor:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from picsift.errors import InputError
-from picsift.finetune.archives import ARCHIVE_SUFFIXES, archive_entries, hub_entries
+from picsift.finetune.data.archives import ARCHIVE_SUFFIXES, archive_entries, hub_entries
+from picsift.finetune.data.splits import split_named
 from picsift.finetune.settings import Kind
-from picsift.finetune.splits import split_named
 from picsift.photos import kind_of
 from picsift.tables import (
     Columns,

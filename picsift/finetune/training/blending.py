@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import torch
 
-from picsift.finetune.loop import History, Learner, Weights, restore
-from picsift.finetune.results import Blend, Training
+from picsift.finetune.results import Blend, TrainingStage
+from picsift.finetune.training.loop import History, Learner, Weights, restore
 
 
 def blend(
@@ -37,8 +37,8 @@ def blend(
     return tried
 
 
-def summary(method: str, objective: str, history: History, tried: Sequence[Blend]) -> Training:
-    return Training(
+def summary(method: str, objective: str, history: History, tried: Sequence[Blend]) -> TrainingStage:
+    return TrainingStage(
         method=method,
         objective=objective,
         curve=tuple(history.curve),

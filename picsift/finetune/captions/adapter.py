@@ -7,15 +7,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from picsift.finetune.anchoring import AnchorLoss
-from picsift.finetune.batches import Batches
-from picsift.finetune.blending import blend, summary
-from picsift.finetune.drift import General, drift
-from picsift.finetune.loop import Schedule, Watchers, snapshot, train
-from picsift.finetune.losses import ContrastiveLoss
-from picsift.finetune.results import Training
+from picsift.finetune.captions.anchoring import AnchorLoss
+from picsift.finetune.captions.batches import Batches
+from picsift.finetune.captions.drift import General, drift
+from picsift.finetune.captions.losses import ContrastiveLoss
+from picsift.finetune.results import TrainingStage
 from picsift.finetune.retrieval import Embedded
 from picsift.finetune.settings import OBJECTIVES, Settings
+from picsift.finetune.training.blending import blend, summary
+from picsift.finetune.training.loop import Schedule, Watchers, snapshot, train
 from picsift.vectors import Vectors, unit
 
 # Set on the validation pairs of benchmarks/finetuning.py, with titles and with labels as captions.
@@ -30,7 +30,7 @@ _BLENDS = tuple(share / 20 for share in range(20, 0, -1))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Material:
+class AdapterMaterial:
     """The base model's vectors, temperature and bias."""
 
     train: Embedded
@@ -46,8 +46,8 @@ def adapted(embedded: Embedded, matrix: Tensor) -> Embedded:
 
 
 def fit_adapter(
-    material: Material, settings: Settings, watchers: Watchers
-) -> tuple[Tensor, Training]:
+    material: AdapterMaterial, settings: Settings, watchers: Watchers
+) -> tuple[Tensor, TrainingStage]:
     """The (d, d) map. Unless one loss is asked for, both are tried and validation picks."""
     objectives = [settings.objective] if settings.objective else OBJECTIVES
     fits = [_fit(material, objective, settings, watchers) for objective in objectives]
@@ -55,8 +55,8 @@ def fit_adapter(
 
 
 def _fit(
-    material: Material, objective: str, settings: Settings, watchers: Watchers
-) -> tuple[Tensor, Training]:
+    material: AdapterMaterial, objective: str, settings: Settings, watchers: Watchers
+) -> tuple[Tensor, TrainingStage]:
     learner = AdapterLearner(material, objective, settings)
     steps = learner.batches.per_epoch * (settings.epochs or _EPOCHS)
     if not settings.epochs:
@@ -72,7 +72,7 @@ def _fit(
 class AdapterLearner:
     """The map is I + change @ focus, where only `change` is learned."""
 
-    def __init__(self, material: Material, objective: str, settings: Settings) -> None:
+    def __init__(self, material: AdapterMaterial, objective: str, settings: Settings) -> None:
         self._material = material
         size = settings.batch_size or _BATCH
         self.batches = Batches(material.train.pairs, size, seed=settings.seed)

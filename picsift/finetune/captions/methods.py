@@ -7,16 +7,16 @@ from torch import Tensor
 from picsift.embedder import ModelInfo
 from picsift.embedder.info import checkpoint_of
 from picsift.errors import InputError, ModelError
-from picsift.finetune.adapter import adapted, fit_adapter
-from picsift.finetune.export import folded, text_projection
-from picsift.finetune.head_start import material_of
-from picsift.finetune.loop import Watchers, Weights
-from picsift.finetune.pairs import Splits
-from picsift.finetune.report import Outcome
+from picsift.finetune.captions.adapter import adapted, fit_adapter
+from picsift.finetune.captions.export import folded, text_projection
+from picsift.finetune.captions.head_start import material_of
+from picsift.finetune.captions.report import Outcome
+from picsift.finetune.captions.tower_method import tune_towers
+from picsift.finetune.data.pairs import Splits
+from picsift.finetune.output.workspace import Workspace
 from picsift.finetune.settings import Settings
-from picsift.finetune.team import Team
-from picsift.finetune.tower_method import tune_towers
-from picsift.finetune.workspace import Workspace
+from picsift.finetune.training.loop import Watchers, Weights
+from picsift.finetune.training.team import Team
 
 
 def tune(

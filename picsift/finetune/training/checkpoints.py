@@ -9,8 +9,8 @@ from typing import Any
 import torch
 
 from picsift.errors import InputError
-from picsift.finetune.team import Team
-from picsift.finetune.workspace import writing
+from picsift.finetune.output.workspace import writing
+from picsift.finetune.training.team import Team
 
 
 class Checkpoints:

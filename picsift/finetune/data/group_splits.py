@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence, Sized
 from dataclasses import replace
 
 from picsift.errors import InputError
-from picsift.finetune.pairs import Splits, caption_key
-from picsift.finetune.results import Skipped
-from picsift.finetune.splits import HELD_OUT, MIN_PHOTOS, Row, gather, honour, set_aside
+from picsift.finetune.data.pairs import Splits, caption_key
+from picsift.finetune.data.splits import HELD_OUT, MIN_PHOTOS, Row, gather, honour, set_aside
+from picsift.finetune.results import SkippedRow
 
 _LARGE = 10  # photos: a smaller group is better held out whole
 _LEAST = 6  # photos of a group, or small groups, that give two to each split
 _ENOUGH = f"two groups of {_LEAST} photos, or {_LEAST} groups of two"
 
-Division = tuple[Splits, list[Skipped], list[str]]
+Division = tuple[Splits, list[SkippedRow], list[str]]
 
 
 def divide_photos(rows: Sequence[Row]) -> Division:
@@ -50,7 +50,7 @@ def divide_groups(rows: Sequence[Row]) -> Division:
     return splits, skipped + leaks, notes
 
 
-def _usable(rows: Sequence[Row]) -> tuple[list[Row], list[Skipped]]:
+def _usable(rows: Sequence[Row]) -> tuple[list[Row], list[SkippedRow]]:
     groups = defaultdict[str, set[str]](set)
     for row in rows:
         groups[row.photo.digest].update(map(caption_key, row.captions))
@@ -58,9 +58,11 @@ def _usable(rows: Sequence[Row]) -> tuple[list[Row], list[Skipped]]:
     kept, skipped = [], []
     for row in rows:
         if len(groups[row.photo.digest]) > 1:
-            skipped.append(Skipped(row.where, row.photo.name, "it is in more than one group"))
+            skipped.append(SkippedRow(row.where, row.photo.name, "it is in more than one group"))
         elif len(members[caption_key(row.captions[0])]) == 1:
-            skipped.append(Skipped(row.where, row.photo.name, "it is the only photo of its group"))
+            skipped.append(
+                SkippedRow(row.where, row.photo.name, "it is the only photo of its group")
+            )
         else:
             kept.append(row)
     if not kept:
