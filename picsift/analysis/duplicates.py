@@ -2,27 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from picsift.analysis.copies import Times, find_copies
 from picsift.analysis.neighbours import Rows, near_pairs, squared_distances
-from picsift.analysis.pixels import same_picture
-from picsift.photos.signatures import BRIGHTNESS_BYTES, SIGNATURE_BYTES, unpack
+from picsift.analysis.row_sets import RowSets
+from picsift.photos.signatures import BRIGHTNESS_BYTES, unpack
 from picsift.progress import OnProgress, Progress, silent
 from picsift.vectors import Vectors, unit
-
-Times = NDArray[np.float64]
 
 _NEIGHBOURS = 5
 _BURST_SECONDS = 10
 _ENOUGH_PHOTOS = 5  # to tell how far apart a model puts unrelated photos
 # Set with benchmarks/duplicates.py.
-_COPY_LEVELS = 3.0  # root mean square between signatures
-_PALETTE_LEVELS = 2.2  # the same between their sorted colours, which a moving camera keeps
+_PALETTE_LEVELS = 2.2  # root mean square between sorted colours, which a moving camera keeps
 _BURST_DISTANCE, _TWIN_DISTANCE = 0.35, 0.1  # shares of the distance between unrelated photos
 _SAME_LAYOUT, _LIKE_LAYOUT = 0.85, 0.6  # correlation between signatures
 
@@ -50,65 +47,19 @@ def find_duplicates(
     """
     if len(photos) < 2:
         return []
-    levels = unpack(signatures)
-    copies = _copies(levels, lru_cache(64)(thumbnail), taken_at, progress)
+    copies = find_copies(signatures, thumbnail, taken_at, progress=progress)
     progress(Progress("Looking for bursts"))
-    originals = np.array([copies.first(row) == row for row in range(len(photos))])
-    similar = _similar(photos, levels, taken_at, originals)
-    return [AlikeRows("copy", rows) for rows in copies.groups()] + [
+    originals = np.ones(len(photos), dtype=bool)
+    originals[[row for rows in copies for row in rows[1:]]] = False
+    similar = _similar(photos, unpack(signatures), taken_at, originals)
+    return [AlikeRows("copy", rows) for rows in copies] + [
         AlikeRows("similar", rows) for rows in similar.groups()
     ]
 
 
-class _Sets:
-    """Disjoint sets of rows, each known by its first."""
-
-    def __init__(self, count: int) -> None:
-        from scipy.cluster.hierarchy import DisjointSet
-
-        self._sets, self._firsts = DisjointSet(range(count)), list(range(count))
-
-    def first(self, row: int) -> int:
-        return self._firsts[int(self._sets[row])]
-
-    def join(self, one: int, other: int) -> None:
-        first = min(self.first(one), self.first(other))
-        self._sets.merge(one, other)
-        self._firsts[self._sets[one]] = first
-
-    def groups(self) -> list[list[int]]:
-        return sorted(sorted(rows) for rows in self._sets.subsets() if len(rows) > 1)
-
-
-def _copies(
-    levels: Vectors, thumbnail: Callable[[int], Image.Image], taken_at: Times, progress: OnProgress
-) -> _Sets:
-    sets = _Sets(len(levels))
-    # A set takes any member's time, so that an undated copy cannot link two frames of a burst.
-    times = taken_at.astype(np.float64)
-    same = cache(lambda one, other: same_picture(thumbnail(one), thumbnail(other)))
-
-    def join_near(rows: Rows) -> None:
-        pairs = rows[near_pairs(levels[rows], _NEIGHBOURS)]
-        squares = squared_distances(levels, pairs)
-        close = np.flatnonzero(squares <= _COPY_LEVELS**2 * SIGNATURE_BYTES)
-        for done, pair in enumerate(pairs[close[np.argsort(squares[close], kind="stable")]]):
-            if done % 100 == 0:
-                progress(Progress("Comparing copies", done, len(close), "pairs"))
-            one, other = sorted(sets.first(int(row)) for row in pair)
-            if one != other and not abs(times[one] - times[other]) > 0 and same(one, other):
-                sets.join(one, other)
-                times[one] = np.fmax(times[one], times[other])
-
-    join_near(np.arange(len(levels)))
-    # Many copies of one size fill each other's lists of neighbours and hide the other sizes.
-    join_near(np.array([rows[0] for rows in sets.groups()], dtype=np.intp))
-    return sets
-
-
 def _similar(
     photos: Vectors, levels: Vectors, taken_at: Times, originals: NDArray[np.bool_]
-) -> _Sets:
+) -> RowSets:
     brightness = levels[:, :BRIGHTNESS_BYTES]
     layouts = unit(brightness - brightness.mean(axis=1, keepdims=True))
     colours = levels[:, BRIGHTNESS_BYTES:].reshape(len(levels), 2, -1)
@@ -126,7 +77,7 @@ def _similar(
         same_colours = squared_distances(palettes, pairs) <= _PALETTE_LEVELS**2 * palettes.shape[1]
         return (distance < _TWIN_DISTANCE * unrelated) & (layout >= _LIKE_LAYOUT) & same_colours
 
-    sets = _Sets(len(photos))
+    sets = RowSets(len(photos))
     pairs = _moments_apart(taken_at, rows)
     for one, other in pairs[alike(pairs, moments_apart=True)].tolist():
         sets.join(one, other)

@@ -15,6 +15,7 @@ _SIDE = 128
 _MAX_NOISE = 5.0
 _MAX_LOCAL_CHANGE = 10.0
 _MAX_SHIFT = 0.2  # pixels at the compared size
+_MAX_ROUNDING = 1.1  # pixels of a small copy
 _SHAPE_TOLERANCE = 0.02
 _CONTRAST = 30  # local contrast or saturation at which codecs' errors double
 
@@ -30,6 +31,9 @@ def same_picture(first: Image.Image, second: Image.Image) -> bool:
     size = max(2, round(width * factor)), max(2, round(height * factor))
     one, other = _planes(first, size), _planes(second, size)
     mean, change = (one + other) / 2, one - other
+    if first.size != second.size:
+        change[0] -= _rounding(mean[0], change[0], _MAX_ROUNDING * factor)
+        change[0, [0, -1]] = change[0, :, [0, -1]] = 0  # an edge may have been padded or cropped
     noise = float(np.sqrt(np.mean(change[0] ** 2)))
     if noise > _MAX_NOISE or _shift(mean[0], change[0]) > _MAX_SHIFT:
         return False
@@ -45,6 +49,23 @@ def _planes(image: Image.Image, size: tuple[int, int]) -> Plane:
     """(3, h, w): brightness, then two colour differences."""
     small = image.convert("RGB").resize(size, Image.Resampling.BILINEAR).convert("YCbCr")
     return np.stack([np.asarray(band) for band in small.split()], dtype=np.float32)
+
+
+def _rounding(brightness: Plane, change: Plane, limit: float) -> Plane:
+    """The part of `change` that comes of moving each of the four edges by at most `limit` pixels.
+
+    Halving an odd size leaves half a pixel over, which each program pads, crops or spreads.
+    """
+    down, across = np.gradient(brightness)
+    y, x = (np.linspace(0, 1, side, dtype=np.float32) for side in brightness.shape)
+    edges = np.reshape(
+        [down * y[:, None], down * (1 - y[:, None]), across * x, across * (1 - x)], (4, -1)
+    )
+    moves = np.linalg.solve(edges @ edges.T + np.eye(4) * change.size / 4, edges @ change.ravel())
+    if np.abs(moves).max() > limit:
+        return np.zeros_like(change)
+    explained: Plane = (moves @ edges).reshape(change.shape).astype(np.float32)
+    return explained
 
 
 def _shift(brightness: Plane, change: Plane) -> float:

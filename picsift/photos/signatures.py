@@ -1,6 +1,7 @@
 """A few hundred bytes of a photo's pixels that resizing and re-encoding leave almost unchanged."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,9 @@ from PIL import Image
 _SIDE = 16
 BRIGHTNESS_BYTES = _SIDE * _SIDE
 SIGNATURE_BYTES = BRIGHTNESS_BYTES * 3 // 2
+
+# The eight ways to mirror and turn a picture. None leaves it as it is.
+TURNS = (None, *Image.Transpose)
 
 
 def signature(image: Image.Image) -> bytes:
@@ -23,3 +27,44 @@ def unpack(signatures: Sequence[bytes]) -> NDArray[np.float32]:
     """(n, 384) levels around zero."""
     levels = np.frombuffer(b"".join(signatures), dtype=np.uint8)
     return np.subtract(levels.reshape(len(signatures), SIGNATURE_BYTES), 128, dtype=np.float32)
+
+
+def turned_orders() -> NDArray[np.intp]:
+    """(8, 384): `levels[order]` is the signature of the picture after each of `TURNS`."""
+    planes = [
+        Image.fromarray(plane[0]) for plane in _planes(np.arange(SIGNATURE_BYTES, dtype=np.int32))
+    ]
+    return np.array(
+        [
+            np.concatenate([np.ravel(p if turn is None else p.transpose(turn)) for p in planes])
+            for turn in TURNS
+        ],
+        dtype=np.intp,
+    )
+
+
+def however_turned(levels: NDArray[np.float32]) -> NDArray[np.float32]:
+    """(n, 96) that `TURNS` leave unchanged, never further apart than the `levels` (n, 384) are.
+
+    These are the sizes of the lowest cosine frequencies. Mirroring changes only their signs, and
+    turning swaps the two sides of the diagonal, so the larger of each such pair is put above it.
+    """
+    parts = []
+    for plane in _planes(levels):
+        side = plane.shape[-1]
+        waves = np.cos(np.pi * np.outer(np.arange(side // 2), np.arange(side) + 0.5) / side)
+        waves = (waves / np.linalg.norm(waves, axis=1, keepdims=True)).astype(np.float32)
+        spectrum = waves @ plane @ waves.T
+        sizes, swapped = np.abs(spectrum), np.abs(spectrum.swapaxes(1, 2))
+        below = np.tri(side // 2, dtype=bool)
+        sizes = np.where(below, np.minimum(sizes, swapped), np.maximum(sizes, swapped))
+        sizes[:, 0, 0] = spectrum[:, 0, 0]  # the mean keeps its sign
+        parts.append(sizes.reshape(len(plane), -1))
+    return np.concatenate(parts, axis=1)
+
+
+def _planes(levels: NDArray[Any]) -> list[NDArray[Any]]:
+    """(n, 16, 16) brightness, and (n, 8, 8) for each colour."""
+    parts = np.split(levels, [BRIGHTNESS_BYTES, BRIGHTNESS_BYTES * 5 // 4], axis=-1)
+    sides = _SIDE, _SIDE // 2, _SIDE // 2
+    return [part.reshape(-1, side, side) for part, side in zip(parts, sides, strict=True)]

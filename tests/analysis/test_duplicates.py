@@ -57,6 +57,23 @@ def test_copies_are_found_even_where_the_model_sees_no_likeness(pictures, factor
     assert groups_of(images, scenes=list(range(12))) == expected
 
 
+@pytest.mark.parametrize("turn", Image.Transpose)
+def test_mirrored_and_turned_copies_are_found(pictures, turn):
+    images = pictures + [resaved(picture.transpose(turn), 0.6) for picture in pictures]
+    assert copies(images) == [[row, row + 6] for row in range(6)]
+
+
+def test_a_mirrored_frame_of_a_burst_is_no_copy(pictures):
+    mirrored = nudged(pictures[0]).transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+    assert copies([pictures[0], mirrored]) == []
+
+
+def test_half_size_copies_of_odd_sized_photos_are_found(pictures):
+    originals = [picture.resize((499, 375)) for picture in pictures]
+    halves = [resaved(original.reduce(2), 1, "WEBP", 60) for original in originals]
+    assert copies(originals + halves) == [[row, row + 6] for row in range(6)]
+
+
 def test_many_copies_of_two_sizes_make_one_group(pictures):
     large, small = resaved(pictures[1], 0.4), resaved(pictures[1], 0.2)
     assert copies([large] * 9 + [small] * 9) == [list(range(18))]
