@@ -10,11 +10,13 @@ from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
 from picsift.errors import UnreadablePhoto
 from picsift.photos import stills
-from picsift.photos.jpeg import read_jpeg
+from picsift.photos.jpeg import jpeg_tags, read_jpeg
 from picsift.photos.limits import Ticket
+from picsift.photos.metadata import Metadata
 from picsift.photos.stored import Stored
 
 Reader = Callable[[bytes, int | None, Ticket], Stored]  # the file, the model's side, the ticket
+TagsReader = Callable[[bytes], Metadata]
 
 _SIGNATURES = {
     name: re.compile(pattern, re.DOTALL)
@@ -25,6 +27,8 @@ _SIGNATURES = {
         "GIF": rb"GIF8[79]a",
         "BMP": rb"BM.{12}[\x0c-\x7c]\0\0\0",
         "JPEG XL": rb"\xff\x0a|\0\0\0\x0cJXL ",
+        "JPEG 2000": rb"\xff\x4f\xff\x51|\0\0\0\x0cjP  ",
+        "Photoshop": rb"8BPS\0",
         # Canon (CR2, CR3, CRW), Fujifilm, Olympus, Panasonic, Phase One, Minolta, Sigma
         "RAW": rb"II\*\0....CR|....ftypcrx |II.{4}HEAPCCDR|FUJIFILM|IIR[OS]|MMOR|IIU\0"
         rb"|.{8}IIII.waR|\0MRM|FOVb",
@@ -33,13 +37,15 @@ _SIGNATURES = {
         "HEIC": rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)",
     }.items()
 }
-_READERS: dict[str, Reader] = {
-    "JPEG": read_jpeg,
-    "PNG": stills.read_png,
-    "WebP": stills.read_webp,
-    "GIF": stills.read_gif,
-    "BMP": stills.read_bmp,
-    "TIFF": stills.read_tiff,
+_READERS: dict[str, tuple[Reader, TagsReader]] = {
+    "JPEG": (read_jpeg, jpeg_tags),
+    "PNG": (stills.read_png, stills.png_tags),
+    "WebP": (stills.read_webp, stills.webp_tags),
+    "GIF": (stills.read_gif, lambda data: Metadata()),
+    "BMP": (stills.read_bmp, lambda data: Metadata()),
+    "TIFF": (stills.read_tiff, stills.tiff_tags),
+    "JPEG 2000": (stills.read_jp2, stills.jp2_tags),
+    "Photoshop": (stills.read_psd, stills.psd_tags),
 }
 _SENSOR_LAYOUTS = (32803, 34892)  # colour filter array, linear raw
 _MAKERS_COMPRESSIONS = (32767, 32769, 32770, 32772, 34713, 65000, 65535)
@@ -56,19 +62,29 @@ def format_of(data: bytes) -> str:
 
 
 def reader_of(name: str) -> Reader:
+    return _readers_of(name)[0]
+
+
+def tags_reader_of(name: str) -> TagsReader:
+    return _readers_of(name)[1]
+
+
+def _readers_of(name: str) -> tuple[Reader, TagsReader]:
     # These load native libraries that most runs never need.
     if name in ("HEIC", "AVIF"):
         from picsift.photos import heif
 
-        return heif.read_heic if name == "HEIC" else heif.read_avif
+        if name == "HEIC":
+            return heif.read_heic, heif.heic_tags
+        return heif.read_avif, heif.avif_tags
     if name == "JPEG XL":
-        from picsift.photos.jxl import read_jxl
+        from picsift.photos.jxl import jxl_tags, read_jxl
 
-        return read_jxl
+        return read_jxl, jxl_tags
     if name == "RAW":
-        from picsift.photos.raw import read_raw
+        from picsift.photos.raw import raw_tags, read_raw
 
-        return read_raw
+        return read_raw, raw_tags
     return _READERS[name]
 
 

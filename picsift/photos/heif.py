@@ -6,9 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from PIL.AvifImagePlugin import AvifImageFile
+from PIL.ExifTags import IFD, Base
 from pillow_heif import HeifImageFile, open_heif
 
+from picsift.photos.boxes import boxes
+from picsift.photos.embedded import load_exif, metadata_of
 from picsift.photos.limits import Ticket
+from picsift.photos.metadata import Metadata
 from picsift.photos.sizing import preview_edge
 from picsift.photos.spaces import Space, coded_space
 from picsift.photos.stills import read_whole
@@ -23,8 +27,36 @@ def read_heic(data: bytes, side: int | None, ticket: Ticket) -> Stored:
         # This takes only a preview with the picture's own shape, crop, turn and colour space.
         image.draft(None, (preview_edge(side), preview_edge(side)))
     stored = read_whole(image, ticket, bytes_a_pixel=9)
-    # libheif has applied the container's rotation, of which EXIF's orientation is only a copy.
-    return replace(stored, size=size, orientation=1, space=_space(image.info))
+    turn = _turn_left_to_exif(data, size, image.info)
+    return replace(stored, size=size, orientation=turn, space=_space(image.info))
+
+
+def heic_tags(data: bytes) -> Metadata:
+    image = HeifImageFile(io.BytesIO(data))
+    return replace(metadata_of(image), orientation=image.info.get("original_orientation") or 1)
+
+
+def avif_tags(data: bytes) -> Metadata:
+    return metadata_of(AvifImageFile(io.BytesIO(data)))
+
+
+def _turn_left_to_exif(data: bytes, size: tuple[int, int], info: dict[Any, Any]) -> int:
+    """libheif applies the container's rotation, of which EXIF's orientation is only a copy.
+
+    But some writers give the container none, and then EXIF's is the only one.
+    """
+    turn: int = info.get("original_orientation") or 1
+    if turn not in range(2, 9):
+        return 1
+    with suppress(Exception):  # boxes or tags that are broken say nothing
+        meta = dict(boxes(data))[b"meta"][4:]
+        properties = dict(boxes(dict(boxes(dict(boxes(meta))[b"iprp"]))[b"ipco"]))
+        shot = load_exif(info.get("exif") or b"").get_ifd(IFD.Exif)
+        # A converter that turned the pixels and kept the tags leaves the sides swapped.
+        swapped = size[0] != size[1] and shot.get(Base.ExifImageWidth) == size[1]
+        if not (b"irot" in properties or b"imir" in properties or swapped):
+            return turn
+    return 1
 
 
 def read_avif(data: bytes, side: int | None, ticket: Ticket) -> Stored:

@@ -7,8 +7,9 @@ from PIL import Image, ImageChops
 from PIL.JpegImagePlugin import JpegImageFile
 
 from picsift.errors import UnreadablePhoto
+from picsift.photos.embedded import from_blocks, metadata_of
 from picsift.photos.limits import Ticket
-from picsift.photos.metadata import from_blocks, metadata_of
+from picsift.photos.metadata import Metadata
 from picsift.photos.sizing import reduced_edge
 from picsift.photos.spaces import ADOBE_RGB
 from picsift.photos.stored import CUT_SHORT, Stored
@@ -25,14 +26,21 @@ _WHOLE_ENOUGH = 0.98  # of the rows
 _PROBE_EDGE = 1024
 
 
-def read_jpeg(data: bytes, side: int | None, ticket: Ticket) -> Stored:
+def jpeg_tags(data: bytes) -> Metadata:
+    return _opened(data)[2]
+
+
+def _opened(data: bytes) -> tuple[bytes, JpegImageFile, Metadata]:
     try:
         header = JpegImageFile(io.BytesIO(data))
-        metadata = metadata_of(header)
+        return data, header, metadata_of(header)
     except Exception:  # Pillow gives up on some flawed metadata, which viewers pass over
         data, exif = _without_metadata(data)
-        header = JpegImageFile(io.BytesIO(data))
-        metadata = from_blocks(exif, None)
+        return data, JpegImageFile(io.BytesIO(data)), from_blocks(exif, None)
+
+
+def read_jpeg(data: bytes, side: int | None, ticket: Ticket) -> Stored:
+    data, header, metadata = _opened(data)
     size = header.size
     edge = None if side is None else reduced_edge(side)
     _draft(header, edge)

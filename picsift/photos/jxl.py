@@ -7,9 +7,10 @@ from PIL import Image
 from pillow_jxl import Decoder
 
 from picsift.photos.boxes import boxes
+from picsift.photos.embedded import from_blocks
 from picsift.photos.jpeg import read_jpeg
 from picsift.photos.limits import Ticket
-from picsift.photos.metadata import from_blocks
+from picsift.photos.metadata import Metadata
 from picsift.photos.stored import Stored
 
 _CODESTREAM = b"\xff\x0a"
@@ -25,12 +26,15 @@ def read_jxl(data: bytes, side: int | None, ticket: Ticket) -> Stored:
         return read_jpeg(pixels, side, ticket)
     image = Image.frombytes(info.mode.replace("F;16", "F"), (info.width, info.height), pixels)
     image.info["icc_profile"] = profile
+    # libjxl has applied the codestream's rotation, of which EXIF's orientation is only a copy.
+    return Stored(image=image, size=image.size, metadata=jxl_tags(data))
+
+
+def jxl_tags(data: bytes) -> Metadata:
     exif = _metadata_box(data, b"Exif")
     if not exif.startswith((b"II", b"MM")):  # the offset of its header, which some writers omit
         exif = exif[4 + int.from_bytes(exif[:4]) :]
-    # libjxl has applied the codestream's rotation, of which EXIF's orientation is only a copy.
-    metadata = from_blocks(exif, _metadata_box(data, b"xml "))
-    return Stored(image=image, size=image.size, metadata=metadata)
+    return from_blocks(exif, _metadata_box(data, b"xml "))
 
 
 def _codestream_start(data: bytes) -> bytes:

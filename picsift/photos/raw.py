@@ -7,7 +7,7 @@ from dataclasses import replace
 import rawpy
 from PIL import Image
 
-from picsift.photos.jpeg import read_jpeg
+from picsift.photos.jpeg import jpeg_tags, read_jpeg
 from picsift.photos.limits import Ticket
 from picsift.photos.metadata import Metadata
 from picsift.photos.raw_tags import raw_metadata
@@ -38,6 +38,13 @@ def read_raw(data: bytes, side: int | None, ticket: Ticket) -> Stored:
         # Most previews lie as the sensor does; this one was stored upright.
         size, orientation = (size[1], size[0]), 1
     return replace(preview, size=size, orientation=orientation, metadata=metadata)
+
+
+def raw_tags(data: bytes) -> Metadata:
+    of_preview = Metadata()
+    with suppress(Exception), rawpy.imread(io.BytesIO(data)) as raw:  # it may have no JPEG preview
+        of_preview = jpeg_tags(raw.extract_thumb().data)
+    return raw_metadata(data, of_preview)
 
 
 def _is_wide(size: tuple[int, int]) -> bool:

@@ -6,7 +6,8 @@ from contextlib import suppress
 from PIL import Image
 
 from picsift.photos.boxes import boxes
-from picsift.photos.metadata import Metadata, from_exif, from_tags, load_exif
+from picsift.photos.embedded import from_exif, from_tags, load_exif
+from picsift.photos.metadata import Metadata, merged
 
 _XMP_TAG = 700
 _CANON_TAGS = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
@@ -18,11 +19,7 @@ def raw_metadata(data: bytes, of_preview: Metadata) -> Metadata:
     own = Metadata()
     with suppress(Exception):  # broken tags do not cost the picture
         own = _of_cr3(data) if data[4:8] == b"ftyp" else _of_tiff(data)
-    return Metadata(
-        taken_at=own.taken_at or of_preview.taken_at,
-        place=own.place or of_preview.place,
-        description=own.description or of_preview.description,
-    )
+    return merged(own, of_preview)
 
 
 def _of_tiff(data: bytes) -> Metadata:

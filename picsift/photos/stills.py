@@ -1,4 +1,4 @@
-"""PNG, WebP, GIF, BMP and TIFF: Pillow decodes the first frame, whole.
+"""PNG, WebP, GIF, BMP, TIFF, JPEG 2000 and Photoshop: Pillow decodes the first frame, whole.
 
 Each format's class is called directly. `Image.open` would try every format that Pillow or the
 host program has registered, EPS included, and its process-wide limit refuses 200 MP photos.
@@ -13,13 +13,18 @@ from PIL import Image, ImageFile
 from PIL.ExifTags import Base
 from PIL.TiffImagePlugin import TiffImageFile
 
+from picsift.photos.boxes import boxes
+from picsift.photos.embedded import from_blocks, metadata_of
 from picsift.photos.limits import Ticket
-from picsift.photos.metadata import metadata_of
+from picsift.photos.metadata import Metadata
 from picsift.photos.spaces import coded_space
 from picsift.photos.stored import Stored
 
 _PNG_PICTURE_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")
+_PNG_TAG_CHUNKS = (b"IHDR", b"eXIf", b"tEXt", b"zTXt", b"iTXt")
 _WHITE_IS_ZERO = 0
+_PSD_EXIF, _PSD_XMP = 1058, 1060
+_JP2_EXIF, _JP2_XMP = b"JpgTiffExif->JP2", bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 
 
 def read_whole(image: ImageFile.ImageFile, ticket: Ticket, *, bytes_a_pixel: int = 12) -> Stored:
@@ -37,6 +42,40 @@ def read_webp(data: bytes, side: int | None, ticket: Ticket) -> Stored:
 
     # libwebp keeps two canvases of its own.
     return read_whole(WebPImageFile(io.BytesIO(data)), ticket, bytes_a_pixel=20)
+
+
+def webp_tags(data: bytes) -> Metadata:
+    from PIL.WebPImagePlugin import WebPImageFile
+
+    return metadata_of(WebPImageFile(io.BytesIO(data)))
+
+
+def read_jp2(data: bytes, side: int | None, ticket: Ticket) -> Stored:
+    from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
+
+    # OpenJPEG holds each sample in 32 bits.
+    stored = read_whole(Jpeg2KImageFile(io.BytesIO(data)), ticket, bytes_a_pixel=28)
+    metadata = jp2_tags(data)
+    return replace(stored, metadata=metadata, orientation=metadata.orientation)
+
+
+def jp2_tags(data: bytes) -> Metadata:
+    found = {bytes(box[:16]): bytes(box[16:]) for kind, box in boxes(data) if kind == b"uuid"}
+    return from_blocks(found.get(_JP2_EXIF), found.get(_JP2_XMP))
+
+
+def read_psd(data: bytes, side: int | None, ticket: Ticket) -> Stored:
+    """The flattened picture that Photoshop saves beside the layers."""
+    from PIL.PsdImagePlugin import PsdImageFile
+
+    return replace(read_whole(PsdImageFile(io.BytesIO(data)), ticket), metadata=psd_tags(data))
+
+
+def psd_tags(data: bytes) -> Metadata:
+    from PIL.PsdImagePlugin import PsdImageFile
+
+    found = {number: content for number, _, content in PsdImageFile(io.BytesIO(data)).resources}
+    return from_blocks(found.get(_PSD_EXIF), found.get(_PSD_XMP))
 
 
 def read_gif(data: bytes, side: int | None, ticket: Ticket) -> Stored:
@@ -68,6 +107,14 @@ def read_png(data: bytes, side: int | None, ticket: Ticket) -> Stored:
     return stored
 
 
+def png_tags(data: bytes) -> Metadata:
+    from PIL.PngImagePlugin import PngImageFile
+
+    # Pillow reads chunks up to the first pixels, and tags may follow those.
+    chunks = (chunk for kind, chunk in _png_chunks(data) if kind in _PNG_TAG_CHUNKS)
+    return metadata_of(PngImageFile(io.BytesIO(b"".join([data[:8], *chunks, b"\0\0\0\0IDAT"]))))
+
+
 def _png_chunks(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
     at = 8
     while at < len(data):
@@ -88,6 +135,10 @@ def read_tiff(data: bytes, side: int | None, ticket: Ticket) -> Stored:
     grey = Image.fromarray(values.astype(np.uint8))
     grey.info = tiff.info
     return replace(stored, image=grey)
+
+
+def tiff_tags(data: bytes) -> Metadata:
+    return metadata_of(_Tiff(io.BytesIO(data)))
 
 
 class _Tiff(TiffImageFile):
