@@ -13,7 +13,7 @@ from safetensors.numpy import load, save
 
 from picsift.embedder.calibration import Calibration
 from picsift.embedder.info import ModelInfo, describe
-from picsift.embedder.locate import locate
+from picsift.embedder.locate import locate, reopening
 from picsift.errors import ModelError
 from picsift.progress import OnProgress
 from picsift.vectors import Vectors, unit
@@ -59,7 +59,7 @@ class Head:
     def open_base(self, name: str, progress: OnProgress) -> ModelInfo:
         """The base model, unless it has changed. `name` is the head's, for messages."""
         try:
-            base = describe(*locate(self.base, progress), progress)
+            base = describe(*locate(reopening(self.base), progress), progress)
         except ModelError as error:
             raise ModelError(f"The head {name} needs its base model. {error}") from error
         if (base.image_fingerprint, base.dim) != (self.image_fingerprint, len(self.project.centre)):

@@ -1,6 +1,5 @@
 """What a model is, and the fingerprints that say which vectors may be compared."""
 
-import hashlib
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +16,7 @@ from picsift.embedder.layout import (
     weight_files,
 )
 from picsift.embedder.preprocess import Preprocess
-from picsift.embedder.storage import cache_folder, digest, recall, remember
+from picsift.embedder.storage import cache_folder, digest, file_digest, recall, remember
 from picsift.errors import ModelError
 from picsift.progress import OnProgress, Progress
 
@@ -70,11 +69,6 @@ def checkpoint_of(folder: Path, progress: OnProgress) -> Checkpoint:
         if not path.exists():
             child.run("open_clip_backend:convert", [str(pickled.parent), str(path)], progress)
     return Checkpoint(path)
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _stamp(path: Path) -> list[object]:

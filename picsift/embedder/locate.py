@@ -5,13 +5,20 @@ import re
 from pathlib import Path
 
 from picsift.embedder import child
-from picsift.embedder.layout import files_in
+from picsift.embedder.download import downloaded, fetch
 from picsift.embedder.storage import recall, remember
 from picsift.errors import ModelError
 from picsift.progress import OnProgress
 
 HUB_REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 OPEN_CLIP_NAME = re.compile(r"\w[\w.-]*(:[\w.-]+)?", re.ASCII)
+# Whose repositories need no prefix to be told from a folder.
+PUBLISHERS = ("laion/", "sentence-transformers/", "timm/")
+
+
+def reopening(name: str) -> str:
+    """What to `locate` for a name that it once gave, on a computer that may not have the model."""
+    return f"hf:{name}" if HUB_REPOSITORY.fullmatch(name) else name
 
 
 def locate(model: str | Path, progress: OnProgress) -> tuple[str, Path]:
@@ -19,8 +26,9 @@ def locate(model: str | Path, progress: OnProgress) -> tuple[str, Path]:
     text = str(model)
     if not text.strip():
         raise ModelError("The model's name is empty.")
-    if text.startswith("hf-hub:"):
-        return _from_hub(text.removeprefix("hf-hub:"), progress)
+    if text.startswith(("hf:", "hf-hub:")):
+        repository = text.partition(":")[2]
+        return repository, fetch(repository, progress)
     folder = Path(os.path.expanduser(text.removeprefix("local-dir:")))
     if os.path.isdir(folder):
         return str(folder.resolve()), folder.resolve()
@@ -28,9 +36,16 @@ def locate(model: str | Path, progress: OnProgress) -> tuple[str, Path]:
         raise ModelError(f"{folder} is a file; name the folder that holds the model.")
     if isinstance(model, str) and not text.startswith("local-dir:"):
         if HUB_REPOSITORY.fullmatch(text):
-            return _from_hub(text, progress)
+            found = fetch(text, progress) if text.startswith(PUBLISHERS) else downloaded(text)
+            if found is None:  # a mistyped folder is nobody else's business
+                raise ModelError(
+                    f"The model folder {folder} does not exist. For a model on the Hugging Face "
+                    f"Hub, write hf:{text}."
+                )
+            return text, found
         if OPEN_CLIP_NAME.fullmatch(text):
-            return _from_hub(_repository_of(text, progress), progress)
+            repository = _repository_of(text, progress)
+            return repository, fetch(repository, progress)
     raise ModelError(f"The model folder {folder} does not exist.")
 
 
@@ -40,16 +55,3 @@ def _repository_of(name: str, progress: OnProgress) -> str:
         repository = child.run("open_clip_backend:repository_of", [name], progress)
         remember("names", name, repository)
     return repository
-
-
-def _from_hub(repository: str, progress: OnProgress) -> tuple[str, Path]:
-    # Remembering the snapshot pins it: a new revision on the Hub never changes a library's vectors.
-    known = recall("downloads", repository)
-    if known and set(known["files"]) <= set(files_in(Path(known["folder"]))):
-        return repository, Path(known["folder"])
-
-    from picsift.embedder.download import fetch
-
-    folder, files = fetch(repository, progress)
-    remember("downloads", repository, {"folder": str(folder), "files": files})
-    return repository, folder

@@ -11,12 +11,12 @@ import open_clip
 import torch
 from safetensors.torch import save_file
 
-from picsift.embedder.download import fetch_layout
+from picsift.embedder.download import fetch
 from picsift.embedder.layout import open_clip_config, unloadable
 from picsift.embedder.preprocess import Preprocess
 from picsift.embedder.towers import Array, Reading
 from picsift.errors import ModelError
-from picsift.progress import OnProgress
+from picsift.progress import OnProgress, silent
 from picsift.vectors import Vectors, unit
 
 
@@ -42,7 +42,8 @@ def _local_text_encoder(folder: Path) -> dict[str, Any]:
     name = text.get("hf_model_name")
     if not name or Path(name).is_dir():
         return {}
-    local = {"hf_model_name": str(fetch_layout(name)), "hf_model_pretrained": False}
+    layout = fetch(name, silent, files=["config.json"])
+    local = {"hf_model_name": str(layout), "hf_model_pretrained": False}
     return {"text_cfg": text | local}
 
 

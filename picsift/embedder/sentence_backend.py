@@ -13,9 +13,8 @@ from PIL import Image
 from sentence_transformers import SentenceTransformer
 from transformers.utils import logging
 
-from picsift.embedder.info import file_digest
 from picsift.embedder.layout import SENTENCE_CONFIG, SETTINGS_SUFFIXES, files_in, unloadable
-from picsift.embedder.storage import digest
+from picsift.embedder.storage import digest, file_digest
 from picsift.embedder.towers import Array, Reading
 from picsift.errors import ModelError
 from picsift.progress import OnProgress

@@ -19,10 +19,18 @@ def cache_folder() -> Path:
     return Path(chosen).expanduser().absolute()
 
 
+def make_private_cache() -> None:
+    """A folder that the user named keeps its mode if it exists: it may be one like /tmp."""
+    cache_folder().mkdir(0o700, parents=True, exist_ok=True)
+    if not os.environ.get("PICSIFT_CACHE"):
+        cache_folder().chmod(0o700)
+
+
 @contextmanager
 def writing_cache() -> Iterator[None]:
-    """Turn a full or read-only disk into a message."""
+    """Keep the cache to its owner, and turn a full or read-only disk into a message."""
     try:
+        make_private_cache()
         yield
     except OSError as error:
         raise ModelError(
@@ -34,6 +42,11 @@ def writing_cache() -> Iterator[None]:
 def digest(value: object) -> str:
     """A short name for any value that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def recall(kind: str, key: object) -> Any:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from picsift.embedder.storage import make_private_cache
 from picsift.vectors import Vectors
 
 SCHEMA = "CREATE TABLE IF NOT EXISTS texts (text TEXT PRIMARY KEY, vector BLOB NOT NULL)"
@@ -33,7 +34,13 @@ class TextCache:
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+        make_private_cache()
+        self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        if not self._path.exists():
+            self._path.touch(0o600)
+        with suppress(OSError):  # a cache that is only lent to this account can still be read
+            self._path.parent.chmod(0o700)
+            self._path.chmod(0o600)
         try:
             with closing(sqlite3.connect(self._path, timeout=10)) as database, database:
                 database.execute(SCHEMA)

@@ -79,6 +79,16 @@ def test_texts_cached_before_an_interruption_are_kept(embedder):
     assert embedded_anew(embedder, texts[:64]) == 0
 
 
+def test_only_the_owner_can_read_cached_labels(tiny_model, own_cache):
+    Embedder(tiny_model, exact=True).embed_texts(["Grandma"], cache=True)
+    [file] = own_cache.glob("texts/*")
+    assert [path.stat().st_mode & 0o77 for path in (own_cache, file.parent, file)] == [0, 0, 0]
+    for path in (file.parent, file):  # as an earlier release left them
+        path.chmod(0o755)
+    Embedder(tiny_model, exact=True).embed_texts(["Grandma"], cache=True)
+    assert file.parent.stat().st_mode & 0o77 == file.stat().st_mode & 0o77 == 0
+
+
 def test_a_damaged_text_cache_is_started_again(tiny_model, own_cache):
     embedder = Embedder(tiny_model, exact=True)
     vectors = embedder.embed_texts(TEXTS, cache=True)

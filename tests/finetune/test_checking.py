@@ -115,6 +115,13 @@ def test_a_hub_set_keeps_its_splits(folder, rows, monkeypatch):
     assert [sizes[name].photos for name in ("train", "val", "test")] == [12, 3, 5]
 
 
+@pytest.mark.parametrize("typed", ["Pictures/birthday", "shop/photos:large"])
+def test_only_the_prefix_reaches_the_hub(typed, monkeypatch):
+    monkeypatch.setattr("picsift.finetune.data.sources.hub_entries", lambda *_: pytest.fail())
+    with pytest.raises(InputError, match=f"does not exist.*hf:{typed}"):
+        check_data(typed)
+
+
 def test_rows_left_out_are_listed_with_their_lines(folder, rows):
     rows[2]["caption"] = " "
     (folder / "3.png").unlink()

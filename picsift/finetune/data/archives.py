@@ -40,7 +40,7 @@ def archive_entries(
 def hub_entries(
     name: str, config: str | None, columns: Columns, scratch: Path, limit: int | None
 ) -> list[Entry]:
-    with _datasets(f"{name} is not a file or folder, and as a Hub data set it") as datasets:
+    with _datasets(f"The Hub data set {name}") as datasets:
         splits = datasets.load_dataset(name, config, streaming=True)
         return [
             entry

@@ -23,7 +23,7 @@ from picsift.tables import (
 )
 
 SIDECARS = "photos with .txt captions"
-_HUB_SET = re.compile(r"(hf:)?(?P<name>\w[\w.-]*/\w[\w.-]*)(:(?P<config>[\w.-]+))?", re.ASCII)
+_HUB_SET = re.compile(r"hf:(?P<name>\w[\w.-]*/\w[\w.-]*)(:(?P<config>[\w.-]+))?", re.ASCII)
 _TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".xlsx")
 
 
@@ -88,12 +88,13 @@ def read_rows(data: Data, scratch: Path) -> Rows:
         if kind_of(path.name) != "other" or path.suffix.lower() == ".zip":
             raise InputError(f"{path} is not a table: name a folder of photos, or its table.")
         return _from_table(path, data)
-    hub = _HUB_SET.fullmatch(data.source) if isinstance(data.source, str) else None
-    # A mistyped local path is nobody else's business.
-    if hub and (hub[1] or not (path.parent.exists() or path.suffix.lower() in _TABLE_SUFFIXES)):
+    if hub := _HUB_SET.fullmatch(str(data.source)):
         entries = hub_entries(hub["name"], hub["config"], data.columns, scratch, data.limit)
         return Rows(hub[0], "a Hugging Face data set", entries)
-    raise InputError(f"{path} does not exist.")
+    # A mistyped path is nobody else's business, so the Hub is only mentioned.
+    maybe = _HUB_SET.fullmatch(f"hf:{data.source}") and not (path.suffix or path.parent.exists())
+    hint = f" For a data set on the Hugging Face Hub, write hf:{data.source}." if maybe else ""
+    raise InputError(f"{path} does not exist.{hint}")
 
 
 def _from_table(path: Path, data: Data) -> Rows:
