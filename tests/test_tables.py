@@ -1,13 +1,23 @@
 import csv
 import io
 import json
+from datetime import date
 
+import openpyxl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from picsift.errors import InputError
-from picsift.tables import Columns, captions_in, captions_of, entries_of, read_table
+from picsift.tables import (
+    Columns,
+    captions_in,
+    captions_of,
+    cells_of,
+    entries_of,
+    read_list,
+    read_table,
+)
 
 CLEAN = {"a.jpg": ["A dog, running"], "sub/café.jpg": ["007"]}
 
@@ -59,10 +69,10 @@ def test_several_captions_come_from_rows_columns_and_lists(folder):
     ("name", "text", "cause"),
     [
         ("metadata.csv", "", "is empty"),
-        ("metadata.csv", "Shop\nfile_name,price\na.jpg,3", "no caption column.*'price'"),
+        ("metadata.csv", "file,caption\na.jpg,a mug\nb.jpg,red,9.99", "line 3 has 3 values"),
+        ("metadata.xlsx", "file,caption", "cannot be read as a workbook"),
         ("metadata.csv", "a.jpg,a dog", "no photo column"),
         ("metadata.csv", "file,caption,split\na.jpg,big, red,train", "line 2 has 4 values"),
-        ("metadata.csv", 'file,caption\n\na.jpg,"big\nb.jpg,small', "line 3.*quotation mark"),
         ("metadata.jsonl", '{"file": "a.jpg", "text": "x"}\n{"file": }', "line 2 is not JSON"),
         ("metadata.jsonl", "3", "line 1 is not like"),
     ],
@@ -72,11 +82,131 @@ def test_an_unusable_table_names_the_cause(folder, name, text, cause):
         read(folder, text, name)
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_another_encoding_is_refused_with_the_fix(folder, encoding):
-    (folder / "metadata.csv").write_text("file,caption\na.jpg,crème", encoding=encoding)
+def rows(folder, text, **columns):
+    (folder / "t.csv").write_text(text, "utf-8")
+    entries = entries_of(read_table(folder / "t.csv", Columns(**columns)))
+    return [(entry.path and entry.path.name, *entry.captions) for entry in entries]
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for name, grid in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in grid:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8"])
+@pytest.mark.parametrize("caption", ["crème", "señor", "São João", "Größe 40 – “blau” €5", "£5 ½"])
+def test_excels_encodings_are_read(folder, encoding, caption):
+    (folder / "metadata.csv").write_text(f"file,caption\r\na.jpg,{caption}", encoding=encoding)
+    assert captions_in(folder) == under(folder, {"a.jpg": [caption]})
+
+
+def test_another_code_page_is_refused_with_the_fix(folder):
+    text = "file,caption\n" + "a.jpg,Красное платье летнее\n" * 50
+    (folder / "metadata.csv").write_text(text, encoding="cp1251")
     with pytest.raises(InputError, match="CSV UTF-8"):
         captions_in(folder)
+
+
+def test_every_sheet_that_names_photos_is_read_with_its_cells_as_they_show(folder):
+    path = workbook(
+        folder / "stock.xlsx",
+        notes=[["Read me"], ["Prices are net"]],
+        spring=[
+            ["Spring"],
+            [],
+            ["SKU", "Photo", "Title", "Since"],
+            [1042, "a.jpg", "Mug", date(2024, 3, 1)],
+        ],
+        autumn=[["Title", "Photo", "Price"], ["Cup", "sub/café.jpg", 19.5]],
+    )
+    table = read_table(path)
+    assert [(entry.path.name, *entry.captions) for entry in entries_of(table)] == [
+        ("a.jpg", "Mug"),
+        ("café.jpg", "Cup"),
+    ]
+    assert cells_of(table) == {
+        "row 4 of sheet 'spring'": {
+            "SKU": "1042",
+            "Photo": "a.jpg",
+            "Title": "Mug",
+            "Since": "2024-03-01",
+        },
+        "row 2 of sheet 'autumn'": {"Photo": "sub/café.jpg", "Title": "Cup", "Price": "19.5"},
+    }
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+@pytest.mark.parametrize(
+    "captions",
+    [
+        ['"Best dad" mug', "plain", '27" screen'],
+        ['"Best dad mug', "plain", 'screen 27"'],
+        ['"Best dad mug', "plain", "screen"],
+    ],
+)
+def test_a_stray_quotation_mark_is_text(folder, delimiter, captions):
+    text = "\n".join(
+        f"{f}{delimiter}{c}" for f, c in [("file", "caption"), *(("a.jpg", c) for c in captions)]
+    )
+    assert rows(folder, text) == [("a.jpg", caption) for caption in captions]
+
+
+def test_a_typed_caption_keeps_its_commas_and_the_row_is_named(folder):
+    assert rows(folder, "file,caption\na.jpg,A dog, running") == [("a.jpg", "A dog, running")]
+    assert "line 2" in read_table(folder / "t.csv").notes[0]
+
+
+def test_a_row_without_a_caption_takes_its_description(folder):
+    text = "file,caption,description,label\na.jpg,,a mug,x\na.jpg,{},long,x\na.jpg,,,x"
+    assert rows(folder, text.format("")) == [("a.jpg", "a mug"), ("a.jpg", "long"), ("a.jpg",)]
+    assert rows(folder, text.format("cup")) == [("a.jpg", "a mug"), ("a.jpg", "cup"), ("a.jpg",)]
+
+
+def test_photos_are_known_by_their_cells_under_any_heading(folder):
+    text = "Sortiment\nID;Bild 1;Bild 2;Preis\n7;a.jpg;sub/café.jpg;3"
+    assert rows(folder, text, needs_caption=False) == [("a.jpg",), ("café.jpg",)]
+    with pytest.raises(InputError, match=r"no caption column.*'Preis'"):
+        rows(folder, text)
+
+
+def test_a_shops_web_addresses_are_matched_to_files_by_name(folder):
+    cdn = "https://cdn.example.com/s/files/1"
+    shopify = (
+        "Handle,Title,Variant SKU,Image Src\n"
+        f"mug,Mug,M-1,{cdn}/a_0f8fad5b-d9cb-469f-a165-70867728950e.jpg?v=17\n"
+        f"mug,,,{cdn}/caf%C3%A9.webp\nmug,,M-2,\ncup,Cup,C-1,{cdn}/gone.jpg\n"
+    )
+    expected = [("a.jpg", "Mug"), ("café.jpg", "Mug"), ("a.jpg", "Mug"), (None, "Cup")]
+    assert rows(folder, shopify) == expected
+    assert rows(folder, f'ID,Name,Images\n3,Mug,"{cdn}/a.jpg, {cdn}/café.jpg"') == expected[:2]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("l.txt", "cat\ndog, wild\nlabel\n"),
+        ("l.txt", 'cat,,\n"dog, wild",,\nlabel,,\n,,\n'),
+        ("l.csv", 'Label\ncat\n"dog, wild"\nlabel\n'),
+        ("l.csv", "Our classes;;\n;;\nid;Class name;\n1;cat;\n2;dog, wild;\n3;label;\n"),
+        ("l.csv", ";cat\n;dog, wild\n;label"),
+        ("l.tsv", "0\tcat\n1\tdog, wild\n2\tlabel\n"),
+    ],
+)
+def test_label_lists_as_spreadsheets_save_them(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert list(filter(None, read_list(tmp_path / name))) == ["cat", "dog, wild", "label"]
+
+
+def test_a_list_takes_prompts_only_under_a_heading(tmp_path):
+    grid = [["label", "prompt"], ["pet", "a cat"]]
+    assert read_list(workbook(tmp_path / "l.xlsx", labels=grid)) == ["pet | a cat"]
+    with pytest.raises(InputError, match="row 1 of sheet 'labels' has 2 values"):
+        read_list(workbook(tmp_path / "l.xlsx", labels=[["pet", "a cat"], ["car", "a van"]]))
 
 
 def test_no_table_gives_no_captions_and_two_are_ambiguous(folder):

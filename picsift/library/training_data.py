@@ -8,7 +8,7 @@ from picsift.errors import InputError
 from picsift.indexer import entries
 from picsift.indexer.paths import AnyPath
 from picsift.library.enrolling import Enrolling
-from picsift.tables import Entry
+from picsift.tables import TableRow
 
 if TYPE_CHECKING:
     from picsift.finetune import Data
@@ -32,7 +32,7 @@ class TrainingData(Enrolling):
         return Confirmed(
             source=CONFIRMED + name,
             entries=[
-                Entry("", str(paths[i]), paths[i], (group.name,))
+                TableRow("", str(paths[i]), paths[i], (group.name,))
                 for group in groups
                 for i in group.photo_ids
                 if i in paths

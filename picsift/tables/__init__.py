@@ -1,30 +1,37 @@
-"""Users' caption tables, as spreadsheets save them and people type them."""
+"""Users' tables and lists, as spreadsheets save them and people type them."""
 
-from picsift.tables.captions import (
-    Entry,
+from picsift.tables.columns import CAPTIONS, LABELS, PHOTOS, Columns, Layout, NoColumn
+from picsift.tables.formats import TABLE_SUFFIXES, read_table, table_of
+from picsift.tables.lists import read_list
+from picsift.tables.rows import (
+    TableRow,
     captions_in,
     captions_of,
+    cells_of,
     entries_of,
     is_caption_table,
     table_in,
 )
-from picsift.tables.columns import CAPTIONS, LABELS, PHOTOS, Columns, Layout, NoColumn
-from picsift.tables.formats import MAX_ROWS, Table, read_table, read_text, table_of
+from picsift.tables.table import MAX_ROWS, Table
+from picsift.tables.text import read_text
 
 __all__ = [
     "CAPTIONS",
     "LABELS",
     "MAX_ROWS",
     "PHOTOS",
+    "TABLE_SUFFIXES",
     "Columns",
-    "Entry",
     "Layout",
     "NoColumn",
     "Table",
+    "TableRow",
     "captions_in",
     "captions_of",
+    "cells_of",
     "entries_of",
     "is_caption_table",
+    "read_list",
     "read_table",
     "read_text",
     "table_in",

@@ -1,148 +1,41 @@
-"""A CSV, TSV, JSON Lines, JSON or COCO file becomes rows. Every value stays text."""
+"""The one reader: a workbook, or a CSV, TSV, JSON Lines, JSON or COCO file, becomes a table."""
 
-import csv
-import json
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from picsift.errors import InputError
-from picsift.tables.columns import USUAL, Columns, Layout, find_layout, no_layout, roles_found
+from picsift.tables.columns import USUAL, Columns, NoColumn, find_layout, names_picture, roles_found
+from picsift.tables.delimited import (
+    DELIMITERS,
+    lines_of,
+    split_line,
+    split_lines,
+    without_empty_end,
+)
+from picsift.tables.json_records import json_records
+from picsift.tables.table import Cells, Table
+from picsift.tables.text import read_text
+from picsift.tables.workbooks import WORKBOOK_SUFFIXES, read_sheets, row_name
 
-MAX_TABLE_BYTES = 512 * 2**20
-MAX_ROWS = 1_000_000
-_DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 50  # lines: titles, notes and Excel's "sep=;" may stand above it
-
-Row = tuple[str, list[Any]]  # where it stands ("line 7"), and one value a column
-
-
-@dataclass(frozen=True)
-class Table:
-    path: Path
-    header: list[str]
-    layout: Layout
-    rows: list[Row]
-
-    def __post_init__(self) -> None:
-        if len(self.rows) > MAX_ROWS:
-            raise InputError(f"{self.path} has over {MAX_ROWS:,} rows: use a part of it.")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, *JSON_SUFFIXES)
+HEADER_WITHIN = 50  # lines: titles and notes may stand above it
 
 
 def read_table(path: Path, columns: Columns = USUAL) -> Table:
     suffix = path.suffix.lower()
-    if suffix in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise InputError(f"{path} is a workbook: save it as CSV UTF-8.")
+    if suffix == ".numbers":
+        raise InputError(f"{path} is a Numbers file: export it to Excel or CSV.")
+    if suffix in WORKBOOK_SUFFIXES:
+        return _from_workbook(path, columns)
     text = read_text(path)
     if not text.strip():
         raise InputError(f"{path} is empty.")
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        return table_of(path, list(_json_records(path, text)), columns)
-    return _from_delimited(path, text.split("\n"), columns)
-
-
-def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_TABLE_BYTES:
-            raise InputError(f"{path} is over {MAX_TABLE_BYTES >> 20} MB: use a part of it.")
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(
-            f'{path} is not UTF-8 text: save it again as UTF-8 (in Excel, "CSV UTF-8").'
-        ) from None
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-
-
-def _from_delimited(path: Path, lines: list[str], columns: Columns) -> Table:
-    """The header is the first line that names the columns, and it shows the delimiter."""
-    seen = []
-    for number, line in enumerate(islice(lines, _HEADER_WITHIN), start=1):
-        for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True))
-            header = _without_empty_end(cells)
-            if layout := find_layout(header, columns):
-                rows = list(_delimited_rows(path, lines, number, delimiter, header, layout))
-                return Table(path, header, layout, rows)
-            seen.append(header)
-    likeliest = max(seen, key=lambda header: (roles_found(header, columns), len(header) > 1))
-    raise no_layout(str(path), likeliest, columns)
-
-
-def _delimited_rows(
-    path: Path, lines: list[str], above: int, delimiter: str, header: list[str], layout: Layout
-) -> Iterator[Row]:
-    # Strict, or one stray quotation mark would silently swallow the rows below it.
-    body = (line.rstrip(" ") + "\n" for line in lines[above:])
-    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = above + 1
-    try:
-        for row in reader:
-            cells = _without_empty_end(row)
-            if len(cells) > len(header):
-                line = lines[number - 1]
-                if len(header) > 2 or layout.photo != 0 or '"' in line:
-                    raise InputError(
-                        f"{path}, line {number} has {len(cells)} values for {len(header)} "
-                        f"columns: put quotation marks around text that holds {delimiter!r}."
-                    )
-                cells = line.split(delimiter, 1)  # all that follows the photo is its caption
-            if cells and cells != header:
-                yield f"line {number}", cells + [""] * (len(header) - len(cells))
-            number = above + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {number} has a misplaced quotation mark ({error}): quote the whole "
-            "value, and double the marks inside it."
-        ) from None
-
-
-def _without_empty_end(cells: list[str]) -> list[str]:
-    cells = [cell.strip() for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _json_records(path: Path, text: str) -> Iterator[tuple[str, Any]]:
-    """Each top-level value is a record, a list of records or a COCO document."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
-    position, line = 0, 1
-    while position < len(text):
-        if text[position].isspace():
-            line += text[position] == "\n"
-            position += 1
-            continue
-        try:
-            value, end = decoder.raw_decode(text, position)
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path}, line {error.lineno} is not JSON: {error.msg}.") from None
-        except RecursionError:
-            raise InputError(f"{path}, line {line} is nested too deeply.") from None
-        if isinstance(value, dict) and {"images", "annotations"} <= value.keys():
-            yield from _coco_records(path, value)
-        elif isinstance(value, list):
-            yield from ((f"item {number}", item) for number, item in enumerate(value, start=1))
-        else:
-            yield f"line {line}", value
-        line += text.count("\n", position, end)
-        position = end
-
-
-def _coco_records(path: Path, document: dict[str, Any]) -> list[tuple[str, Any]]:
-    try:
-        images = {image["id"]: image for image in document["images"]}
-        return [
-            (f"annotation {number}", images.get(note["image_id"], {"file_name": ""}) | note)
-            for number, note in enumerate(document["annotations"], start=1)
-        ]
-    except (KeyError, TypeError):
-        raise InputError(
-            f"{path} is not COCO caption JSON: each image needs an 'id', and each annotation "
-            "an 'image_id'."
-        ) from None
+    if suffix in JSON_SUFFIXES:
+        return table_of(path, list(json_records(path, text)), columns)
+    return _from_delimited(path, lines_of(text), columns)
 
 
 def table_of(path: Path, records: list[tuple[str, Any]], columns: Columns) -> Table:
@@ -150,8 +43,99 @@ def table_of(path: Path, records: list[tuple[str, Any]], columns: Columns) -> Ta
         if not isinstance(record, dict):
             raise InputError(f'{path}, {where} is not like {{"file_name": …, "caption": …}}.')
     header = list(dict.fromkeys(key for _, record in records for key in record))
-    layout = find_layout(header, columns)
-    if layout is None:
-        raise no_layout(str(path), header, columns)
     rows = [(where, [record.get(key) for key in header]) for where, record in records]
+    return _table(path, header, rows, columns)
+
+
+def _table(path: Path, header: list[str], rows: list[Cells], columns: Columns) -> Table:
+    layout = find_layout(str(path), header, [cells for _, cells in rows], columns)
     return Table(path, header, layout, rows)
+
+
+def _header_row(top: Sequence[list[str]], columns: Columns) -> tuple[tuple[int, int], int]:
+    """How sure the header is, and its place among a table's first rows."""
+    first = next((at for at, row in enumerate(top) if any(map(names_picture, row))), len(top))
+    roles = [roles_found(row, columns) for row in top[: first or 1]]
+    widths = [sum(map(bool, row)) for row in top]
+    # Without the usual names, it is the first of the widest rows above the first picture.
+    at = next((at for at, found in enumerate(roles) if all(found)), None)
+    if at is None:
+        at = max(range(len(roles)), key=lambda at: (widths[at] > 1, roles[at], widths[at]))
+    return (sum(roles[at]), widths[at]), at
+
+
+def _from_workbook(path: Path, columns: Columns) -> Table:
+    """Every sheet that names photos is read, as when a shop keeps one for each season."""
+    parts, refusals = [], []
+    for sheet, grid in read_sheets(path).items():
+        sureness, at = _header_row(grid[:HEADER_WITHIN], columns)
+        rows = [(row_name(sheet, number), row) for number, row in enumerate(grid, start=1)]
+        try:
+            part = _from_cells(path, grid[at], rows[at + 1 :], columns)
+            parts.append(replace(part, headed_at=(rows[at][0],)))
+        except NoColumn as error:
+            refusals.append((sureness, error))
+    if not parts:
+        raise max(refusals, key=lambda r: r[0])[1] if refusals else InputError(f"{path} is empty.")
+    if len(parts) == 1:
+        return parts[0]
+    records = [
+        (where, dict(zip(part.header, cells, strict=True)))
+        for part in parts
+        for where, cells in part.rows
+    ]
+    headers = tuple(part.headed_at[0] for part in parts)
+    return replace(table_of(path, records, columns), headed_at=headers)
+
+
+def _from_delimited(path: Path, lines: list[str], columns: Columns) -> Table:
+    """The delimiter is the one that gives the surest header."""
+    tops = {
+        d: [split_line(line[:100_000], d) for line in lines[:HEADER_WITHIN]] for d in DELIMITERS
+    }
+    found = {delimiter: _header_row(top, columns) for delimiter, top in tops.items()}
+    delimiter = max(found, key=lambda delimiter: found[delimiter][0])
+    at = found[delimiter][1]
+    split = split_lines(lines, delimiter, len(tops[delimiter][at]), at)
+    _, header = next(split)
+    rows, joined = [], []
+    for number, cells in split:
+        if (count := len(without_empty_end(cells))) > len(header):
+            line = lines[number - 1]
+            if not (delimiter == "," and _is_prose(line, header, columns)):
+                raise InputError(
+                    f"{path}, line {number} has {count} values for {len(header)} "
+                    f"columns: put quotation marks around text that holds {delimiter!r}."
+                )
+            cells = [cell.strip() for cell in line.split(",", 1)]
+            joined.append(number)
+        rows.append((f"line {number}", cells))
+    notes = [
+        f"{path}, line {joined[0]}"
+        + (f" and {len(joined) - 1:,} more" if joined[1:] else "")
+        + ": all that follows the first comma was read as one text."
+        for _ in joined[:1]
+    ]
+    return replace(
+        _from_cells(path, header, rows, columns), delimiter=delimiter, notes=tuple(notes)
+    )
+
+
+def _is_prose(line: str, header: list[str], columns: Columns) -> bool:
+    """Whether the extra commas are a sentence's, in a typed table of a photo and its caption."""
+    spaced = all(piece.startswith(" ") for piece in line.split(",")[2:])
+    return len(header) == 2 and roles_found(header[1:], columns)[1] and spaced and '"' not in line
+
+
+def _from_cells(path: Path, header: list[str], rows: list[Cells], columns: Columns) -> Table:
+    """Without blank rows, repeats of the header, and blank columns at the right."""
+    header = without_empty_end(header)
+    rows = [(where, without_empty_end(cells)) for where, cells in rows]
+    rows = [(where, cells) for where, cells in rows if cells and cells != header]
+    width = max(len(header), max((len(cells) for _, cells in rows), default=0))
+    names: list[str] = []
+    for at, name in enumerate(header + [""] * (width - len(header)), start=1):
+        name = " ".join(name.split()) or f"column {at}"
+        names.append(f"{name} ({at})" if name in names else name)
+    padded = [(where, cells + [""] * (width - len(cells))) for where, cells in rows]
+    return _table(path, names, padded, columns)

@@ -6,8 +6,17 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
+from urllib.parse import unquote
 
-_NOT_PHOTOS = (".txt", ".caption", ".json", ".xmp", ".aae")
+_NOT_PHOTOS = (".txt", ".caption", ".json", ".xmp", ".aae", ".csv", ".tsv", ".xlsx")
+_WEB_ADDRESS = re.compile(r"(?:https?:|ftp:)?//[^/]+\.[^/]+/([^?#]*)", re.IGNORECASE)
+# Shopify adds this to the name of an upload that it has seen before.
+_UPLOAD_MARK = re.compile(r"_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
+_DEPTH = 3  # of the folders in which a web address's file is sought
+
+
+def is_web_address(name: str) -> bool:
+    return _WEB_ADDRESS.match(name) is not None
 
 
 def locate(names: Sequence[str], folder: Path, *, near: Sequence[Path] = ()) -> list[list[Path]]:
@@ -15,7 +24,7 @@ def locate(names: Sequence[str], folder: Path, *, near: Sequence[Path] = ()) -> 
 
     Names count from `folder`. Only if none is found there do they count from its parent or from
     a folder inside it or inside one of `near`; otherwise a missing photo's caption could go to
-    a namesake elsewhere.
+    a namesake elsewhere. A web address stands for a file of its name, and is never fetched.
     """
     disk = _Disk()
     found = [disk.find(name, folder) for name in names]
@@ -39,8 +48,13 @@ class _Disk:
 
     def __init__(self) -> None:
         self._listings: dict[Path, dict[str, list[str]]] = {}
+        self._holders: dict[Path, dict[str, list[Path]]] = {}
 
     def find(self, name: str, folder: Path) -> list[Path]:
+        if address := _WEB_ADDRESS.match(name):
+            return self.downloaded(_parts(unquote(address[1])), folder)
+        if name.startswith("file://"):
+            name = unquote(name.removeprefix("file://"))
         parts = _parts(name)
         if not PureWindowsPath(name).root:
             return self.walk(folder, parts) or self.walk(folder, [name])
@@ -49,6 +63,25 @@ class _Disk:
         # A full path from before the folder moved: the longest ending that exists here.
         endings = (self.walk(folder, parts[start:]) for start in range(len(parts)))
         return next(filter(None, endings), [])
+
+    def downloaded(self, parts: list[str], folder: Path) -> list[Path]:
+        """Files named as an address ends. Shops serve a photo in other formats than was sent."""
+        if folder not in self._holders:
+            holders = self._holders[folder] = defaultdict(list)
+            level = [folder]
+            for _ in range(_DEPTH + 1):
+                for holder in level:
+                    for key in self.listing(holder):
+                        holders[key].append(holder)
+                level = [sub for holder in level for sub in self.folders_in(holder)]
+        stem = os.path.splitext(parts[-1])[0] if parts else ""
+        for name in (*parts[-1:], stem, _UPLOAD_MARK.sub("", stem)):
+            places = self._holders[folder].get(_key(name), [])
+            # Of several namesakes, the one whose folder is named as in the address.
+            places = [place for place in places if [place.name] == parts[-2:-1]] or places
+            if found := [path for place in places for path in self.walk(place, [name])]:
+                return found
+        return []
 
     def walk(self, folder: Path, parts: Sequence[str]) -> list[Path]:
         if not parts:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from picsift.errors import InputError, PicsiftError
-from picsift.tables import MAX_ROWS, Columns, Entry, entries_of, table_of
+from picsift.tables import MAX_ROWS, Columns, TableRow, entries_of, table_of
 
 _BUILDERS = {".parquet": "parquet", ".tar": "webdataset"}
 ARCHIVE_SUFFIXES = tuple(_BUILDERS)
@@ -23,7 +23,7 @@ def archive_entries(
     columns: Columns,
     scratch: Path,
     limit: int | None,
-) -> list[Entry]:
+) -> list[TableRow]:
     entries = []
     for split, files in by_split.items():
         with _datasets(str(files[0])) as datasets:
@@ -39,7 +39,7 @@ def archive_entries(
 
 def hub_entries(
     name: str, config: str | None, columns: Columns, scratch: Path, limit: int | None
-) -> list[Entry]:
+) -> list[TableRow]:
     with _datasets(f"The Hub data set {name}") as datasets:
         splits = datasets.load_dataset(name, config, streaming=True)
         return [
@@ -71,7 +71,7 @@ def _unpack(
     columns: Columns,
     scratch: Path,
     limit: int | None,
-) -> list[Entry]:
+) -> list[TableRow]:
     """`photos` is None for a Hub set, which may not name files on this computer."""
     folder = Path(tempfile.mkdtemp(dir=scratch))
     features = rows.features or {}

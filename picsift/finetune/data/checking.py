@@ -20,7 +20,7 @@ from picsift.finetune.results import DataCheck, Size, SkippedRow
 from picsift.finetune.settings import Kind, Settings
 from picsift.photos import decode
 from picsift.progress import OnProgress, Progress, silent
-from picsift.tables import Entry
+from picsift.tables import TableRow
 
 DataLike = Data | str | Path
 
@@ -81,7 +81,7 @@ def _open_rows(
 
 
 def _readable(
-    source: Rows, entries: Sequence[Entry], progress: OnProgress
+    source: Rows, entries: Sequence[TableRow], progress: OnProgress
 ) -> tuple[list[Row], list[SkippedRow]]:
     paths = list(dict.fromkeys(entry.path for entry in entries if entry.path and entry.captions))
     digests: dict[Path, str | UnreadablePhoto] = {}

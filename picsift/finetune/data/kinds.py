@@ -22,7 +22,7 @@ from picsift.finetune.data.sources import (
 from picsift.finetune.data.splits import split_named
 from picsift.finetune.settings import Kind
 from picsift.photos import kind_of
-from picsift.tables import CAPTIONS, LABELS, PHOTOS, Columns, Entry, NoColumn, captions_of
+from picsift.tables import CAPTIONS, LABELS, PHOTOS, Columns, NoColumn, TableRow, captions_of
 from picsift.vectors import Vectors
 
 # Of each split, when there are only photos. Each is embedded three times or more, and on the
@@ -35,7 +35,7 @@ _GLANCE = 50  # rows
 class Confirmed(Data):
     """A library's confirmed labels, and the vectors that the tower `space` gave their photos."""
 
-    entries: list[Entry]
+    entries: list[TableRow]
     space: str
     vectors: Mapping[Path, Vectors]
 
@@ -123,16 +123,16 @@ def _listed(data: Data, usual: tuple[str, ...], scratch: Path) -> Rows | None:
     return None if rows.read_as == SIDECARS else rows
 
 
-def _in_folders(data: Data) -> list[Entry]:
+def _in_folders(data: Data) -> list[TableRow]:
     """Each photo's group is its outermost folder, apart from those named like a split."""
     root, entries = absolute(data.source), []
     for file in (file for file in files_under(root) if kind_of(file.name) == "photo"):
         folders = [name for name in file.relative_to(root).parts[:-1] if not split_named(name)]
         group, split = captions_of(folders[:1]), split_of(file, root)
-        entries.append(Entry("", str(file), file, group, split, "in no group's folder"))
+        entries.append(TableRow("", str(file), file, group, split, "in no group's folder"))
     return entries
 
 
-def _lot(entry: Entry) -> bytes:
+def _lot(entry: TableRow) -> bytes:
     """As good as random, and the same wherever the data is kept."""
     return hashlib.sha256(os.fsencode(re.split(r"[/\\]", entry.name)[-1])).digest()

@@ -12,9 +12,10 @@ from picsift.finetune.data.splits import split_named
 from picsift.finetune.settings import Kind
 from picsift.photos import kind_of
 from picsift.tables import (
+    TABLE_SUFFIXES,
     Columns,
-    Entry,
     NoColumn,
+    TableRow,
     captions_of,
     entries_of,
     read_table,
@@ -24,7 +25,6 @@ from picsift.tables import (
 
 SIDECARS = "photos with .txt captions"
 _HUB_SET = re.compile(r"hf:(?P<name>\w[\w.-]*/\w[\w.-]*)(:(?P<config>[\w.-]+))?", re.ASCII)
-_TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".xlsx")
 
 
 class NoTable(InputError):
@@ -68,7 +68,7 @@ class Data:
 class Rows:
     source: str
     read_as: str
-    entries: list[Entry]
+    entries: list[TableRow]
     kind: Kind = "captions"
     notes: tuple[str, ...] = ()
 
@@ -102,9 +102,8 @@ def _from_table(path: Path, data: Data) -> Rows:
     table = replace(table, rows=table.rows[: data.limit])
     captions = ", ".join(repr(table.header[column]) for column in table.layout.captions)
     read_as = f"a table with photos in {table.header[table.layout.photo]!r}, captions in {captions}"
-    return Rows(
-        str(path), read_as, entries_of(table, absolute(data.photos) if data.photos else None)
-    )
+    entries = entries_of(table, absolute(data.photos) if data.photos else None)
+    return Rows(str(path), read_as, entries, notes=table.notes)
 
 
 def _from_folder(folder: Path, data: Data, scratch: Path) -> Rows:
@@ -128,7 +127,7 @@ def _from_folder(folder: Path, data: Data, scratch: Path) -> Rows:
         return Rows(str(folder), SIDECARS, entries[: data.limit])
     if archives := [file for file in files if file.suffix.lower() in ARCHIVE_SUFFIXES]:
         return _from_archives(folder, archives, data, scratch)
-    others = [f for f in files if f.suffix.lower() in _TABLE_SUFFIXES or f.name == "captions.txt"]
+    others = [f for f in files if f.suffix.lower() in TABLE_SUFFIXES or f.name == "captions.txt"]
     if len(others) == 1:
         return _from_table(others[0], data)
     if others:
@@ -152,7 +151,7 @@ def _from_archives(source: Path, archives: list[Path], data: Data, scratch: Path
     return Rows(str(source), f"{archives[0].suffix.lower()} archives", entries)
 
 
-def _sidecar_entries(folder: Path, files: list[Path]) -> list[Entry]:
+def _sidecar_entries(folder: Path, files: list[Path]) -> list[TableRow]:
     """cat.jpg has its captions, one a line, in cat.txt or cat.jpg.txt."""
     texts = {
         (file.parent, file.stem.casefold()): file
@@ -165,9 +164,9 @@ def _sidecar_entries(folder: Path, files: list[Path]) -> list[Entry]:
         text = next((texts[key] for key in keys if key in texts), None)
         try:
             captions = captions_of(read_text(text).splitlines() if text else [])
-            entries.append(Entry("", str(photo), photo, captions, split_of(photo, folder)))
+            entries.append(TableRow("", str(photo), photo, captions, split_of(photo, folder)))
         except InputError as error:
-            entries.append(Entry("", str(photo), None, (), problem=str(error)))
+            entries.append(TableRow("", str(photo), None, (), problem=str(error)))
     return entries
 
 

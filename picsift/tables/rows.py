@@ -1,0 +1,152 @@
+"""A table's rows become photos with their captions."""
+
+import os
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from picsift.errors import InputError
+from picsift.tables.columns import Columns, Positions, names_picture, plain
+from picsift.tables.formats import read_table
+from picsift.tables.locating import is_web_address, locate
+from picsift.tables.table import Cells, Table
+
+_TABLE_NAMES = ("metadata.csv", "metadata.tsv", "metadata.jsonl", "metadata.xlsx")
+_PRODUCT, _PRODUCT_PHOTO = ("handle", "urlhandle"), ("imagesrc", "productimageurl")
+# Control characters, and the half surrogate pairs that JSON can spell and no tokenizer accepts.
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class TableRow:
+    """A photo that a row names. Where `path` is None, `problem` says why."""
+
+    where: str
+    name: str
+    path: Path | None
+    captions: tuple[str, ...]
+    split: str = ""
+    problem: str = ""
+    packed: bool = False  # `path` is a temporary copy, so `name` is the one to show
+
+
+def is_caption_table(name: str) -> bool:
+    return name.lower() in _TABLE_NAMES
+
+
+def table_in(folder: Path) -> Path | None:
+    try:
+        names = sorted(filter(is_caption_table, os.listdir(folder)))
+    except OSError as error:
+        raise InputError(f"{folder} cannot be read: {error.strerror}.") from None
+    # A table beside its workbook was saved from it.
+    names = [name for name in names if not name.lower().endswith(".xlsx")] or names
+    if len(names) > 1:
+        raise InputError(f"{folder} holds {' and '.join(names)}: keep one, or rename the other.")
+    return folder / names[0] if names else None
+
+
+def captions_in(folder: Path) -> dict[str, list[str]]:
+    """Captions by absolute photo path, from the folder's metadata table if it has one."""
+    path = table_in(folder)
+    captions: dict[str, list[str]] = {}
+    for entry in entries_of(read_table(path, Columns(needs_caption=False))) if path else ():
+        if entry.path and entry.captions:
+            known = captions.get(str(entry.path), [])
+            captions[str(entry.path)] = list(dict.fromkeys((*known, *entry.captions)))
+    return captions
+
+
+def entries_of(table: Table, photos: Path | None = None) -> list[TableRow]:
+    """File names count from `photos`, or else from the table's own folder."""
+    folder = Path(os.path.abspath(photos or table.path.parent))
+    rows = _whole_rows(table)
+    readings = (_entries(table, rows, choice, folder) for choice in table.layout.photos)
+    likeliest = next(readings)
+    if any(entry.path for entry in likeliest):
+        return likeliest
+    return next((other for other in readings if any(entry.path for entry in other)), likeliest)
+
+
+def cells_of(table: Table) -> dict[str, dict[str, str]]:
+    """For where each row stands, its filled cells by their columns' names."""
+    return {
+        where: {
+            name: text
+            for name, cell in zip(table.header, cells, strict=True)
+            if (text := ", ".join(captions_of(cell)))
+        }
+        for where, cells in _whole_rows(table)
+    }
+
+
+def _whole_rows(table: Table) -> list[Cells]:
+    """Shopify gives a product's details in its first row, and further photos or sizes below."""
+    key = next((at for at, name in enumerate(table.header) if plain(name) in _PRODUCT), None)
+    if key is None or plain(table.header[table.layout.photo]) not in _PRODUCT_PHOTO:
+        return table.rows
+    firsts: dict[str, list[Any]] = {}
+    rows = []
+    for where, cells in table.rows:
+        first = firsts.setdefault(_text(cells[key]) or where, cells)
+        rows.append((where, [own or shared for own, shared in zip(cells, first, strict=True)]))
+    return rows
+
+
+def _entries(table: Table, rows: list[Cells], photos: Positions, folder: Path) -> list[TableRow]:
+    layout = table.layout
+    # COCO keeps annotations/captions_val2017.json beside val2017/ or images/val2017/.
+    near = [folder.parent, folder.parent / "images"] if folder.name == "annotations" else []
+    named = [
+        (where, cells, name)
+        for where, cells in rows
+        for name in dict.fromkeys(_names([cells[at] for at in photos])) or [""]
+    ]
+    located = locate([name for _, _, name in named], folder, near=near)
+    entries = []
+    for (where, cells, name), paths in zip(named, located, strict=True):
+        choices = (layout.captions, *layout.spare_captions)
+        captions = (captions_of([cells[at] for at in choice]) for choice in choices)
+        entries.append(
+            TableRow(
+                where=where,
+                name=name,
+                path=paths[0] if len(paths) == 1 else None,
+                captions=next(filter(None, captions), ()),
+                split="" if layout.split is None else _text(cells[layout.split]),
+                problem=_problem(name, paths),
+            )
+        )
+    return entries
+
+
+def _names(value: object) -> list[str]:
+    """A cell may list several photos, as WooCommerce's does."""
+    if isinstance(value, list):
+        return [name for item in value for name in _names(item)]
+    several = re.split(r"\s*[,;|\n]\s*", _text(value))
+    return list(filter(None, several if all(map(names_picture, several)) else [_text(value)]))
+
+
+def captions_of(value: object) -> tuple[str, ...]:
+    """The distinct captions in a cell, or in lists of cells, each on one line."""
+    if isinstance(value, list | tuple):
+        return tuple(dict.fromkeys(caption for item in value for caption in captions_of(item)))
+    caption = " ".join(_NOT_TEXT.sub(" ", _text(value)).split())
+    return (unicodedata.normalize("NFC", caption),) if caption else ()
+
+
+def _text(value: object) -> str:
+    return str(value).strip() if isinstance(value, str | int) else ""
+
+
+def _problem(name: str, paths: list[Path]) -> str:
+    if len(paths) > 1:
+        return f"could be {paths[0]} or {paths[1]}"
+    if paths:
+        return ""
+    if is_web_address(name):
+        return "a web address, and no file here has its name: download the photo beside the table"
+    return "no such file" if name else "no photo is named"

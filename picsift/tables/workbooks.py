@@ -1,0 +1,53 @@
+"""Excel and OpenDocument workbooks become cells of text."""
+
+import io
+import zipfile
+from datetime import datetime, time
+from pathlib import Path
+
+from picsift.errors import InputError
+from picsift.tables.text import MAX_TABLE_BYTES, read_bytes
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+
+def read_sheets(path: Path, limit: int = MAX_TABLE_BYTES) -> dict[str, list[list[str]]]:
+    """The rows of each visible sheet that has any, from cell A1."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    data = io.BytesIO(read_bytes(path, limit))
+    try:
+        if zipfile.is_zipfile(data) and _unpacked_size(data) > limit:
+            raise InputError(f"{path} holds more than {limit >> 20} MB: use a part of it.")
+        data.seek(0)
+        with CalamineWorkbook.from_filelike(data) as book:
+            sheets = {
+                sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                for sheet in book.sheets_metadata
+                if sheet.visible == SheetVisibleEnum.Visible
+            }
+    except (CalamineError, zipfile.BadZipFile):
+        raise InputError(
+            f"{path} cannot be read as a workbook: it is damaged, or has a password."
+        ) from None
+    return {name: [list(map(_text, row)) for row in rows] for name, rows in sheets.items() if rows}
+
+
+def row_name(sheet: str, number: int) -> str:
+    return f"row {number} of sheet {sheet!r}"
+
+
+def _unpacked_size(data: io.BytesIO) -> int:
+    with zipfile.ZipFile(data) as archive:
+        return sum(part.file_size for part in archive.infolist() if "media/" not in part.filename)
+
+
+def _text(value: object) -> str:
+    """As the cell shows without a number format: a code is 1042, not 1042.0."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    return str(value).strip()
