@@ -1,0 +1,32 @@
+"""A picture out of a video, and which of a video's pictures are worth a model's time."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from picsift.photos.signatures import signature, unpack
+
+# Levels of 255, in the few cells of a signature that changed most; set by benchmarks/videos.py.
+_CHANGE = 10
+_CELLS = 4
+
+
+@dataclass(frozen=True)
+class Frame:
+    at: float  # seconds from the start
+    image: Image.Image  # upright, sRGB, mode RGB, possibly reduced
+
+
+def differing(frames: Iterable[Frame]) -> Iterator[Frame]:
+    """Leave out each frame that looks like the last one kept, so that a still shot is one frame.
+
+    It goes by the cells that changed most, or a bird that lands in a still garden would be missed.
+    """
+    kept = None
+    for frame in frames:
+        levels = unpack([signature(frame.image)])[0]
+        if kept is None or np.sort(np.abs(levels - kept))[-_CELLS:].mean() > _CHANGE:
+            kept = levels
+            yield frame

@@ -1,0 +1,143 @@
+"""Pictures out of a video: one, a few, or some throughout. Each decodes as little as it can."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+
+from picsift.errors import UnreadablePhoto
+from picsift.photos.frames import Frame
+from picsift.photos.video.limits import check_duration
+from picsift.photos.sizing import reduced_edge
+from picsift.photos.video.opening import DAMAGED, Source, decoded, opened
+from picsift.photos.video.painting import Painter
+
+# Both set by benchmarks/videos.py.
+GLIMPSES = (1 / 6, 1 / 2, 5 / 6)  # of the length
+SHORT_STEP_SECONDS = 2.0
+
+_GLIMPSE_PIXELS = 60 * 1920 * 1080  # the most that the first pass decodes beyond a key frame
+_MAX_HELD_BYTES = 64_000_000
+
+
+def step(duration: float) -> float:
+    """Seconds between samples: two up to a minute, four at eight minutes, ten at two hours."""
+    return float(SHORT_STEP_SECONDS * max(1, duration / 60) ** (1 / 3))
+
+
+def glimpses(path: Path, side: int | None) -> list[Frame]:
+    """Up to three frames, spread over the video, at a cost that does not grow with its length."""
+    with opened(path) as source:
+        painter = painter_of(source)
+        pixels = max(1, source.stream.width * source.stream.height)
+        found: dict[float, Frame] = {}
+        for share in GLIMPSES:
+            # A key frame a little before the place will do.
+            enough = source.duration * (share - 1 / 12)
+            frame = _reach(source, source.duration * share, enough, _GLIMPSE_PIXELS // pixels)
+            painted = _painted(source, painter, frame, side)
+            found[painted.at] = painted
+        return list(found.values())
+
+
+def frame_at(path: Path, at: float, side: int | None) -> Frame:
+    with opened(path) as source:
+        painter = painter_of(source)
+        return _painted(source, painter, _reach(source, at, at - 0.002, None), side)
+
+
+def samples(path: Path, side: int | None) -> Iterator[Frame]:
+    """A frame about every `step`, in order. Only where no key frame is near are others decoded."""
+    with opened(path) as source:
+        source.stream.codec_context.skip_frame = "NONREF"
+        painter, last = None, -1.0
+        for frame in _sampled(source):
+            painter = painter or Painter.of(source.stream, frame)
+            painted = _painted(source, painter, frame, side)
+            if painted.at > last:
+                last = painted.at
+                yield painted
+
+
+def playing_from(source: Source, at: float) -> Iterator[av.VideoFrame]:
+    """Every frame, from a key frame at or before `at`."""
+    # Without an index, a seek lands between key frames, and the first picture comes too late.
+    for back in (0, 2, 12, 60):
+        source.seek(at - back if at > back else -1)
+        frames = _decoding(source)
+        first = next(frames, None)
+        if at - back <= 0 or back == 60 or (first and (source.time_of(first) or 0) <= at + 0.1):
+            break
+    if first:
+        yield first
+        yield from frames
+
+
+def painter_of(source: Source) -> Painter:
+    """Call it before anything else is read. It refuses a video that has no frame."""
+    first = next(_decoding(source), None)
+    if first:
+        return Painter.of(source.stream, first)
+    index = source.stream.index_entries
+    if len(index) > 1 and index[0].pos == index[len(index) - 1].pos:
+        raise UnreadablePhoto("The video only refers to pictures in other files.")
+    raise UnreadablePhoto(DAMAGED)
+
+
+def _decoding(source: Source) -> Iterator[av.VideoFrame]:
+    keyed = False
+    for packet in source.container.demux(source.stream):
+        keyed |= packet.is_keyframe
+        if keyed:
+            yield from decoded(source.stream, packet)
+
+
+def _reach(source: Source, at: float, enough: float, most: int | None) -> av.VideoFrame:
+    """The first frame from `enough` on, or the last that is within reach."""
+    frame = None
+    for count, frame in enumerate(playing_from(source, at)):
+        if (source.time_of(frame) or 0) >= enough or count == most:
+            break
+    if frame is None:
+        raise UnreadablePhoto(DAMAGED)
+    return frame
+
+
+def _sampled(source: Source) -> Iterator[av.VideoFrame]:
+    """Packets are held back until it is known whether a key frame comes in time to spare them."""
+    stream, apart = source.stream, step(source.duration)
+    for other in source.container.streams:
+        if other.index != stream.index:
+            other.discard = av.stream.Discard.all
+    held: list[av.Packet] = []  # not yet decoded, and since the last key frame
+    held_bytes, taken, now, wanted, keyed = 0, -apart, 0.0, False, False
+    for packet in source.container.demux(stream):
+        ended = not packet.size and packet.pts is None and packet.dts is None
+        now = max(now, source.time_of(packet) or 0)
+        check_duration(now)
+        if wanted:  # with the packet after it, which in interlaced video is its second field
+            pair = [held[0], None] if ended or packet.is_keyframe else [held[0], packet, None]
+            yield from [frame for each in pair for frame in decoded(stream, each)][:1]
+            stream.codec_context.flush_buffers()
+        wanted = packet.is_keyframe and now - taken >= apart * 0.75
+        if packet.is_keyframe:
+            stream.codec_context.flush_buffers()
+            held, held_bytes, keyed = [], 0, True
+        if not keyed or not (packet.size or ended):
+            continue
+        held.append(packet)
+        held_bytes += packet.size
+        if wanted:
+            taken = now
+        elif now - taken >= apart * (0.75 if ended else 1.25) or held_bytes > _MAX_HELD_BYTES:
+            for frame in (frame for each in held for frame in decoded(stream, each)):
+                at = source.time_of(frame) or 0
+                if at - taken >= apart * (0.7 if ended else 1):
+                    taken = at
+                    yield frame
+            held, held_bytes = [], 0
+
+
+def _painted(source: Source, painter: Painter, frame: av.VideoFrame, side: int | None) -> Frame:
+    at = round(max(0.0, source.time_of(frame) or 0.0), 3)
+    return Frame(at, painter.paint(frame, side and reduced_edge(side)))

@@ -1,0 +1,116 @@
+"""Open a video with PyAV, or say why that cannot be done."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from picsift.errors import UnreadablePhoto
+from picsift.photos.video.limits import check_duration, check_frame_size, check_video_size
+from picsift.photos.stored import CUT_SHORT
+from picsift.photos.video.completeness import is_cut_short
+
+DAMAGED = "The video is damaged, or of a kind that picsift cannot read."
+
+# FFmpeg judges a file by its content, and would follow a playlist named .mp4 to other files or to
+# the network.
+_ONLY_THIS_FILE = {
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,flv,ogg,dv",
+    "protocol_whitelist": "file,subfile",
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """An open video. Times in picsift count from its start, as a player's do."""
+
+    container: InputContainer
+    stream: av.VideoStream
+    start: float  # seconds on the file's own clock, which tapes and broadcasts do not begin at zero
+    duration: float
+
+    @property
+    def sound(self) -> av.AudioStream | None:
+        """The first track that can be decoded: beside it, iPhones write one that cannot."""
+        return next((track for track in self.container.streams.audio if track.codec_context), None)
+
+    def time_of(self, item: av.Packet | av.VideoFrame | av.AudioFrame) -> float | None:
+        ticks = item.pts if item.pts is not None else item.dts
+        if ticks is None or item.time_base is None:
+            return None
+        return float(ticks * item.time_base) - self.start
+
+    def seek(self, seconds: float) -> None:
+        """To the last key frame before that time; in a file without an index, to about there."""
+        place = round((self.start + seconds) * av.time_base)
+        try:
+            self.container.seek(place)
+        except av.PermissionError:  # how AVI says that no key frame is so early
+            self.container.seek(place, backward=False)
+
+
+@contextmanager
+def opened(path: Path, span: tuple[int, int] | None = None) -> Iterator[Source]:
+    """`span` is the range of bytes where a motion photo keeps its video."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):  # reading a pipe would never end
+            raise UnreadablePhoto("It is not a file.")
+        check_video_size(status.st_size)
+        if span is None and is_cut_short(path):
+            raise UnreadablePhoto(CUT_SHORT)
+        address = f"file:{os.path.abspath(path)}"
+        if span:
+            address = f"subfile,,start,{span[0]},end,{span[1]},,:{address}"
+        with _container(address) as container:
+            yield _source(container, address)
+    except av.FFmpegError as error:
+        raise UnreadablePhoto(DAMAGED) from error
+    except OSError as error:
+        raise UnreadablePhoto(f"The file cannot be read: {error.strerror or error}.") from error
+
+
+def decoded(stream: av.VideoStream | av.AudioStream, packet: av.Packet | None) -> list:  # type: ignore[type-arg]
+    """A packet's frames, or for None those held back. Like a player, it passes over a flaw."""
+    try:
+        return list(stream.decode(packet))
+    except (av.InvalidDataError, av.EOFError, av.PermissionError):
+        return []
+
+
+def _container(address: str) -> InputContainer:
+    return av.open(address, container_options=dict(_ONLY_THIS_FILE), metadata_errors="replace")
+
+
+def _source(container: InputContainer, address: str) -> Source:
+    cover = av.stream.Disposition.attached_pic
+    films = [stream for stream in container.streams.video if not stream.disposition & cover]
+    if not films:
+        raise UnreadablePhoto("The file has no picture, only sound or data.")
+    stream = films[0]
+    if stream.codec_context is None:
+        raise UnreadablePhoto("The video is in a codec that picsift cannot read.")
+    start = (container.start_time or 0) / av.time_base
+    stated = (container.duration or 0) / av.time_base
+    check_duration(stated)
+    check_frame_size(stream.width, stream.height)
+    stream.codec_context.thread_count = 1  # each core has a file of its own
+    duration = stated if stated > 0 else _measured(address, stream.index, start)
+    return Source(container, stream, start, duration)
+
+
+def _measured(address: str, track: int, start: float) -> float:
+    """Browsers and other live recorders state no length."""
+    length = 0.0
+    with _container(address) as container:
+        for packet in container.demux(container.streams[track]):
+            if packet.pts is not None and packet.time_base:
+                end = float((packet.pts + (packet.duration or 0)) * packet.time_base) - start
+                length = max(length, end)
+                check_duration(length)
+    return length

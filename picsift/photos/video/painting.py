@@ -1,0 +1,71 @@
+"""A decoded frame becomes the picture that a player shows: upright, in square pixels, in sRGB."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import av
+import numpy as np
+from PIL import Image, ImageFilter
+
+from picsift.photos.spaces import coded_space, from_space
+
+# By the signs of the display matrix's a, b, c and d. Front cameras mirror as well as turn.
+_TURNS = {
+    (-1, 0, 0, 1): Image.Transpose.FLIP_LEFT_RIGHT,
+    (1, 0, 0, -1): Image.Transpose.FLIP_TOP_BOTTOM,
+    (-1, 0, 0, -1): Image.Transpose.ROTATE_180,
+    (0, 1, -1, 0): Image.Transpose.ROTATE_270,
+    (0, -1, 1, 0): Image.Transpose.ROTATE_90,
+    (0, 1, 1, 0): Image.Transpose.TRANSPOSE,
+    (0, -1, -1, 0): Image.Transpose.TRANSVERSE,
+}
+_LEVELS = 52  # of a colour table: every fifth of 256
+_WIDEST_PIXEL = 4  # anamorphic formats reach 2, so more is a flaw in the header
+
+
+@dataclass(frozen=True)
+class Painter:
+    """How one video's frames are shown."""
+
+    stretched: tuple[int, int]  # in square pixels, not yet turned
+    signs: tuple[int, ...]
+
+    @classmethod
+    def of(cls, stream: av.VideoStream, frame: av.VideoFrame) -> "Painter":
+        aspect = stream.sample_aspect_ratio
+        if not aspect or not 1 / _WIDEST_PIXEL <= aspect <= _WIDEST_PIXEL:
+            aspect = None
+        signs: tuple[int, ...] = (1, 0, 0, 1)
+        if matrix := frame.side_data.get("DISPLAYMATRIX"):
+            corner = np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]].astype(float)
+            signs = tuple(map(int, np.round(corner / (np.abs(corner).max() or 1))))
+        return cls((max(1, round(frame.width * (aspect or 1))), frame.height), signs)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Upright."""
+        width, height = self.stretched
+        return (height, width) if self.signs in _TURNS and self.signs[1] else (width, height)
+
+    def paint(self, frame: av.VideoFrame, edge: int | None) -> Image.Image:
+        """Reduced so that its shorter side is `edge`, and never enlarged."""
+        scale = min(1, edge / min(self.stretched)) if edge else 1
+        width, height = (max(1, round(side * scale)) for side in self.stretched)
+        rgb = frame.reformat(width, height, "rgb24", interpolation="AREA", threads=1)
+        image = Image.fromarray(rgb.to_ndarray())
+        if table := _to_srgb(frame.color_primaries, frame.color_trc):
+            image = image.filter(table)
+        return image.transpose(_TURNS[self.signs]) if self.signs in _TURNS else image
+
+
+@lru_cache(maxsize=8)
+def _to_srgb(primaries: int, transfer: int) -> ImageFilter.Color3DLUT | None:
+    """The photos' own conversion, as a table, which is quick enough for every frame of a film."""
+    space = coded_space(primaries, transfer)
+    if space is None:
+        return None
+    levels = np.linspace(0, 255, _LEVELS).round().astype(np.uint8)
+    blue, green, red = np.meshgrid(levels, levels, levels, indexing="ij")
+    colours = Image.fromarray(np.stack([red, green, blue], axis=-1).reshape(_LEVELS, -1, 3))
+    table = np.asarray(from_space(colours, space), np.float32).ravel() / 255
+    return ImageFilter.Color3DLUT(_LEVELS, table)
