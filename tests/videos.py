@@ -33,7 +33,7 @@ def write_video(
     container=None,
     prepare=lambda stream: None,
 ):
-    """`shots` are (picture or colour, seconds). Every `keys`th frame, and no other, is a key frame."""
+    """`shots` are (picture or colour, seconds). Only every `keys`th frame is a key frame."""
     pictures = [(p if isinstance(p, Image.Image) else plain(p), seconds) for p, seconds in shots]
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(f"file:{path}", "w", container, options or {}) as file:

@@ -50,7 +50,7 @@ def _live_id(head: bytes) -> str | None:
 
 
 def _span(data: mmap.mmap) -> tuple[int, int] | None:
-    """Found by its boxes: editors leave the XMP's offsets stale, or keep them and drop the video."""
+    """Found by its boxes: editors leave the XMP's offsets stale, or drop the video."""
     for found in _VIDEO_START.finditer(data):
         at, names = found.start(), set[bytes]()
         while _BOX_NAME.fullmatch(name := data[at + 4 : at + 8]) and name not in names & {b"ftyp"}:

@@ -145,6 +145,15 @@ def test_the_date_is_on_the_local_clock(tmp_path, tags, hour):
     assert video_tags(path).metadata.taken_at == (hour and datetime(2022, 7, 24, hour))
 
 
+@pytest.mark.parametrize(
+    ("name", "hour"),
+    [("VID_20220724_170000", 17), ("VID-20220724-WA0001", 12), ("VID_20190724_170000", 12)],
+)
+def test_a_name_tells_the_local_clock_where_nothing_else_does(tmp_path, name, hour):
+    path = write_video(tmp_path / f"{name}.mp4", tags=UTC_NOON)
+    assert video_tags(path).metadata.taken_at == datetime(2022, 7, 24, hour)
+
+
 def test_a_camcorder_s_clock_is_read_from_its_pictures(tmp_path):
     clock = bytes.fromhex("17ee8c60f84d11d98cd60800200c9a66") + b"MDPM\2"
     clock += bytes.fromhex("1802201112 1924183005")

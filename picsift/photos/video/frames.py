@@ -7,8 +7,8 @@ import av
 
 from picsift.errors import UnreadablePhoto
 from picsift.photos.frames import Frame
-from picsift.photos.video.limits import check_duration
 from picsift.photos.sizing import reduced_edge
+from picsift.photos.video.limits import check_duration
 from picsift.photos.video.opening import DAMAGED, Source, decoded, opened
 from picsift.photos.video.painting import Painter
 

@@ -11,9 +11,9 @@ import av
 from av.container import InputContainer
 
 from picsift.errors import UnreadablePhoto
-from picsift.photos.video.limits import check_duration, check_frame_size, check_video_size
 from picsift.photos.stored import CUT_SHORT
 from picsift.photos.video.completeness import is_cut_short
+from picsift.photos.video.limits import check_duration, check_frame_size, check_video_size
 
 DAMAGED = "The video is damaged, or of a kind that picsift cannot read."
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from PIL.ExifTags import GPS, Base
-
-from picsift.photos.metadata import Metadata, from_tags
+from picsift.photos.dates import ZONES_APART, DateSource, name_date, written_date
+from picsift.photos.metadata import Metadata
+from picsift.photos.values import listed, position, worded
 from picsift.photos.video.frames import painter_of
 from picsift.photos.video.opening import Source, opened
 
@@ -35,40 +35,51 @@ def video_tags(path: Path) -> VideoTags:
         both = source.stream.metadata | source.container.metadata
         tags = {name.lower().removeprefix(_APPLE): value for name, value in both.items()}
         found = _ISO_6709.match(tags.get("location.iso6709") or tags.get("location", ""))
-        gps = {GPS.GPSLatitude: found[1], GPS.GPSLongitude: found[2]} if found else {}
-        place = from_tags({}, {}, gps, None).place
-        # As EXIF, so that unset clocks and cameras' boilerplate are judged as a photo's are.
-        main = {
-            Base.DateTimeOriginal: _camcorder_clock(source) or _local_time(tags, place),
-            Base.ImageDescription: tags.get("description") or tags.get("title"),
-        }
+        place = position(float(found[1]), float(found[2])) if found else None
+        local = written_date(_camcorder_clock(source) or tags.get("creationdate", ""))
         return VideoTags(
             width=width,
             height=height,
             duration=round(source.duration, 3),
-            metadata=from_tags(main, {}, gps, None),
+            metadata=Metadata(
+                taken_at=local or _creation(tags, place, path),
+                dated_by=DateSource.CAMERA if local else DateSource.CREATED,
+                place=place,
+                description=worded(tags.get("description")),
+                title=worded(tags.get("title")),
+                keywords=listed(tags.get("keywords", "").split(",")),
+            ),
             live_id=tags.get("content.identifier"),
         )
 
 
-def _local_time(tags: Mapping[str, str], place: tuple[float, float] | None) -> str | None:
-    """Apple states the local time. Android states UTC, and Samsung its offset as well.
+def _creation(
+    tags: Mapping[str, str], place: tuple[float, float] | None, path: Path
+) -> datetime | None:
+    """Android states UTC, and tells the local clock by an offset, the place or the file's name.
 
-    A file that tells neither offset nor place keeps its time as written: cameras have no zone.
+    Without any of those the time stays as written: cameras have no zone, and write their own.
     """
-    if local := tags.get("creationdate"):
-        return local
-    written = tags.get("creation_time", "").partition(";")[0]
+    text = tags.get("creation_time") or tags.get("date", "")
+    written = written_date(text)
+    if written is None or not text.endswith("Z"):
+        return written
     with suppress(ValueError, LookupError, OverflowError):
-        moment = datetime.fromisoformat(written)
-        if moment.tzinfo == UTC and moment.year > 1970:
-            if offset := tags.get("com.samsung.android.utc_offset"):
-                return moment.astimezone(datetime.strptime(offset, "%z").tzinfo).isoformat()
-            if place:
-                from tzfpy import get_tz
+        if zone := _zone(tags, place):
+            return written.replace(tzinfo=UTC).astimezone(zone).replace(tzinfo=None)
+    named = name_date(path.stem)
+    timed = named and named.time() != time.min and abs(named - written) < ZONES_APART
+    return named if timed else written
 
-                return moment.astimezone(ZoneInfo(get_tz(place[1], place[0]))).isoformat()
-    return written or tags.get("date")
+
+def _zone(tags: Mapping[str, str], place: tuple[float, float] | None) -> tzinfo | None:
+    if offset := tags.get("com.samsung.android.utc_offset"):
+        return datetime.strptime(offset, "%z").tzinfo
+    if place is None:
+        return None
+    from tzfpy import get_tz
+
+    return ZoneInfo(get_tz(place[1], place[0]))
 
 
 def _camcorder_clock(source: Source) -> str | None:
