@@ -27,6 +27,7 @@ class Feed:
         self._coming = iter(tiles)
         self._tiles: list[Tile] = []
         self._lock = threading.Lock()
+        self.on_screen = threading.Event()  # set once a browser has drawn the first photos
 
     def page(self, offset: int = 0) -> dict[str, Any]:
         end = offset + PAGE

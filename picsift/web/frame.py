@@ -1,16 +1,14 @@
 """What stands around every page: navigation, dropping, the viewer and work in progress."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from picsift.photos import PHOTO_SUFFIXES
-from picsift.web.addresses import parameters_of, search_in
 from picsift.web.jobs import FAULT
 from picsift.web.pages import albums, clusters, finetune, label, library, recognise, search, welcome
-from picsift.web.parts import dialogs, navigation
+from picsift.web.parts import actions, dialogs, navigation
 from picsift.web.parts.text import explained, notice
 from picsift.web.parts.views import ASSETS, load_styles, view
 from picsift.web.workbench import Workbench
@@ -27,6 +25,7 @@ PAGES = (
 )
 
 
+@actions.answering()
 def show(bench: Workbench) -> None:
     st.set_page_config(page_title="picsift", page_icon=_drawing("icon.svg"), layout="wide")
     st.logo(_drawing("logo.svg"), size="large")
@@ -44,13 +43,12 @@ def show(bench: Workbench) -> None:
             for address, title, icon, draw, always in PAGES
         }
     )
-    searching = page.title == "Search"
     action = view(
         "frame",
         revision=bench.revision(),
         ready=bench.ready,
         # Where new photos simply join the page, it follows indexing as that goes.
-        live=empty or (searching and not st.query_params),
+        live=empty or (page.title == "Search" and not st.query_params),
         empty=empty,
         pages=[row[:3] for row in PAGES],
         page=page.title,
@@ -59,7 +57,7 @@ def show(bench: Workbench) -> None:
     with st.container(key="alerts"), explained():
         _model_trouble(bench)
         if action:
-            _act(bench, action, searching=searching)
+            _act(bench, action)
     with explained():
         page.run()
 
@@ -78,29 +76,14 @@ def _model_trouble(bench: Workbench) -> None:
     if job.state == "failed":
         bench.jobs.dismiss(job.id)
         notice(job.message, "error")
-        if st.button("Try again", icon=":material/refresh:"):
+        if actions.button("Try again", icon=":material/refresh:"):
             bench.preparation(again=True)
             bench.intake.rescan()
             st.rerun()
 
 
-def _act(bench: Workbench, action: dict[str, Any], *, searching: bool) -> None:
-    kind, ids = action["kind"], tuple(action.get("ids", ()))
-    if kind == "go":
-        navigation.go(action["address"])
-    elif kind == "folder":
+def _act(bench: Workbench, action: dict[str, Any]) -> None:
+    if action["kind"] == "folder":
         dialogs.add_folder(bench)
-    elif kind == "forget":
-        dialogs.forget(bench, bench.library.files_of(ids))
-    elif kind == "picture":
-        navigation.go("search", {"picture": [action["id"]]})
-    elif kind == "similar":
-        navigation.go("search", {"like": [str(each) for each in ids]})
-    elif kind in ("more", "less") and searching:
-        current = navigation.parameters()
-        asked = search_in(current)
-        like = tuple(each for each in asked.like if each not in ids)
-        unlike = tuple(each for each in asked.unlike if each not in ids)
-        like, unlike = (like + ids, unlike) if kind == "more" else (like, unlike + ids)
-        changed = parameters_of(replace(asked, like=like, unlike=unlike))
-        navigation.set_parameters(changed | {"picture": current.get("picture", [])})
+    elif action["kind"] == "forget":
+        dialogs.forget(bench, bench.library.files_of(action["ids"]))

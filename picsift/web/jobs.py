@@ -5,6 +5,7 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 from picsift.errors import Cancelled, PicsiftError
@@ -14,6 +15,14 @@ FAULT = "Something went wrong inside picsift. The terminal that runs it has the 
 _KEPT = 20  # finished jobs whose outcome nobody has dismissed
 
 _Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Done:
+    """The outcome of a change that can be taken back. Its card offers to call `undo`."""
+
+    message: str
+    undo: Callable[[], object]
 
 
 class Job(Generic[_Result]):
@@ -37,6 +46,7 @@ class Job(Generic[_Result]):
         self.fraction: float | None = None
         self.details: list[str] = []
         self.result: _Result | None = None
+        self.undo: Callable[[], object] | None = None
         self.stopping = threading.Event()
         self._pace, self._ended = Pace(), threading.Event()
         threading.Thread(target=self._run, args=[work], name=title, daemon=True).start()
@@ -48,7 +58,7 @@ class Job(Generic[_Result]):
     def report(self, progress: Progress) -> None:
         if self.stopping.is_set():
             raise Cancelled("Stopped. What was done is kept.")
-        self.stage = _plain(progress.stage)
+        self.stage = progress.stage
         self.count = self._pace.describe(progress)
         self.fraction = min(1, progress.done / progress.total) if progress.total else None
 
@@ -67,11 +77,6 @@ class Job(Generic[_Result]):
             self.message, self.state = FAULT, "failed"
         finally:
             self._ended.set()
-
-
-def _plain(stage: str) -> str:
-    """The library names stages for engineers too, as in "Training the adapter (infonce)"."""
-    return "Training" if stage.startswith("Training") else stage.replace("Embedding", "Reading")
 
 
 class Jobs:
@@ -101,6 +106,15 @@ class Jobs:
                 if job.id == job_id and job.running and job.stoppable:
                     job.stopping.set()
             self._jobs = [job for job in self._jobs if job.id != job_id or job.running]
+
+    def take_undo(self, job_id: str) -> Callable[[], object] | None:
+        """Puts the job away, so that it is undone at most once."""
+        with self._lock:
+            for job in self._jobs:
+                if job.id == job_id and job.undo:
+                    self._jobs = [each for each in self._jobs if each is not job]
+                    return job.undo
+        return None
 
     def close(self, seconds: float = 5) -> None:
         deadline = time.monotonic() + seconds

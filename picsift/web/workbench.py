@@ -2,15 +2,16 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
 from picsift.library import Library
+from picsift.progress import OnProgress
 from picsift.web.feeds import Feed
 from picsift.web.intake import Intake
-from picsift.web.jobs import Job, Jobs
+from picsift.web.jobs import Done, Job, Jobs
 from picsift.web.pictures import Pictures
 from picsift.web.shelf import Shelf
 from picsift.web.training import Training
@@ -34,6 +35,7 @@ class Workbench:
         self._watcher = Watcher(library, self.intake)
         self._preparation: tuple[str, Job[None]] | None = None
         self._contents: Hashable = None
+        self._last_change: Job[None] | None = None
         self._lock = threading.Lock()
 
     def start(self, folders: Sequence[Path] = ()) -> None:
@@ -64,6 +66,28 @@ class Workbench:
     @property
     def ready(self) -> bool:
         return self.preparation().state == "done"
+
+    def change(self, title: str, work: Callable[[OnProgress], object], done: str = "") -> Job[None]:
+        """Changes are made one at a time, in the order in which they were asked for.
+
+        The outcome shows among the jobs: the error, text or a `Done` from `work`, or else `done`.
+        """
+
+        def run(job: Job[None]) -> None:
+            if earlier:
+                earlier.wait()
+            try:
+                said = work(job.report)
+            finally:
+                self.edits += 1
+            if isinstance(said, Done):
+                job.undo, said = said.undo, said.message
+            job.message = said if isinstance(said, str) else done
+
+        with self._lock:
+            earlier = self._last_change
+            self._last_change = self.jobs.add(Job(title, run, quiet=True, stoppable=False))
+            return self._last_change
 
     def use_model(self, model: str) -> None:
         def switch(job: Job[None]) -> None:

@@ -1,6 +1,7 @@
 """What a person does in the app."""
 
 import base64
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
@@ -45,6 +46,11 @@ def press(page, name):
     page.get_by_role("button", name=name).last.click()
 
 
+def choose(page, menu, choice):
+    page.get_by_role("button", name=menu, exact=True).click()
+    page.get_by_role("menuitem", name=choice).first.click()
+
+
 def go(page, title):
     page.get_by_role("link", name=title).click()
 
@@ -65,3 +71,22 @@ def shows(page, text):
 def settled(page):
     """Waits until the page's Python has run to its end."""
     page.locator('[data-test-script-state="notRunning"]').wait_for()
+
+
+def slow_line(page, address):
+    """Opens `address`, and gives a block in which nothing reaches the server, and then all does."""
+    sockets = []
+    page.route_web_socket("**/stream", lambda own: sockets.append((own, own.connect_to_server())))
+    page.goto(address)
+
+    @contextmanager
+    def held_up():
+        (browser, server), held = sockets[-1], []
+        browser.on_message(lambda message: held.append(message))
+        yield
+        page.wait_for_timeout(300)
+        browser.on_message(lambda message: server.send(message))
+        for message in held:
+            server.send(message)
+
+    return held_up

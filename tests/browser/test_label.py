@@ -2,7 +2,7 @@ import csv
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import photos, press, shows, type_labels
+from tests.browser.driving import choose, photos, press, shows, type_labels
 
 
 def test_labels_are_typed_corrected_reviewed_and_exported(app, visit, tmp_path):
@@ -23,7 +23,7 @@ def test_labels_are_typed_corrected_reviewed_and_exported(app, visit, tmp_path):
     name, _, had = photos(page).first.get_attribute("alt").rpartition(": ")
     corrected = "blue" if had == "red" else "red"
     photos(page).first.click(modifiers=["Shift"])
-    page.get_by_label("Change label").select_option(corrected)
+    choose(page, "Change label", corrected)
     shows(page, "Confirmed 1 photo in “My labels”.")
     expect(page.get_by_alt_text(f"{name}:")).to_have_count(0)
     counts.filter(has_text=corrected).click()

@@ -71,7 +71,6 @@ def test_a_search_lives_in_the_address_and_can_be_refined(app, visit):
     expect(page).to_have_url(re.compile(r"\?q=a\+dog$"))
 
 
-# The last search fails, so its page lacks widgets whose values the browser still sends.
 @pytest.mark.parametrize(("way", "text"), [("type", "p42.jpg"), ("back", "p42.jpg"), ("type", "-")])
 def test_a_refresh_that_crosses_a_change_of_search_does_not_undo_it(app, visit, way, text):
     page, sockets, held = visit(app), [], []
@@ -88,8 +87,8 @@ def test_a_refresh_that_crosses_a_change_of_search_does_not_undo_it(app, visit, 
     search(page, text) if way == "type" else page.go_back()
     until(lambda: page.wait_for_timeout(50) or held)
     page.wait_for_timeout(500)
-    # The browser has heard nothing back, so it sends the old address or the old text.
-    page.evaluate("dispatchEvent(new CustomEvent('picsift', { detail: { kind: 'refresh' } }))")
+    # The browser has heard nothing back, and asks for another run.
+    page.evaluate("dispatchEvent(new CustomEvent('picsift', { detail: { kind: 'any' } }))")
     page.wait_for_timeout(1000)
     server.on_message(lambda message: browser.send(message))
     for message in held:

@@ -3,6 +3,7 @@
 import { el, fill, icon, iconButton, request } from "./dom.js";
 
 const GOOD_NEWS_MS = 6000;
+const UNDO_MS = 30000;
 const ICONS = { done: "check_circle", failed: "error", stopped: "stop_circle" };
 
 export class Activity {
@@ -10,6 +11,11 @@ export class Activity {
   #cards = new Map();
   #own = new Map();
   #jobs = [];
+  #refresh;
+
+  constructor(refresh) {
+    this.#refresh = refresh;
+  }
 
   show(jobs = this.#jobs) {
     this.#jobs = jobs;
@@ -35,6 +41,11 @@ export class Activity {
     if (own?.stop) own.stop();
     else if (own) this.own(id, null);
     else this.show((await request(`/page/jobs/${id}`, { method: "DELETE" })).jobs);
+  }
+
+  async #undo(id) {
+    this.show((await request(`/page/jobs/${id}/undo`, { method: "POST" })).jobs);
+    this.#refresh();
   }
 
   #draw(job) {
@@ -63,8 +74,11 @@ export class Activity {
           job.details.length && el("details", {}, el("summary", {}, "Details"), lines);
         const message = el("p", { role: job.state === "failed" ? "alert" : "status" }, job.message);
         const close = iconButton("Dismiss", "close", dismiss);
-        fill(card.element, icon(ICONS[job.state]), el("div", {}, message, details), close);
-        if (job.state !== "failed" && !details) card.timer = setTimeout(dismiss, GOOD_NEWS_MS);
+        const undo =
+          job.undoable && el("button.link", { onclick: () => this.#undo(job.id) }, "Undo");
+        fill(card.element, icon(ICONS[job.state]), el("div", {}, message, details), undo, close);
+        if (job.state !== "failed" && !details)
+          card.timer = setTimeout(dismiss, undo ? UNDO_MS : GOOD_NEWS_MS);
       }
     }
     if (job.state !== "running") return;

@@ -1,18 +1,25 @@
 // On every page: the Add button, dropping and pasting, the viewer, and work in progress.
 
 import { Activity } from "./activity.js";
+import { change, go } from "./address.js";
 import { button, el, fill, icon, request } from "./dom.js";
 import { idle } from "./idle.js";
+import "./slips.js";
 import { Uploads, chooser, filesIn } from "./uploads.js";
 import { Viewer } from "./viewer.js";
 
 const POLL_MS = 700;
 const REFRESH_MS = { adding: 2500, otherwise: 1000 };
 
+const steering = (ids, to, from) => (now) => {
+  const others = (name) => now.getAll(name).filter((id) => !ids.includes(Number(id)));
+  return { [to]: [...others(to), ...ids], [from]: others(from) };
+};
+
 export default function (root, send) {
   const listening = new AbortController();
   const on = (type, listener) => addEventListener(type, listener, { signal: listening.signal });
-  const activity = new Activity();
+  const activity = new Activity(send);
   const uploads = new Uploads(activity);
   const viewer = new Viewer();
   let drawn = {};
@@ -23,7 +30,7 @@ export default function (root, send) {
     try {
       const { id } = await request("/page/pictures", { method: "POST", body: file.slice() });
       activity.own("picture", null);
-      send({ kind: "picture", id });
+      go("search", { picture: [id] });
     } catch (error) {
       activity.own("picture", { state: "failed", message: error.message });
     }
@@ -40,6 +47,9 @@ export default function (root, send) {
     if (action.kind === "view") viewer.open(action.source, action.at);
     else if (action.kind === "choose") choosers[action.what].click();
     else if (action.kind === "trouble") activity.own("trouble", { state: "failed", ...action });
+    else if (action.kind === "similar") go("search", { like: action.ids });
+    else if (action.kind === "more") change(steering(action.ids, "like", "unlike"));
+    else if (action.kind === "less") change(steering(action.ids, "unlike", "like"));
     else send(action);
   }
   on("picsift", ({ detail }) => act(detail));
@@ -108,7 +118,7 @@ export default function (root, send) {
         wanted && Date.now() - refreshed > REFRESH_MS[news.adding ? "adding" : "otherwise"];
       if (news.revision !== drawn.revision && due && undisturbed()) {
         refreshed = Date.now();
-        send({ kind: "refresh" });
+        send();
       }
     }
     if (!listening.signal.aborted) setTimeout(poll, POLL_MS);
@@ -119,7 +129,7 @@ export default function (root, send) {
   const tab = ([address, title, iconName]) =>
     el(
       "button",
-      { onclick: () => send({ kind: "go", address }), "aria-current": title === drawn.page },
+      { onclick: () => go(address), "aria-current": title === drawn.page },
       icon(iconName),
       title,
     );

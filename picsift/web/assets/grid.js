@@ -1,12 +1,10 @@
 // Justified rows of photos that grow as the page scrolls. The rows themselves are CSS.
 
 import { address, bar, el, fill, icon, request, tellFrame } from "./dom.js";
-import { idle } from "./idle.js";
 import { Selection } from "./selection.js";
 
 const AHEAD_PX = 1200;
 const EAGER = 24;
-const PAINT_MS = 50;
 const GLIDE = { duration: 220, easing: "ease-out" };
 // A panorama or a strip is cropped to these shapes, or it would be a sliver.
 const shapeOf = ({ width, height }) => Math.min(4, Math.max(0.4, width / height));
@@ -167,15 +165,8 @@ export default function (root, send) {
         root.style.minHeight = "";
         start();
       }
-      if (!fresh.announce) return;
       const decoded = nodes.slice(0, EAGER).map((node) => node.querySelector("img").decode());
-      const since = performance.now();
-      const announce = () => {
-        if (data !== fresh || !root.isConnected) return;
-        if (idle(since)) send({ kind: "shown" });
-        else setTimeout(announce, PAINT_MS);
-      };
-      Promise.allSettled(decoded).then(() => setTimeout(announce, PAINT_MS));
+      Promise.allSettled(decoded).then(() => navigator.sendBeacon(`/page/feeds/${fresh.feed}/shown`));
     },
     close: () => document.removeEventListener("scroll", watch, { capture: true }),
   };

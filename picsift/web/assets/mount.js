@@ -1,25 +1,29 @@
 // Joins a script to Streamlit. Each script's default export takes (root, send) and returns
-// { update(data), close() }, both optional. `send` runs the page's Python with an action.
+// { update(data), close() }, both optional. `send` runs the page's Python, with an action or none.
+
+import { Outbox } from "./outbox.js";
 
 const mounted = new WeakMap();
 
-export async function mount({ parentElement, data, setTriggerValue }) {
-  const { default: create } = await import(`./${data.script}.js`);
+export async function mount({ parentElement, data: { script, data, ...receipt }, setStateValue }) {
+  const { default: create } = await import(`./${script}.js`);
   if (!mounted.has(parentElement)) {
     const root = parentElement.appendChild(document.createElement("div"));
-    root.className = `ps-view ps-${data.script}`;
-    const link = { root };
-    link.view = create(root, (action) => link.trigger("action", action)) ?? {};
-    mounted.set(parentElement, link);
+    root.className = `ps-view ps-${script}`;
+    const outbox = new Outbox();
+    const view = create(root, (action) => outbox.send(action)) ?? {};
+    mounted.set(parentElement, { root, outbox, view });
   }
   const link = mounted.get(parentElement);
-  link.trigger = setTriggerValue;
+  link.outbox.hear(receipt, setStateValue);
   // Streamlit calls again on every run. Redrawing the same data would lose the keyboard's focus.
   const text = JSON.stringify(data);
   if (text !== link.text) link.view.update?.(data);
   link.text = text;
+  dispatchEvent(new Event("picsift-run")); // Streamlit's own links change the address unannounced
   return () => {
     mounted.delete(parentElement);
+    link.outbox.close();
     link.view.close?.();
     link.root.remove();
   };

@@ -1,6 +1,7 @@
 // Which photos of a grid are selected, and the bar of what can be done with them.
 
 import { button, el, fill, iconButton } from "./dom.js";
+import { menu } from "./menu.js";
 
 export class Selection {
   element = el("div.selection", { role: "toolbar", "aria-label": "Selected photos", hidden: "" });
@@ -60,12 +61,7 @@ export class Selection {
 
   #control(action) {
     if (!action.choices) return button(action.label, action.icon, () => this.#act(action));
-    const onchange = ({ target }) => {
-      this.#act({ ...action, choice: action.choices[target.selectedIndex - 1] });
-      target.selectedIndex = 0;
-    };
-    const options = [action.label, ...action.choices].map((text) => el("option", {}, text));
-    options[0].hidden = true;
-    return el("select.button", { onchange, "aria-label": action.label }, options);
+    const choices = action.choices.map((value) => ({ value, text: value }));
+    return menu(action.label, choices, (choice) => this.#act({ ...action, choice }));
   }
 }

@@ -23,6 +23,7 @@ export class Viewer {
   );
 
   constructor() {
+    this.#previous.dataset.repeats = this.#next.dataset.repeats = "";
     this.element.addEventListener("keydown", (event) => {
       const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
       if (by) this.#step(by);

@@ -7,7 +7,6 @@ from picsift.library import Library, Search
 from picsift.progress import OnProgress
 from picsift.web.addresses import parameters_of
 from picsift.web.findings import find, find_matches
-from picsift.web.parts import navigation
 from picsift.web.parts.text import heading, nothing_yet
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import computed
@@ -26,13 +25,13 @@ def show(bench: Workbench) -> None:
 
     def cards(progress: OnProgress) -> list[dict[str, Any]]:
         return [
-            {"key": name, "title": name, **_contents(library, search, counting, progress)}
+            {"title": name, "search": parameters_of(search)}
+            | _contents(library, search, counting, progress)
             for name, search in saved.items()
         ]
 
     drawn = computed(bench, "Opening albums", (*saved.items(), bench.revision()), cards)
-    if (opened := view("cards", cards=drawn)) and opened["key"] in saved:
-        navigation.go("search", parameters_of(saved[opened["key"]]))
+    view("cards", cards=drawn)
 
 
 def _contents(

@@ -13,7 +13,7 @@ from picsift.web.feeds import Feed, tile
 from picsift.web.findings import hits
 from picsift.web.pages import cluster_map, duplicates
 from picsift.web.pages.search_controls import chips
-from picsift.web.parts import navigation
+from picsift.web.parts import controls, navigation
 from picsift.web.parts.grid import FORGET, SIMILAR, grid
 from picsift.web.parts.text import heading
 from picsift.web.parts.views import view
@@ -28,14 +28,7 @@ _NEAREST = 500  # how many photos stand for a search by picture, which has no ma
 def show(bench: Workbench) -> None:
     bar = st.container(horizontal=True, vertical_alignment="center", key="summary")
     with bar:
-        chosen = st.segmented_control(
-            "View",
-            _VIEWS,
-            format_func=_VIEWS.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            **navigation.linked("view", "groups"),
-        )
+        chosen = controls.segments("view", "View", _VIEWS)
         st.space("stretch")
     if chosen == "duplicates":
         duplicates.show(bench)
@@ -93,20 +86,18 @@ def _groups(
     if opened not in map(str, range(len(clusters))):
         cards = [
             {
-                "key": str(at),
+                "change": {"open": [str(at)]},
                 "title": each.name,
                 "detail": counted(len(each.photos), "photo"),
                 "cover": [tile(photo) for photo in each.photos[:3]],
             }
             for at, each in enumerate(clusters)
         ]
-        if chosen := view("cards", cards=cards):
-            _open(chosen["key"])
+        view("cards", cards=cards)
         return
     at = int(opened)
     with st.container(horizontal=True, vertical_alignment="center", key="opened"):
-        if st.button("All clusters", icon=":material/arrow_back:", type="tertiary"):
-            _open("")
+        controls.link("All clusters", "arrow_back", {"open": []})
         heading(clusters[at].name, counted(len(clusters[at].photos), "photo"))
         with st.popover("Rename", icon=":material/edit:"), st.form("rename", border=False):
             name = st.text_input("Cluster name", clusters[at].name, max_chars=80).strip()
@@ -115,11 +106,6 @@ def _groups(
                 st.rerun()
     feed = remembered("cluster", (key, at), lambda: Feed(map(tile, clusters[at].photos)))
     grid(bench, feed, place=at, actions=[SIMILAR, FORGET])
-
-
-def _open(number: str) -> None:
-    navigation.set_parameters(navigation.parameters() | {"open": [number]})
-    st.rerun()
 
 
 def _saving(bench: Workbench, clusters: list[Cluster]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from picsift.web.parts.actions import button
 from picsift.web.parts.text import explained, rows
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import change
@@ -29,7 +30,7 @@ def add_folder(bench: Workbench) -> None:
         st.rerun(scope="fragment")
     exclude = st.text_input("Leave out", placeholder="Screenshots, *.png (optional)")
     with explained():
-        if st.button("Add this folder", type="primary"):
+        if button("Add this folder", type="primary"):
             globs = [glob.strip() for glob in exclude.split(",") if glob.strip()]
             bench.intake.add(bench.intake.checked(typed), globs)
             st.rerun()
@@ -53,7 +54,7 @@ def forget(bench: Workbench, paths: Sequence[Path]) -> None:
     rows([(path.name or str(path), str(path.parent)) for path in paths])
     st.caption("They leave the library along with their labels. No file is deleted.")
     with st.container(horizontal=True):
-        sure = st.button("Forget", type="primary", key="really_forget")
+        sure = button("Forget", about=paths, type="primary")
         if st.button("Keep"):
             st.rerun()
     if sure:

@@ -10,7 +10,7 @@ from picsift.web.workbench import Workbench
 
 Action = dict[str, Any]
 
-# `frame` carries these out, on whichever page they are chosen.
+# assets/frame.js carries these out, on whichever page they are chosen.
 SIMILAR = {"kind": "similar", "label": "Find similar", "icon": "image_search", "global": True}
 MORE = {"kind": "more", "label": "More like this", "icon": "thumb_up", "global": True}
 LESS = {"kind": "less", "label": "Less like this", "icon": "thumb_down", "global": True}
@@ -24,19 +24,17 @@ def grid(
     place: Hashable,
     actions: Sequence[Action] = (SIMILAR,),
     style: str = "rows",
-    announce: bool = False,
 ) -> Action | None:
     """Returns an action that was chosen for some photos, with their `ids`.
 
     Keep `feed` in the session, as `remembered` does, or scrolling finds no more.
 
-    An action with `choices` is a list, and comes back with the `choice`. While `place` stays the
-    same, a new feed keeps the scroll position. With `announce`, the page runs again once the
-    first photos are on screen.
+    An action with `choices` is a menu, and comes back with the `choice`. While `place` stays the
+    same, a new feed keeps the scroll position.
     """
     bench.feeds[feed.id] = feed
     data: dict[str, Any] = feed.page() | {"feed": feed.id, "place": hash(place) % 2**31}
-    return view("grid", actions=actions, style=style, announce=announce, **data)
+    return view("grid", actions=actions, style=style, **data)
 
 
 def tiles_of(library: Library, photos: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Tile]:

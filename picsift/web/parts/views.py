@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from picsift.web.parts.navigation import keep_address
+from picsift.web.parts.actions import inbox
 
 ASSETS = Path(__file__).parents[1] / "assets"
 
@@ -32,13 +32,20 @@ def load_styles() -> None:
     st.html(f"<style>{_styles()}</style>")
 
 
-def view(script: str, *, width: str = "stretch", **data: Any) -> dict[str, Any] | None:
-    """Draw assets/`script`.js with `data`. Returns what the person has just done in it."""
-    result = _component()(
-        key=f"view_{script}",
+def view(
+    script: str, *, key: str = "", width: str = "stretch", **data: Any
+) -> dict[str, Any] | None:
+    """Draw assets/`script`.js with `data`. Returns what the person has just done in it.
+
+    `key` tells apart several views of one script on a page.
+    """
+    key, box = f"view_{script}{key and '.'}{key}", inbox()
+    sent = st.session_state.get(key, {}).get("outbox") or {}
+    action = box.take(key, sent.get("actions", []))
+    _component()(
+        key=key,
         width=width,
-        data={"script": script, **data},
-        on_action_change=keep_address,
+        data={"script": script, "inbox": box.id, "taken": box.taken.get(key, 0), "data": data},
+        on_outbox_change=lambda: None,  # declares the state
     )
-    action: dict[str, Any] | None = result.action
     return action

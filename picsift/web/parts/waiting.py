@@ -58,20 +58,8 @@ def abandon(title: str) -> None:
 def change(
     bench: Workbench, title: str, work: Callable[[OnProgress], object], done: str = ""
 ) -> NoReturn:
-    """Change the library, then draw the page anew.
-
-    The outcome shows among the jobs: the error, or text that `work` returns, or else `done`.
-    """
-
-    def run(job: Job[None]) -> None:
-        try:
-            said = work(job.report)
-        finally:
-            bench.edits += 1
-        job.message = said if isinstance(said, str) else done
-
-    job = bench.jobs.add(Job(title, run, quiet=True, stoppable=False))
-    wait_for(job)
+    """Change the library as `Workbench.change` does, then draw the page anew."""
+    wait_for(bench.change(title, work, done))
     st.rerun()
 
 

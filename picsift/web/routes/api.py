@@ -38,7 +38,8 @@ def routes(bench: Workbench) -> list[Route]:
 
 def job_record(job: Job[Any]) -> dict[str, Any]:
     names = ("id", "title", "state", "stage", "count", "fraction", "message", "stoppable")
-    return {name: getattr(job, name) for name in names} | {"details": job.details[:MAX_DETAILS]}
+    more = {"details": job.details[:MAX_DETAILS], "undoable": job.undo is not None}
+    return {name: getattr(job, name) for name in names} | more
 
 
 def _status(bench: Workbench, request: Request) -> dict[str, Any]:

@@ -6,7 +6,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from picsift.web.addresses import whole_number
+from picsift.web.addresses import grouped, whole_number
+from picsift.web.filter_controls import filter_controls
 from picsift.web.routes.api import job_record
 from picsift.web.routes.endpoints import NotFound, body, route
 from picsift.web.workbench import Workbench
@@ -16,7 +17,10 @@ def routes(bench: Workbench) -> list[Route]:
     return [
         route(bench, "/page/activity", _activity),
         route(bench, "/page/jobs/{id}", _dismiss, ["DELETE"]),
+        route(bench, "/page/jobs/{id}/undo", _undo, ["POST"]),
         route(bench, "/page/feeds/{id}", _feed),
+        route(bench, "/page/feeds/{id}/shown", _feed_shown, ["POST"]),
+        route(bench, "/page/filters", _filters),
         route(bench, "/page/pictures", _receive_picture, ["POST"]),
         route(bench, "/page/pictures/{id}", _picture),
         route(bench, "/page/reports/{name}", _report),
@@ -35,6 +39,21 @@ def _activity(bench: Workbench, request: Request) -> dict[str, Any]:
 def _dismiss(bench: Workbench, request: Request) -> dict[str, Any]:
     bench.jobs.dismiss(request.path_params["id"])
     return _activity(bench, request)
+
+
+def _undo(bench: Workbench, request: Request) -> dict[str, Any]:
+    if undo := bench.jobs.take_undo(request.path_params["id"]):
+        bench.change("Undoing", lambda _: undo(), "Undone.").wait()
+    return _activity(bench, request)
+
+
+def _filters(bench: Workbench, request: Request) -> list[dict[str, Any]]:
+    return filter_controls(bench.library, grouped(request.query_params.multi_items()))
+
+
+def _feed_shown(bench: Workbench, request: Request) -> None:
+    if feed := bench.feeds.get(request.path_params["id"]):
+        feed.on_screen.set()
 
 
 def _feed(bench: Workbench, request: Request) -> dict[str, Any]:

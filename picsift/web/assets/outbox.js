@@ -1,0 +1,69 @@
+// A view's actions go along with every run until the server has taken them: see parts/actions.py.
+
+import { running } from "./idle.js";
+
+const PATIENCE_MS = 4000;
+const waiting = new Set();
+let number = 0;
+
+export class Outbox {
+  #actions = [];
+  #inbox;
+  #post;
+
+  send(action) {
+    number = Math.max(number + 1, Date.now()); // a reloaded page may meet the same inbox
+    if (action) this.#actions.push({ inbox: this.#inbox, number, action });
+    if (action) waiting.add(this);
+    this.#post("outbox", { number, actions: [...this.#actions] });
+  }
+
+  hear({ inbox, taken }, post) {
+    [this.#inbox, this.#post] = [inbox, post];
+    this.#actions = this.#actions.filter((each) => each.inbox === inbox && each.number > taken);
+    if (!this.#actions.length) this.close();
+  }
+
+  close() {
+    waiting.delete(this);
+  }
+}
+
+// Streamlit's own buttons give no receipt: theirs is the end of the run that they start.
+export const STREAMLIT_BUTTON = ".stButton button, .stFormSubmitButton button";
+let clicked = -Infinity;
+let begun = true;
+function note({ type, key, target }) {
+  const sent = type === "click" ? STREAMLIT_BUTTON : key === "Enter" && ".stForm input";
+  if (sent && target.closest?.(sent)) [clicked, begun] = [performance.now(), false];
+}
+for (const type of ["click", "keydown"]) addEventListener(type, note, { capture: true });
+addEventListener("picsift-run", () => (begun = true));
+
+const unanswered = () =>
+  waiting.size > 0 || (performance.now() - clicked < PATIENCE_MS && (!begun || running()));
+
+let turn = Promise.resolve();
+
+/** Calls `leave` once earlier actions have arrived, as they would be lost with their page. */
+export function inTurn(leave) {
+  turn = turn.then(async () => {
+    const deadline = performance.now() + PATIENCE_MS;
+    while (unanswered() && performance.now() < deadline)
+      await new Promise((resolve) => setTimeout(resolve, 25));
+    waiting.clear();
+    leave();
+  });
+}
+
+addEventListener(
+  "click",
+  (event) => {
+    const link = event.target.closest?.('[data-testid="stTopNavLink"]');
+    if (!link || !event.isTrusted || !unanswered()) return;
+    event.preventDefault();
+    event.stopPropagation();
+    inTurn(() => link.click());
+  },
+  { capture: true },
+);

@@ -1,0 +1,65 @@
+"""What a person does reaches the page once, and for the thing that it was meant for.
+
+Streamlit ends a run as soon as the browser asks for another, and forgets the click that the first
+was carrying. Here an action waits until a run has come as far as taking it.
+"""
+
+import secrets
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+
+@dataclass
+class Inbox:
+    """One browser tab's. Views number their actions, and send them until they hear `taken`."""
+
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    taken: dict[str, int] = field(default_factory=dict)
+    clicks: set[str] = field(default_factory=set)
+    more: bool = False
+
+    def take(self, view: str, sent: list[dict[str, Any]]) -> dict[str, Any] | None:
+        # After a restart, the browser still sends what was meant for the server before.
+        mine = [e for e in sent if e["inbox"] == self.id and e["number"] > self.taken.get(view, 0)]
+        if not mine:
+            return None
+        self.taken[view] = mine[0]["number"]
+        self.more |= len(mine) > 1
+        return dict(mine[0]["action"])
+
+
+def inbox() -> Inbox:
+    found: Inbox = st.session_state.setdefault("inbox", Inbox())
+    return found
+
+
+@contextmanager
+def answering() -> Iterator[None]:
+    """Stands around a whole page, and runs it again while actions wait."""
+    inbox().more = False
+    yield
+    inbox().clicks.clear()  # their buttons have gone
+    if inbox().more:
+        st.rerun()
+
+
+def button(label: str, *, about: Hashable = None, **options: Any) -> bool:
+    """`st.button`, for one thing. When it comes to be `about` another, a late click is dropped."""
+    return _clicked(st.button, label, about, options)
+
+
+def submit(label: str, *, about: Hashable = None, **options: Any) -> bool:
+    """The same as `button`, in a form."""
+    return _clicked(st.form_submit_button, label, about, options)
+
+
+def _clicked(draw: Callable[..., bool], label: str, about: Hashable, options: Any) -> bool:
+    key, clicks = f"click.{hash((label, repr(about)))}", inbox().clicks
+    draw(label, key=key, on_click=lambda: clicks.add(key), **options)
+    clicked = key in clicks
+    clicks.discard(key)
+    return clicked
