@@ -14,6 +14,7 @@ _UNREAD = frozenset({".exr", ".jxr", ".pcd", ".pcx", ".psb", ".tga", ".wdp", ".x
 _VIDEOS = ".3g2 .3gp .avi .flv .insv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .ogv .webm .wmv"
 
 PHOTO_SUFFIXES = frozenset(f"{_STILLS} {_EDITORS} {_RECENT} {_RAW}".split())
+RAW_SUFFIXES = frozenset(_RAW.split())
 VIDEO_SUFFIXES = frozenset(_VIDEOS.split())
 
 

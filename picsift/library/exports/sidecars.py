@@ -1,109 +1,76 @@
-"""Labels as keywords (dc:subject) in XMP sidecars, which keep all else that they hold."""
+"""Edit the XMP sidecars beside photos, which keep all else that they hold."""
 
-import json
 import os
-import re
 import shutil
-from collections.abc import Sequence
+import uuid
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import cast
-from xml.dom.minidom import Document, Element, Text
-from xml.parsers.expat import ExpatError
 
-from defusedxml import minidom
-
+from picsift.library.exports.keywords import set_keywords
+from picsift.library.exports.xmp_document import NOT_XMP, XmpDocument
 from picsift.library.labelling import Labelled
 from picsift.library.results import Results
-
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-DC = "http://purl.org/dc/elements/1.1/"
-# Holds the keywords that each set added, so that a later export can take back a corrected one.
-OURS = "urn:picsift:xmp:1"
-_EMPTY = f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="{RDF}"/></x:xmpmeta>'.encode()
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+from picsift.photos.kinds import RAW_SUFFIXES
+from picsift.photos.tags import read_tags
 
 
 def write_sidecars(photos: Sequence[Labelled], set_name: str) -> Results[Path]:
+    return write_keywords({photo.path: photo.labels for photo in photos}, set_name)
+
+
+def write_keywords(
+    keywords: Mapping[Path, Sequence[str]],
+    source: str,
+    *,
+    edit: Callable[[XmpDocument, Path], None] = lambda xmp, photo: None,
+) -> Results[Path]:
+    """Give each photo its `keywords`, in place of those that `source` gave it before.
+
+    `edit` may add more to a photo's sidecar.
+    """
     # A RAW file and its JPEG can share one sidecar.
-    keywords: dict[Path, list[str]] = {}
-    for photo in photos:
-        if photo.path.is_file():
-            labels = [_NOT_XML.sub(" ", label) for label in photo.labels]
-            keywords.setdefault(_sidecar(photo.path), []).extend(labels)
+    sharers: dict[Path, list[Path]] = {}
     written, notes = [], []
-    for sidecar, labels in keywords.items():
-        if labels or sidecar.exists():
+    for photo in filter(Path.is_file, keywords):
+        if any(folder.suffix == ".photoslibrary" for folder in photo.parents):
+            notes.append("Photos inside an Apple Photos library were skipped: it is never changed.")
+            continue
+        for sidecar in _sidecars(photo):
+            sharers.setdefault(sidecar, []).append(photo)
+    for sidecar, photos in sharers.items():
+        wanted = [keyword for photo in photos for keyword in keywords[photo]]
+        if wanted or sidecar.exists():
             try:
-                before = sidecar.read_bytes() if sidecar.exists() else _EMPTY
-                _replace(sidecar, with_keywords(before, set_name, labels))
+                before = sidecar.read_bytes() if sidecar.exists() else None
+                xmp = XmpDocument(before)
+                set_keywords(xmp, source, wanted, read_tags(photos[0]))
+                edit(xmp, photos[0])
+                if xmp.packet() != before:
+                    _replace(sidecar.resolve(), xmp.packet())
                 written.append(sidecar)
             except OSError as error:
                 notes.append(f"Skipped {sidecar}: {error.strerror}.")
-            except (ExpatError, ValueError, IndexError):
+            except NOT_XMP:
                 notes.append(f"Skipped {sidecar}: it is not valid XMP, so it was left as it is.")
     return Results(written, notes)
 
 
-def with_keywords(xmp: bytes, set_name: str, keywords: Sequence[str]) -> bytes:
-    document: Document = minidom.parseString(xmp)
-    bag = _bag(document)
-    holder = cast(Element, cast(Element, bag.parentNode).parentNode)
-    added: dict[str, list[str]] = json.loads(holder.getAttributeNS(OURS, "added") or "{}")
-    stale = set(added.pop(set_name, ()))
-    of_other_sets = {keyword for each in added.values() for keyword in each}
-    kept = set()
-    for item in bag.getElementsByTagNameNS(RDF, "li"):
-        keyword = "".join(node.data for node in item.childNodes if isinstance(node, Text)).strip()
-        if keyword in stale - of_other_sets:
-            bag.removeChild(item)
-        else:
-            kept.add(keyword)
-    added[set_name] = [k for k in dict.fromkeys(keywords) if k not in kept or k in of_other_sets]
-    for keyword in added[set_name]:
-        if keyword not in kept:
-            _append(document, bag, RDF, "li").appendChild(document.createTextNode(keyword))
-    holder.setAttribute("xmlns:picsift", OURS)
-    holder.setAttributeNS(OURS, "picsift:added", json.dumps(added, sort_keys=True))
-    # Without an XML declaration, which an XMP packet does not have.
-    return "\n".join(node.toxml() for node in document.childNodes).encode() + b"\n"
+def _sidecars(photo: Path) -> list[Path]:
+    """All that exist. Lightroom reads only IMG.xmp, and for RAW only; the others read it too."""
+    long, short = _named(photo, photo.name), _named(photo, photo.stem)
+    existing = list(filter(Path.exists, (long, short)))
+    if photo.suffix.lower() in RAW_SUFFIXES:
+        return list(dict.fromkeys([*existing, short]))
+    return existing or [long]
 
 
-def _bag(document: Document) -> Element:
-    root = document.getElementsByTagNameNS(RDF, "RDF")[0]
-    descriptions = _children(root, RDF, "Description")
-    for description in descriptions:
-        for subject in _children(description, DC, "subject"):
-            return (_children(subject, RDF, "Bag") + _children(subject, RDF, "Seq"))[0]
-    if not descriptions:
-        descriptions = [_append(document, root, RDF, "Description")]
-        descriptions[0].setAttribute(f"{root.prefix}:about", "")
-    return _append(document, _append(document, descriptions[0], DC, "subject"), RDF, "Bag")
-
-
-def _children(parent: Element, namespace: str, name: str) -> list[Element]:
-    return [e for e in parent.getElementsByTagNameNS(namespace, name) if e.parentNode is parent]
-
-
-def _append(document: Document, parent: Element, namespace: str, name: str) -> Element:
-    rdf_prefix = document.getElementsByTagNameNS(RDF, "RDF")[0].prefix
-    element = document.createElementNS(
-        namespace, f"{'dc' if namespace == DC else rdf_prefix}:{name}"
-    )
-    if namespace == DC:
-        element.setAttribute("xmlns:dc", DC)
-    parent.appendChild(element)
-    return element
-
-
-def _sidecar(photo: Path) -> Path:
-    """An existing one under darktable's or Lightroom's naming, else a new one under darktable's."""
-    names = [stem + suffix for stem in (photo.name, photo.stem) for suffix in (".xmp", ".XMP")]
-    candidates = [photo.with_name(name) for name in names]
-    return next((path for path in candidates if path.exists()), candidates[0])
+def _named(photo: Path, stem: str) -> Path:
+    usual = photo.with_name(f"{stem}.xmp")
+    return next(filter(Path.exists, (usual, photo.with_name(f"{stem}.XMP"))), usual)
 
 
 def _replace(sidecar: Path, xmp: bytes) -> None:
-    partial = sidecar.with_name(f".picsift-{os.getpid()}.partial")
+    partial = sidecar.with_name(f".picsift-{uuid.uuid4().hex}.partial")
     try:
         with partial.open("wb") as file:
             file.write(xmp)

@@ -1,0 +1,103 @@
+"""An XMP packet that is edited in place, so that all which picsift does not know of is kept."""
+
+from xml.dom.minidom import Document, Element, Text
+from xml.parsers.expat import ExpatError
+
+from defusedxml import minidom
+
+NAMESPACES = {
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "digiKam": "http://www.digikam.org/ns/1.0/",
+    "picsift": "urn:picsift:xmp:1",
+}
+NOT_XMP = (ExpatError, ValueError, IndexError)
+_RDF = NAMESPACES["rdf"]
+_EMPTY = f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="{_RDF}"/></x:xmpmeta>'.encode()
+
+
+class XmpDocument:
+    """Names are like "dc:subject", with the prefixes of `NAMESPACES` whatever the file's own are.
+
+    Raises one of `NOT_XMP` for a damaged packet.
+    """
+
+    def __init__(self, packet: bytes | None = None) -> None:
+        self._document: Document = minidom.parseString(packet or _EMPTY)
+        self._root = self._document.getElementsByTagNameNS(_RDF, "RDF")[0]
+        if not self.children(self._root, "rdf:Description"):
+            self.append(self._root, "rdf:Description").setAttribute(
+                f"{self._root.prefix}:about", ""
+            )
+        self.descriptions = self.children(self._root, "rdf:Description")
+
+    def children(self, parent: Element, name: str) -> list[Element]:
+        prefix, local = name.split(":")
+        found = parent.getElementsByTagNameNS(NAMESPACES[prefix], local)
+        return [element for element in found if element.parentNode is parent]
+
+    def append(self, parent: Element, name: str, text: str | None = None) -> Element:
+        prefix, local = name.split(":")
+        spelled = f"{self._root.prefix}:{local}" if prefix == "rdf" else name
+        element = self._document.createElementNS(NAMESPACES[prefix], spelled)
+        if prefix != "rdf":
+            element.setAttribute(f"xmlns:{prefix}", NAMESPACES[prefix])
+        if text is not None:
+            element.appendChild(self._document.createTextNode(text))
+        parent.appendChild(element)
+        return element
+
+    def texts(self, name: str) -> list[str] | None:
+        """The items of a top-level list, or None if there is no such list."""
+        holder = self._list(name)
+        return None if holder is None else list(map(_text, self.children(holder, "rdf:li")))
+
+    def set_texts(self, name: str, texts: list[str]) -> None:
+        holder = self._list(name)
+        if holder is None:
+            holder = self.append(self.append(self.descriptions[0], name), "rdf:Bag")
+        items = self.children(holder, "rdf:li")
+        for item in items:
+            if _text(item) not in texts:
+                holder.removeChild(item)
+        for text in dict.fromkeys(texts):
+            if text not in map(_text, items):
+                self.append(holder, "rdf:li", text)
+
+    def value(self, name: str) -> str:
+        """A simple property. Other programs rewrite an attribute as an element, and back."""
+        prefix, local = name.split(":")
+        values = (
+            text
+            for holder in self.descriptions
+            for text in (
+                holder.getAttributeNS(NAMESPACES[prefix], local),
+                *map(_text, self.children(holder, name)),
+            )
+        )
+        return next(filter(None, values), "")
+
+    def set_value(self, name: str, text: str) -> None:
+        prefix, local = name.split(":")
+        for holder in self.descriptions:
+            if holder.hasAttributeNS(NAMESPACES[prefix], local):
+                holder.removeAttributeNS(NAMESPACES[prefix], local)
+            for element in self.children(holder, name):
+                holder.removeChild(element)
+        self.descriptions[0].setAttribute(f"xmlns:{prefix}", NAMESPACES[prefix])
+        self.descriptions[0].setAttributeNS(NAMESPACES[prefix], name, text)
+
+    def packet(self) -> bytes:
+        """Without an XML declaration, which an XMP packet does not have."""
+        return "\n".join(node.toxml() for node in self._document.childNodes).encode() + b"\n"
+
+    def _list(self, name: str) -> Element | None:
+        for holder in self.descriptions:
+            for found in self.children(holder, name):
+                return (self.children(found, "rdf:Bag") + self.children(found, "rdf:Seq"))[0]
+        return None
+
+
+def _text(element: Element) -> str:
+    return "".join(node.data for node in element.childNodes if isinstance(node, Text)).strip()

@@ -1,0 +1,54 @@
+"""Copies for sharing, which hold no tag but the date and, if wanted, the place."""
+
+from datetime import datetime
+from pathlib import Path
+
+from PIL import ExifTags, Image
+
+from picsift.errors import UnreadablePhoto
+from picsift.photos.decoder import decode
+
+
+def write_jpeg(
+    source: Path, target: Path, taken_at: datetime | None, place: tuple[float, float] | None
+) -> None:
+    """Upright, in sRGB and at full size."""
+    exif = Image.Exif()
+    if taken_at:
+        stamp = f"{taken_at.year:04}:{taken_at:%m:%d %H:%M:%S}"
+        exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = stamp
+    if place:
+        gps, (lat, lon) = ExifTags.GPS, place
+        exif.get_ifd(ExifTags.IFD.GPSInfo).update(
+            {
+                gps.GPSLatitudeRef: "NS"[lat < 0],
+                gps.GPSLatitude: _sexagesimal(lat),
+                gps.GPSLongitudeRef: "EW"[lon < 0],
+                gps.GPSLongitude: _sexagesimal(lon),
+            }
+        )
+    decode(source).image.save(target, "JPEG", quality=95, exif=exif)
+
+
+def write_placeless_video(source: Path, target: Path) -> None:
+    """The same pictures and sound, without the tags and data tracks in which places are kept."""
+    import av
+
+    try:
+        with av.open(source, metadata_errors="ignore") as old, av.open(target, "w") as new:
+            if "creation_time" in old.metadata:
+                new.metadata["creation_time"] = old.metadata["creation_time"]
+            kept = [*old.streams.video[:1], *old.streams.audio[:1]]
+            tracks = {track.index: new.add_stream_from_template(track, True) for track in kept}
+            for packet in old.demux(kept):
+                if packet.size:
+                    packet.stream = tracks[packet.stream.index]
+                    new.mux(packet)
+            new.start_encoding()  # or a video without a frame leaves no file
+    except (av.FFmpegError, ValueError) as error:
+        raise UnreadablePhoto("The video cannot be copied without its place.") from error
+
+
+def _sexagesimal(angle: float) -> tuple[float, float, float]:
+    minutes, seconds = divmod(abs(angle) * 3600, 60)
+    return *divmod(minutes, 60), round(seconds, 4)
