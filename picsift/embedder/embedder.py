@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from picsift.embedder.derivation import derivation_of
+from picsift.embedder.hardware import gpu_notes
 from picsift.embedder.head import read_head
 from picsift.embedder.info import describe
 from picsift.embedder.loader import Loader
@@ -50,15 +52,18 @@ class Embedder:
         self.info = replace(base, name=name)
         self.exact = exact
         self._loader = Loader(self.info, exact=exact)
+        self._derivation = derivation_of(self.info, progress)
+        text_model = self._derivation.base if self._derivation else self.info
+        self._text_loader = Loader(text_model, exact=exact) if self._derivation else self._loader
         precision = "exact" if exact else "tuned"
         self._cache = TextCache(
-            cache_folder() / "texts" / f"{self.info.text_fingerprint}-{precision}.sqlite"
+            cache_folder() / "texts" / f"{text_model.text_fingerprint}-{precision}.sqlite"
         )
 
     @property
     def notes(self) -> list[str]:
         """What the user should know about the towers loaded so far, such as a fall to fp32."""
-        return self._loader.notes
+        return list(dict.fromkeys([*self._loader.notes, *self._text_loader.notes, *gpu_notes()]))
 
     def image_tower(self, progress: OnProgress = silent) -> ImageTower:
         return self._loader.image(progress)
@@ -89,7 +94,7 @@ class Embedder:
         known = self._cache.get(texts) if cache else {}
         wanted = [text for text in dict.fromkeys(texts) if text not in known]
         if wanted:
-            tower = self._loader.text(progress, count=len(wanted))
+            tower = self._text_loader.text(progress, count=len(wanted))
             rows: list[Vectors] = []
             stored = 0
             for vectors in in_streams(
@@ -102,11 +107,12 @@ class Embedder:
                 if len(wanted) > 1:
                     progress(Progress("Embedding texts", len(rows), len(wanted), "texts"))
             known.update(zip(wanted, rows, strict=True))
-        return self._matrix([known[text] for text in texts])
+        found = self._matrix([known[text] for text in texts])
+        return self._derivation(found) if self._derivation else found
 
     def reading(self, text: str, progress: OnProgress = silent) -> Reading:
         """Whether the model sees nothing of the text, all of it, or only its start."""
-        return self._loader.text(progress).reading(_encodable(text))
+        return self._text_loader.text(progress).reading(_encodable(text))
 
     def warm(self, progress: OnProgress = silent) -> None:
         """Load both towers now, text first, so that the first search does not wait."""

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import platform
+import re
 import sys
 from functools import cache
 
@@ -10,6 +11,13 @@ from picsift.errors import ModelError
 
 # Each stream holds its own activations, and beyond this they only compete for memory bandwidth.
 MAX_STREAMS = 16
+GPU_ERRORS = (RuntimeError, AssertionError)  # as torch raises them
+
+_failures: list[str] = []
+
+
+class GpuFailed(Exception):
+    """The GPU has been given up, so `device` now names the CPU."""
 
 
 def cores() -> int:
@@ -22,9 +30,21 @@ def device() -> str:
     chosen = os.environ.get("PICSIFT_DEVICE", "").strip().lower()
     if chosen not in ("", "cpu", "cuda", "mps"):
         raise ModelError(f"PICSIFT_DEVICE must be cpu, cuda or mps, not {chosen}.")
-    if chosen not in ("", "cpu") and chosen != _best_device():
+    if chosen == "cpu":
+        return chosen
+    found = _best_device()
+    if chosen not in ("", found):
         raise ModelError(f"PICSIFT_DEVICE is {chosen}, but torch finds no such device.")
-    return chosen or _best_device()
+    return "cpu" if _failures else found
+
+
+def give_up_gpu(error: Exception) -> None:
+    """For the rest of this process's life."""
+    _failures.append(re.split(r"\n|\. ", str(error).strip())[0][:120].rstrip("."))
+
+
+def gpu_notes() -> list[str]:
+    return [f"The graphics card cannot be used, so the processor is: {c}." for c in _failures[:1]]
 
 
 @cache
@@ -34,9 +54,15 @@ def _best_device() -> str:
 
     import torch
 
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
+    if not (torch.cuda.is_available() or torch.backends.mps.is_available()):
+        return "cpu"
+    found = "cuda" if torch.cuda.is_available() else "mps"
+    try:  # torch also lists a card that is too old for its kernels, or full
+        ones = torch.ones(8, 8, device=found)
+        (ones @ ones).sum().item()
+    except GPU_ERRORS as error:
+        give_up_gpu(error)
+    return found
 
 
 def _has_nvidia_driver() -> bool:

@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -31,7 +32,7 @@ class Loader:
 
     def image(self, progress: OnProgress) -> ImageTower:
         def load() -> ImageTower:
-            if hardware.device() != "cpu" or self._export("image", progress).runs == "torch":
+            if self._on_gpu(progress) or self._export("image", progress).runs == "torch":
                 return self._torch(progress).image()
 
             from picsift.embedder.tuned.runtime import OnnxImages
@@ -43,7 +44,7 @@ class Loader:
 
     def text(self, progress: OnProgress, *, count: int = 1) -> TextTower:
         """The quickest tower for this many texts."""
-        on_gpu = count >= GPU_TEXTS and hardware.device() != "cpu"
+        on_gpu = count >= GPU_TEXTS and self._on_gpu(progress)
         if on_gpu or (export := self._export("text", progress)).runs == "torch":
             return self._once("torch text", lambda: self._torch(progress).text())
 
@@ -55,6 +56,13 @@ class Loader:
             lambda: WordRows(folder, checkpoint_of(self._info.folder, progress), export.text),
         )
         return self._once(f"text {bulk=}", lambda: OnnxTexts(folder, rows, bulk=bulk))
+
+    def _on_gpu(self, progress: OnProgress) -> bool:
+        """Loads the model there, unless it does not fit."""
+        if hardware.device() != "cpu":
+            with suppress(hardware.GpuFailed):
+                self._load_torch(progress)
+        return hardware.device() != "cpu"
 
     def _export(self, side: Side, progress: OnProgress) -> Export:
         def load() -> Export:
@@ -73,6 +81,10 @@ class Loader:
         return self._once(f"{side} export", load)
 
     def _torch(self, progress: OnProgress) -> Towers:
+        self._on_gpu(progress)
+        return self._load_torch(progress)
+
+    def _load_torch(self, progress: OnProgress) -> Towers:
         def load() -> Towers:
             progress(Progress("Loading the model", unit="steps"))
             folder, device = self._info.folder, hardware.device()

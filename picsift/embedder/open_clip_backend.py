@@ -4,7 +4,7 @@ import threading
 import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import open_clip
@@ -13,6 +13,7 @@ from safetensors.torch import save_file
 
 from picsift.embedder.download import fetch
 from picsift.embedder.layout import open_clip_config, unloadable
+from picsift.embedder.placement import Placement
 from picsift.embedder.preprocess import Preprocess
 from picsift.embedder.towers import Array, Reading
 from picsift.errors import ModelError
@@ -56,35 +57,28 @@ def load_tokenizer(folder: Path) -> Any:
 
 class OpenClipTowers:
     def __init__(self, folder: Path, *, device: str, exact: bool) -> None:
-        self._folder = folder
-        self._model = load_model(folder).to(device)
-        self._device = device
-        self._half = device != "cpu" and not exact
-        self._one_at_a_time = threading.Lock()
+        self._folder, self._device = folder, device
+        self._placement = Placement(lambda: load_model(folder), device=device, exact=exact)
 
     def image(self) -> "OpenClipImages":
         return OpenClipImages(
             Preprocess.of(open_clip_config(self._folder)),
-            lambda pixels: self._run(self._model.encode_image, pixels),
+            lambda pixels: self._run("encode_image", pixels),
             batch_size=16 if self._device == "cpu" else 64,
         )
 
     def text(self) -> "OpenClipTexts":
         return OpenClipTexts(
             load_tokenizer(self._folder),
-            lambda ids: self._run(self._model.encode_text, ids),
+            lambda ids: self._run("encode_text", ids),
             batch_size=32 if self._device == "cpu" else 256,
         )
 
-    def _run(self, encode: Callable[[torch.Tensor], torch.Tensor], batch: torch.Tensor) -> Vectors:
-        with self._one_at_a_time, torch.inference_mode():
-            batch = batch.to(self._device)
-            with torch.autocast(self._device, torch.float16, enabled=self._half):
-                vectors = encode(batch)
-            if self._half and not vectors.isfinite().all():  # some models overflow half precision
-                self._half = False
-                vectors = encode(batch)
-            return unit(vectors.float().cpu().numpy())
+    def _run(self, method: str, batch: torch.Tensor) -> Vectors:
+        def encode(model: Any, device: str) -> Array:
+            return cast(Array, getattr(model, method)(batch.to(device)).float().cpu().numpy())
+
+        return unit(self._placement.run(encode))
 
 
 class OpenClipImages:

@@ -14,6 +14,7 @@ from sentence_transformers import SentenceTransformer
 from transformers.utils import logging
 
 from picsift.embedder.layout import SENTENCE_CONFIG, SETTINGS_SUFFIXES, files_in, unloadable
+from picsift.embedder.placement import Placement
 from picsift.embedder.storage import digest, file_digest
 from picsift.embedder.towers import Array, Reading
 from picsift.errors import ModelError
@@ -30,13 +31,11 @@ class SentenceTowers:
     streams = 1
 
     def __init__(self, folder: Path, *, device: str, exact: bool) -> None:
-        self._model = _load(folder, device)
-        self._device = device
-        self._half = device != "cpu" and not exact
+        self._placement = Placement(lambda: _load(folder), device=device, exact=exact)
         self._lock = threading.Lock()
         self.batch_size = 16 if device == "cpu" else 64
-        self._tokenizer = self._model.tokenizer
-        config = self._model.transformers_model.config
+        self._tokenizer = self._placement.model.tokenizer
+        config = self._placement.model.transformers_model.config
         positions = getattr(config.get_text_config(), "max_position_embeddings", 512)
         self._length = min(self._tokenizer.model_max_length, positions)
         # SigLIP reads its last position, so padding to the longest text would change its vectors.
@@ -64,20 +63,24 @@ class SentenceTowers:
         inputs = [
             {"text": item} if isinstance(item, str) else Image.fromarray(item) for item in items
         ]
-        with self._lock, torch.autocast(self._device, torch.float16, enabled=self._half):
-            vectors = self._model.encode(
+
+        def encode(model: Any, device: str) -> Array:
+            vectors: Array = model.encode(
                 inputs,
                 batch_size=len(inputs),
                 show_progress_bar=False,
                 processing_kwargs={"text": self._text},
             )
-        return unit(vectors)
+            return vectors
+
+        with self._lock:
+            return unit(self._placement.run(encode))
 
 
 def facts(source: str, progress: OnProgress) -> dict[str, Any]:
     """The fields of a ModelInfo. A job for a child process."""
     folder = Path(source)
-    model = _load(folder, "cpu")
+    model = _load(folder)
     inner = model.transformers_model
     if _lacks_weights(inner, folder):
         raise ModelError(f"The model in {folder} lacks some of its weights.")
@@ -108,11 +111,11 @@ def facts(source: str, progress: OnProgress) -> dict[str, Any]:
     }
 
 
-def _load(folder: Path, device: str) -> Any:
+def _load(folder: Path) -> Any:
     logging.disable_progress_bar()
     try:
         model = SentenceTransformer(
-            str(folder), device=device, local_files_only=True, model_kwargs={"dtype": torch.float32}
+            str(folder), device="cpu", local_files_only=True, model_kwargs={"dtype": torch.float32}
         )
     except Exception as error:  # it passes on whatever transformers or safetensors raises
         raise unloadable(folder, error) from error

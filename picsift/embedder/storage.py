@@ -58,9 +58,13 @@ def recall(kind: str, key: object) -> Any:
 
 
 def remember(kind: str, key: object, value: object) -> None:
-    path = cache_folder() / kind / f"{digest(key)}.json"
+    write_cached(cache_folder() / kind / f"{digest(key)}.json", json.dumps(value).encode())
+
+
+def write_cached(path: Path, content: bytes) -> None:
+    """Whole or not at all."""
     draft = path.with_suffix(f".{uuid.uuid4().hex}")
     with writing_cache():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(json.dumps(value))
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        draft.write_bytes(content)
         draft.replace(path)

@@ -3,12 +3,13 @@
 import os
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from picsift.embedder import DEFAULT_MODEL, Embedder
-from picsift.embedder.info import checkpoint_of
+from picsift.embedder.derivation import Derivation, record_derivation
+from picsift.embedder.info import checkpoint_of, describe
 from picsift.errors import InputError, ModelError
 from picsift.finetune.captions.report import make_report
 from picsift.finetune.data.checking import DataLike, as_data, open_splits
@@ -87,6 +88,10 @@ def finetune(
                     write_model(workspace.draft, weights, base=info.folder)
                     write_pages(workspace.draft, report, splits.test.photos)
                 workspace.publish()
+                if outcome.text_map is not None:
+                    with suppress(ModelError):  # a full cache only makes the first use slower
+                        tuned = describe(str(workspace.out), workspace.out, silent)
+                        record_derivation(tuned, Derivation(info, outcome.text_map), silent)
     return report
 
 

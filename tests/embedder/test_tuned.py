@@ -56,6 +56,14 @@ def test_a_class_token_layer_scale_and_projection_are_exported(tmp_path, picture
     assert ways(embedder) == ["fp32", "fp32"]
 
 
+def test_a_patch_size_that_does_not_divide_the_picture_runs_in_int8(tmp_path, pictures):
+    shape = {"img_size": 32, "patch_size": 7, "embed_dim": 64, "depth": 2, "num_heads": 2}
+    config = config_with(vision_cfg={"timm_model_kwargs": shape})
+    embedder = Embedder(make_tiny_model(tmp_path, config=config))
+    assert worst_cosine(embedder, pictures) > 0.995
+    assert ways(embedder) == ["int8", "int8"]
+
+
 def test_outlier_channels_that_ruin_plain_int8_are_smoothed_away(model_copy, pictures):
     def plant(weights):
         for block in ("visual.trunk.blocks.0", "visual.trunk.blocks.1"):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import asdict
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 from picsift.embedder import Embedder
 from picsift.errors import Cancelled, InputError
@@ -19,6 +21,7 @@ from picsift.finetune.data.checking import open_split
 from picsift.finetune.output.workspace import Workspace
 from picsift.finetune.retrieval import Embedded
 from picsift.progress import silent
+from tests.embedder.conftest import plain_vectors
 from tests.finetune.shapes import write_shapes, write_table
 
 # A model of random weights has no general search to keep.
@@ -33,7 +36,6 @@ def tuned(shapes, tiny_model, tmp_path_factory):
 
 def plain_open_clip(folder, data):
     import open_clip
-    from PIL import Image
 
     model, preprocess = open_clip.create_model_from_pretrained(f"local-dir:{folder}")
     tokenizer = open_clip.get_tokenizer(f"local-dir:{folder}")
@@ -56,6 +58,27 @@ def test_the_adapter_keeps_the_image_fingerprint(tuned, tiny_model):
     assert new.image_fingerprint == base.image_fingerprint
     assert new.text_fingerprint != base.text_fingerprint
     assert not tuned.needs_reindex
+
+
+def test_a_tuned_model_prepares_and_embeds_nothing_again(tuned, shapes, tiny_model, tmp_path):
+    texts, steps = ["a small red circle", "a large blue square"], []
+    Embedder(tiny_model).embed_texts(texts, cache=True)
+    again = finetune(shapes, tmp_path / "again", model=tuned.out, **QUICK, **FREE)
+    moved = Path(again.out).rename(tmp_path / "moved")
+    for folder in (tuned.out, moved):
+        vectors = Embedder(folder).embed_texts(texts, steps.append, cache=True)
+        plain = plain_vectors(folder, [Image.new("RGB", (9, 9))], texts)[1]
+        untuned = Embedder(tiny_model).embed_texts(texts)
+        assert np.linalg.norm(vectors - plain) < np.linalg.norm(untuned - plain) / 3
+    assert steps == []
+
+
+def test_a_tuned_model_outlives_its_base(shapes, tiny_model, tmp_path):
+    base = shutil.copytree(tiny_model, tmp_path / "base")
+    out = finetune(shapes, tmp_path / "out", model=base, seed=3, **QUICK, **FREE).out
+    derived = Embedder(out).embed_texts(["a red circle"])
+    shutil.rmtree(base)
+    assert (derived @ Embedder(out).embed_texts(["a red circle"]).T).item() > 0.995
 
 
 def test_evaluate_repeats_the_reports_figures_from_cached_vectors(tuned, shapes, tiny_model):

@@ -77,6 +77,10 @@ class _Writer:
         return self.linear(plan.head, x) if plan.head else x
 
     def patches(self, pixels: str, height: int, width: int) -> str:
+        # As in a convolution, an edge that is narrower than a patch is left out.
+        size = self.op("Shape", pixels, start=1)
+        whole = self.op("Sub", size, self.op("Mod", size, [height, width]))
+        pixels = self.op("Slice", pixels, [0, 0], whole, [1, 2])
         columns = self.op("Reshape", pixels, [3, 0, -1, width])
         columns = self.op("Transpose", columns, perm=[2, 0, 1, 3])
         grid = self.op("Reshape", columns, [0, 3, -1, height * width])

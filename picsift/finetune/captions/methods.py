@@ -2,7 +2,6 @@
 
 import torch
 from safetensors.torch import load_file
-from torch import Tensor
 
 from picsift.embedder import ModelInfo
 from picsift.embedder.info import checkpoint_of
@@ -29,17 +28,24 @@ def tune(
             with torch.random.fork_rng(devices=[]):
                 return tune_towers(info, splits, settings, workspace, watchers, team)
         except torch.OutOfMemoryError:
-            raise InputError("The GPU ran out of memory: lower --chunk-size.") from None
+            raise InputError(
+                "The GPU ran out of memory: lower the chunk size, or use the adapter."
+            ) from None
 
     checkpoint = checkpoint_of(info.folder, watchers.progress)
     if not text_projection(checkpoint.tensors):
         raise ModelError(f"{info.name} has no text projection to adapt: use the method lora.")
 
-    def fit() -> tuple[Outcome, Tensor]:
+    def fit() -> Outcome:
         material, [test] = material_of(info, splits, settings, watchers.progress, with_test=True)
         matrix, stage = fit_adapter(material, settings, watchers)
-        after = adapted(test, matrix)
-        return Outcome(before=test, after=after, stages=(stage,), images_changed=False), matrix
+        return Outcome(
+            before=test,
+            after=adapted(test, matrix),
+            stages=(stage,),
+            images_changed=False,
+            text_map=matrix.numpy(),
+        )
 
-    outcome, matrix = team.from_main(fit)
-    return outcome, folded(load_file(checkpoint.path), matrix)
+    outcome = team.from_main(fit)
+    return outcome, folded(load_file(checkpoint.path), torch.as_tensor(outcome.text_map))

@@ -4,9 +4,11 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from picsift.embedder.hardware import gpu_notes
 from picsift.finetune.results import DataCheck, Example, Found, Interval, Report, TrainingStage
 from picsift.finetune.retrieval import Embedded, gain_interval
 from picsift.finetune.settings import Settings
+from picsift.vectors import Vectors
 
 _SHOWN = 5  # photos for each example query
 _BETTER, _WORSE = 5, 3  # example queries
@@ -21,6 +23,8 @@ class Outcome:
     after: Embedded
     stages: tuple[TrainingStage, ...]
     images_changed: bool
+    text_map: Vectors | None = None
+    """(d, d), where the text vectors were only multiplied by it."""
 
 
 def make_report(
@@ -76,7 +80,7 @@ def _notes(outcome: Outcome) -> tuple[str, ...]:
         )
     if last.resumed_at is not None:
         notes.append(f"Training resumed from a checkpoint at step {last.resumed_at}.")
-    return (*notes, *rough(len(outcome.before.pairs.photos)))
+    return (*notes, *gpu_notes(), *rough(len(outcome.before.pairs.photos)))
 
 
 def rough(photos: int) -> list[str]:
