@@ -8,12 +8,13 @@ import itertools
 import time
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from benchmarks.datasets import argument_parser, photo_vectors
+from picsift.analysis.copies import find_copies
 from picsift.analysis.duplicates import find_duplicates
 from picsift.embedder import Embedder
-from picsift.photos import thumbnail
+from picsift.photos import decode, thumbnail
 from picsift.photos.signatures import signature
 from picsift.vectors import unit
 
@@ -78,6 +79,32 @@ def report(vectors, images, copies, bursts):
         )
 
 
+def remade(data, count=150):
+    """COCO photos of 500 px and a copy of each, decoded from their files as indexing does."""
+    images = [Image.open(path) for path in sorted((data / "coco/photos").iterdir())[-count:]]
+    images = [ImageOps.contain(image.convert("RGB"), (500, 500)) for image in images]
+    turns = itertools.cycle(Image.Transpose)
+    ways = {
+        "half-size WebP": lambda i: indexed(i.resize((i.width // 2, i.height // 2)), "WEBP", 60),
+        "the same, rounded up": lambda i: indexed(i.reduce(2), "WEBP", 60),
+        "mirrored or turned": lambda i: indexed(i.transpose(next(turns)), "JPEG", 75),
+    }
+    originals = [indexed(image, "JPEG", 90) for image in images]
+    print(f"coco, {count} photos of 500 px")
+    for name, make in ways.items():
+        signatures, thumbnails = zip(*originals, *map(make, images), strict=True)
+        groups = find_copies(signatures, lambda row, t=thumbnails: Image.open(io.BytesIO(t[row])))
+        found = sum(rows == [rows[0], rows[0] + count] for rows in groups)
+        print(f"  {name:22}{found} copies found, {len(groups) - found} false groups")
+
+
+def indexed(image, format, quality):
+    out = io.BytesIO()
+    image.save(out, format, quality=quality)
+    decoded = decode(out.getvalue(), side=224).image
+    return signature(decoded), thumbnail(decoded)
+
+
 def speed(vectors, images, count=100_000):
     """Blends of real photos stand in for a large library; one in fifty is there twice."""
     rng = np.random.default_rng(0)
@@ -121,6 +148,7 @@ def main():
     )
     print("fashion, all different products")
     report(*photos_of("fashion", data), copies=set(), bursts=set())
+    remade(data)
     speed(vectors, images)
 
 

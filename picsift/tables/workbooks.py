@@ -4,11 +4,13 @@ import io
 import zipfile
 from datetime import datetime, time
 from pathlib import Path
+from typing import Any
 
 from picsift.errors import InputError
 from picsift.tables.text import MAX_TABLE_BYTES, read_bytes
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+MAX_CELLS = 20_000_000  # of a sheet, with the empty ones above and left of its last
 
 
 def read_sheets(path: Path, limit: int = MAX_TABLE_BYTES) -> dict[str, list[list[str]]]:
@@ -22,7 +24,7 @@ def read_sheets(path: Path, limit: int = MAX_TABLE_BYTES) -> dict[str, list[list
         data.seek(0)
         with CalamineWorkbook.from_filelike(data) as book:
             sheets = {
-                sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                sheet.name: _grid(path, book.get_sheet_by_name(sheet.name))
                 for sheet in book.sheets_metadata
                 if sheet.visible == SheetVisibleEnum.Visible
             }
@@ -30,11 +32,21 @@ def read_sheets(path: Path, limit: int = MAX_TABLE_BYTES) -> dict[str, list[list
         raise InputError(
             f"{path} cannot be read as a workbook: it is damaged, or has a password."
         ) from None
-    return {name: [list(map(_text, row)) for row in rows] for name, rows in sheets.items() if rows}
+    return {name: rows for name, rows in sheets.items() if rows}
 
 
 def row_name(sheet: str, number: int) -> str:
     return f"row {number} of sheet {sheet!r}"
+
+
+def _grid(path: Path, sheet: Any) -> list[list[str]]:
+    height, width = (last + 1 for last in sheet.end or (0, 0))
+    if height * width > MAX_CELLS:
+        raise InputError(
+            f"{path}, sheet {sheet.name!r} reaches to row {height:,} and column {width:,}, which "
+            f"is over {MAX_CELLS:,} cells: clear stray cells, or use a part of it."
+        )
+    return [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
 
 
 def _unpacked_size(data: io.BytesIO) -> int:
