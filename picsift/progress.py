@@ -2,17 +2,29 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 
 @dataclass(frozen=True)
 class Progress:
-    """One stage's state. `total` is None while it is unknown."""
+    """One stage's state. `total` is None while it is unknown.
+
+    `share`, from 0 to 1, is how far the whole job has come, where it knows its stages ahead.
+    """
 
     stage: str
     done: int = 0
     total: int | None = None
     unit: str = "photos"
+    share: float | None = None
+
+    @property
+    def fraction(self) -> float | None:
+        """What a bar shows."""
+        if self.share is not None:
+            return self.share
+        return min(1, self.done / self.total) if self.total else None
 
 
 OnProgress = Callable[[Progress], None]
@@ -20,6 +32,18 @@ OnProgress = Callable[[Progress], None]
 
 def silent(progress: Progress) -> None:
     """The default callback."""
+
+
+def parts(progress: OnProgress, *weights: float) -> list[OnProgress]:
+    """A callback for each part of a job, in order, which fill one bar that never runs backwards."""
+    reached = 0.0
+
+    def report(start: float, weight: float, state: Progress) -> None:
+        nonlocal reached
+        reached = max(reached, (start + weight * (state.fraction or 0)) / sum(weights))
+        progress(replace(state, share=reached))
+
+    return [partial(report, sum(weights[:i]), weight) for i, weight in enumerate(weights)]
 
 
 class Pace:

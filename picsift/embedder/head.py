@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,7 @@ from safetensors.numpy import load, save
 from picsift.embedder.calibration import Calibration
 from picsift.embedder.info import ModelInfo, describe
 from picsift.embedder.locate import locate, reopening
+from picsift.embedder.storage import digest
 from picsift.errors import ModelError
 from picsift.progress import OnProgress
 from picsift.vectors import Vectors, unit
@@ -43,7 +45,7 @@ class Projection:
 class Head:
     """Only for vectors of the tower with `image_fingerprint`, which the model `base` had.
 
-    `groups` are those that it was taught; none if it learnt from photos alone.
+    `groups` are those that it was taught, by name or `masked`; none if from photos alone.
     """
 
     base: str
@@ -54,7 +56,12 @@ class Head:
 
     def was_taught(self, groups: Iterable[str]) -> bool:
         """Whether it knows any of these names."""
-        return not {*map(str.casefold, self.groups)}.isdisjoint(map(str.casefold, groups))
+        names = {form for group in groups for form in (group.casefold(), self.masked(group))}
+        return not names.isdisjoint(map(str.casefold, self.groups))
+
+    def masked(self, group: str) -> str:
+        """What the head's folder, which gets shared, holds in place of a group's name."""
+        return digest([self.image_fingerprint, group.casefold()])
 
     def open_base(self, name: str, progress: OnProgress) -> ModelInfo:
         """The base model, unless it has changed. `name` is the head's, for messages."""
@@ -72,8 +79,11 @@ class Head:
 
 def write_head(folder: Path, head: Head, *, refused: str | None = None) -> None:
     """A head that was `refused` leaves only the reason, for whoever tries to use its folder."""
-    config = {"format": FORMAT, "base": head.base, "image_fingerprint": head.image_fingerprint}
-    text = json.dumps(config | {"refused": refused, "groups": head.groups}, indent=2)
+    base, home = Path(head.base), Path.home()
+    name = f"~/{base.relative_to(home).as_posix()}" if base.is_relative_to(home) else head.base
+    config = {"format": FORMAT, "base": name, "image_fingerprint": head.image_fingerprint}
+    groups = sorted(map(head.masked, head.groups))
+    text = json.dumps(config | {"refused": refused, "groups": groups}, indent=2)
     (folder / CONFIG).write_text(text + "\n", encoding="utf-8")
     if refused is None:
         arrays = vars(head.calibration) | {
@@ -102,7 +112,7 @@ def read_head(folder: Path) -> Head | None:
         if not (finite and len(different) and matrix.shape == 2 * centre.shape):
             raise ValueError(WEIGHTS)
         return Head(
-            base=str(config["base"]),
+            base=_base_of(folder, str(config["base"])),
             image_fingerprint=config["image_fingerprint"],
             groups=tuple(map(str, config["groups"])),
             project=Projection(centre, matrix),
@@ -112,3 +122,12 @@ def read_head(folder: Path) -> Head | None:
         raise ModelError(
             f"The head {folder} is damaged or incomplete: copy or train it again."
         ) from None
+
+
+def _base_of(folder: Path, name: str) -> str:
+    """A base that lay beside the head, as in a library's models, is found after both have moved."""
+    base = Path(os.path.expanduser(name))
+    if not base.is_absolute():
+        return name
+    beside = folder.parent / base.name
+    return str(beside if not base.exists() and beside.is_dir() and beside != folder else base)

@@ -111,11 +111,15 @@ class Example:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """`before` and `after` are on the test split, which had no say in training."""
+    """`before` and `after` are on the test split, which had no say in training.
+
+    The folder `out` can be shared. The page `illustrated`, beside it, has the user's own examples.
+    """
 
     improved: bool
     verdict: str
     out: str
+    illustrated: str
     base_model: str
     method: str
     objective: str

@@ -19,7 +19,7 @@ from picsift.finetune.output.workspace import Workspace, writing
 from picsift.finetune.results import CurvePoint, DataCheck, Report
 from picsift.finetune.settings import Settings
 from picsift.finetune.similarity.report import HeadReport
-from picsift.progress import OnProgress, Progress, silent
+from picsift.progress import OnProgress, Progress, parts, silent
 
 
 def finetune(
@@ -33,7 +33,7 @@ def finetune(
     on_step: Callable[[CurvePoint], None] = lambda point: None,
     **options: Any,
 ) -> Report | HeadReport:
-    """Train on captioned photos, and write the model and its report to the new folder `out`.
+    """Train on captioned photos, and write the model and its figures to the new folder `out`.
 
     Data with groups and no captions, or with photos alone, gives a similarity head instead.
 
@@ -44,20 +44,21 @@ def finetune(
     began = time.monotonic()
     settings = Settings(method=method, **options)
     workspace = Workspace(absolute(out))
-    with open_splits(data, progress, settings.kind) as (splits, check):
+    checking, opening, learning, saving = parts(progress, 6, 2, 87, 5)
+    with open_splits(data, checking, settings.kind) as (splits, check):
         on_check(check)
-        embedder = Embedder(model, exact=settings.exact, progress=progress)
+        embedder = Embedder(model, exact=settings.exact, progress=opening)
         if embedder.head:  # training starts from the model beneath it
             embedder = Embedder(embedder.head.base, exact=settings.exact)
         info = embedder.info
         if check.kind != "captions":
             if not is_first_process():
                 raise InputError("A head is trained by one process: start it without a launcher.")
-            progress(Progress("Loading the trainer"))
+            opening(Progress("Loading the trainer"))
             from picsift.finetune.similarity.run import learn_head
             from picsift.finetune.training.loop import Watchers
 
-            watchers = Watchers(progress, on_step)
+            watchers = Watchers(learning, on_step)
             return learn_head(
                 as_data(data), splits, check, embedder, settings, workspace, watchers, began
             )
@@ -65,28 +66,28 @@ def finetune(
             raise ModelError(f"Only OpenCLIP models can be fine-tuned, and {info.name} is not one.")
         # The other two methods keep checkpoints as well: four copies of what they train.
         copies = {"adapter": 1.1, "lora": 1.5, "full": 5}[method]
-        size = int(copies * checkpoint_of(info.folder, progress).path.stat().st_size)
+        size = int(copies * checkpoint_of(info.folder, opening).path.stat().st_size)
 
         with workspace.claim(size) if is_first_process() else nullcontext():
-            progress(Progress("Loading the trainer"))
+            opening(Progress("Loading the trainer"))
             from picsift.finetune.captions.export import write_model
             from picsift.finetune.captions.methods import tune
             from picsift.finetune.training.loop import Watchers
 
-            outcome, weights = tune(info, splits, settings, workspace, Watchers(progress, on_step))
+            outcome, weights = tune(info, splits, settings, workspace, Watchers(learning, on_step))
             report = make_report(
                 outcome,
-                out=str(workspace.out),
+                workspace=workspace,
                 base=info.name,
                 check=check,
                 settings=settings,
                 seconds=time.monotonic() - began,
             )
             if is_first_process():
-                progress(Progress("Writing the model"))
+                saving(Progress("Writing the model"))
                 with writing(workspace.out):
                     write_model(workspace.draft, weights, base=info.folder)
-                    write_pages(workspace.draft, report, splits.test.photos)
+                    write_pages(workspace, report, splits.test.photos)
                 workspace.publish()
                 if outcome.text_map is not None:
                     with suppress(ModelError):  # a full cache only makes the first use slower

@@ -60,7 +60,7 @@ class Job(Generic[_Result]):
             raise Cancelled("Stopped. What was done is kept.")
         self.stage = progress.stage
         self.count = self._pace.describe(progress)
-        self.fraction = min(1, progress.done / progress.total) if progress.total else None
+        self.fraction = progress.fraction
 
     def wait(self, seconds: float | None = None) -> bool:
         return self._ended.wait(seconds)

@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -91,12 +90,36 @@ def test_evaluate_repeats_the_reports_figures_from_cached_vectors(tuned, shapes,
     assert not [state for state in stages if state.stage.startswith("Embedding")]
 
 
-def test_the_folder_holds_the_report_and_nothing_is_left_beside_it(tuned):
+def test_the_folder_holds_figures_alone_and_the_private_report_lies_beside_it(tuned, shapes):
     out = Path(tuned.out)
-    assert json.loads((out / "report.json").read_bytes()) == json.loads(json.dumps(asdict(tuned)))
-    assert tuned.verdict in (out / "README.md").read_text(encoding="utf-8")
-    assert str(out.parent) not in (out / "README.md").read_text(encoding="utf-8")
+    assert (
+        json.loads((out / "report.json").read_bytes())["after"]["mean_recall"]
+        == tuned.after.mean_recall
+    )
+    page = Path(tuned.illustrated)
+    assert page.parent == out.parent and page.stat().st_mode & 0o77 == 0
+    for private in (str(out.parent), shapes.name, ".png", tuned.examples[0].query, "image/jpeg"):
+        assert private in page.read_text("utf-8")
+        assert not [file for file in out.iterdir() if private.encode() in file.read_bytes()]
+    assert all(
+        tuned.verdict in (out / name).read_text("utf-8") for name in ("README.md", "report.html")
+    )
     assert not list(out.parent.glob(".*partial"))
+
+
+def test_one_bar_covers_the_whole_run(shapes, tiny_model, tmp_path):
+    steps = []
+    finetune(shapes, tmp_path / "out", model=tiny_model, epochs=4, progress=steps.append)
+    shares = [step.fraction for step in steps]
+    assert shares == sorted(shares) and shares[0] == 0 and 0.9 < shares[-1] <= 1
+    training = [step.fraction for step in steps if step.unit == "steps" and step.done]
+    assert len(set(training)) == len(training) == 8  # both losses move it
+
+
+def test_a_file_in_the_reports_place_is_not_replaced(tmp_path):
+    (tmp_path / "out.report.html").write_text("mine")
+    with pytest.raises(InputError, match="in the report's way"):
+        finetune("no such data", tmp_path / "out")
 
 
 def test_drift_is_held_under_its_limit_by_blending(tuned, shapes, tiny_model, tmp_path):
@@ -112,7 +135,7 @@ def test_captions_stay_text_in_a_page_that_fetches_nothing(tiny_model, tmp_path)
     rows = write_shapes(tmp_path / "data", 30)
     write_table(tmp_path / "data", [r | {"caption": r["caption"] + "<script>"} for r in rows])
     finetune(tmp_path / "data", tmp_path / "out", model=tiny_model, **QUICK)
-    page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    page = (tmp_path / "out.report.html").read_text(encoding="utf-8")
     assert "&lt;script&gt;" in page
     assert "<script" not in page
     assert page.count(' src="') == page.count(' src="data:image/jpeg') > 0

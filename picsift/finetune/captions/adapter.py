@@ -50,7 +50,8 @@ def fit_adapter(
 ) -> tuple[Tensor, TrainingStage]:
     """The (d, d) map. Unless one loss is asked for, both are tried and validation picks."""
     objectives = [settings.objective] if settings.objective else OBJECTIVES
-    fits = [_fit(material, objective, settings, watchers) for objective in objectives]
+    turns = zip(objectives, watchers.parts(*(1 for _ in objectives)), strict=True)
+    fits = [_fit(material, objective, settings, turn) for objective, turn in turns]
     return max(fits, key=lambda fit: fit[1].blend.validation or 0)
 
 
@@ -64,7 +65,7 @@ def _fit(
     seconds = settings.minutes and 60 * settings.minutes / (1 if settings.objective else 2)
     schedule = Schedule(steps=steps, seconds=seconds, validations=10, patience=5)
     start = snapshot(learner)
-    history = train(learner, schedule, watchers, stage=f"Training the adapter ({objective})")
+    history = train(learner, schedule, watchers, stage="Training")
     tried = blend(learner, start, history, max_drift=settings.max_drift, weights=_BLENDS)
     return learner.matrix(), summary("adapter", objective, history, tried)
 

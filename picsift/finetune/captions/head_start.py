@@ -15,10 +15,11 @@ from picsift.finetune.results import TrainingStage
 from picsift.finetune.retrieval import Embedded
 from picsift.finetune.settings import Settings
 from picsift.finetune.training.loop import Watchers
-from picsift.progress import OnProgress
+from picsift.progress import OnProgress, parts
 from picsift.vectors import Vectors
 
 _ANCHOR_WEIGHT = 5.0
+_GENERAL_COST = 150  # photos that take as long as the general prompts and pictures
 _DRIFT_SHARE = 0.6  # of the allowed drift, that the adapter may use up
 
 
@@ -36,9 +37,10 @@ def material_of(
     info: ModelInfo, splits: Splits, settings: Settings, progress: OnProgress, *, with_test: bool
 ) -> tuple[AdapterMaterial, list[Embedded]]:
     embedder = Embedder(info.name, exact=settings.exact)
-    parts = [splits.train, splits.val, *([splits.test] if with_test else [])]
-    train, val, *test = embed_pairs(embedder, parts, progress)
-    anchors, probes = embed_general(embedder, progress)
+    chosen = [splits.train, splits.val, *([splits.test] if with_test else [])]
+    own, general = parts(progress, sum(len(pairs.photos) for pairs in chosen), _GENERAL_COST)
+    train, val, *test = embed_pairs(embedder, chosen, own)
+    anchors, probes = embed_general(embedder, general)
     scale, bias = info.logit_scale, info.logit_bias
     material = AdapterMaterial(
         train=train, val=val, anchors=anchors, probes=probes, scale=scale, bias=bias
@@ -52,8 +54,9 @@ def head_start(
     """The adapter first, so that slow steps go to what a linear map cannot learn (LP-FT)."""
     if settings.from_scratch:
         return HeadStart()
-    material, _ = material_of(info, splits, settings, watchers.progress, with_test=False)
-    tensors = checkpoint_of(info.folder, watchers.progress).tensors
+    embedding, training = watchers.parts(5, 1)
+    material, _ = material_of(info, splits, settings, embedding.progress, with_test=False)
+    tensors = checkpoint_of(info.folder, embedding.progress).tensors
     hold = AnchorLoss(material.anchors, material.train.images, weight=_ANCHOR_WEIGHT)
     if not (settings.trains("text") and text_projection(tensors)):
         return HeadStart(material.train.images, hold)
@@ -62,5 +65,5 @@ def head_start(
         seed=settings.seed,
         max_drift=_DRIFT_SHARE * settings.max_drift,
     )
-    matrix, stage = fit_adapter(material, plain, watchers)
+    matrix, stage = fit_adapter(material, plain, training)
     return HeadStart(material.train.images, hold, matrix, (stage,))

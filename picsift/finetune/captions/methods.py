@@ -37,8 +37,9 @@ def tune(
         raise ModelError(f"{info.name} has no text projection to adapt: use the method lora.")
 
     def fit() -> Outcome:
-        material, [test] = material_of(info, splits, settings, watchers.progress, with_test=True)
-        matrix, stage = fit_adapter(material, settings, watchers)
+        embedding, training = watchers.parts(5, 1)
+        material, [test] = material_of(info, splits, settings, embedding.progress, with_test=True)
+        matrix, stage = fit_adapter(material, settings, training)
         return Outcome(
             before=test,
             after=adapted(test, matrix),

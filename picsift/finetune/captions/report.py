@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from picsift.embedder.hardware import gpu_notes
+from picsift.finetune.output.workspace import Workspace
 from picsift.finetune.results import DataCheck, Example, Found, Interval, Report, TrainingStage
 from picsift.finetune.retrieval import Embedded, gain_interval
 from picsift.finetune.settings import Settings
@@ -28,7 +29,13 @@ class Outcome:
 
 
 def make_report(
-    outcome: Outcome, *, out: str, base: str, check: DataCheck, settings: Settings, seconds: float
+    outcome: Outcome,
+    *,
+    workspace: Workspace,
+    base: str,
+    check: DataCheck,
+    settings: Settings,
+    seconds: float,
 ) -> Report:
     before, after = outcome.before.scores(), outcome.after.scores()
     gain = after.mean_recall - before.mean_recall
@@ -37,7 +44,8 @@ def make_report(
     return Report(
         improved=improved,
         verdict=_verdict(improved, before.mean_recall, after.mean_recall, interval),
-        out=out,
+        out=str(workspace.out),
+        illustrated=str(workspace.illustrated),
         base_model=base,
         method=settings.method,
         objective=outcome.stages[-1].objective,
@@ -58,7 +66,10 @@ def make_report(
 
 
 def _verdict(improved: bool, before: float, after: float, interval: Interval) -> str:
-    change = f"mean recall on held-out pairs went from {before:.1%} to {after:.1%}"
+    change = (
+        f"on photos that it never saw, the right answer comes near the top {after:.1%} of the "
+        f"time, where it was {before:.1%}"
+    )
     if not improved:
         return f"Fine-tuning did not help: {change}, so keep the base model."
     if interval[0] <= 0:
@@ -76,7 +87,7 @@ def _notes(outcome: Outcome) -> tuple[str, ...]:
     elif last.blend.weight < 1:
         notes.append(
             f"To keep general search, {last.blend.weight:.0%} of the {last.method} training's "
-            "change was kept. A higher --max-drift keeps more."
+            "change was kept. A higher drift limit keeps more."
         )
     if last.resumed_at is not None:
         notes.append(f"Training resumed from a checkpoint at step {last.resumed_at}.")

@@ -39,14 +39,16 @@ def tune_towers(
     watchers: Watchers,
     team: Team,
 ) -> tuple[Outcome, Weights]:
-    head = team.from_main(lambda: head_start(info, splits, settings, watchers))
-    watchers.progress(Progress("Loading the model"))
+    # Measuring comes round again and again, so it has no stretch of the bar to itself.
+    starting, measuring, training = watchers.parts(1, 0, 5)
+    head = team.from_main(lambda: head_start(info, splits, settings, starting))
+    measuring.progress(Progress("Loading the model"))
     torch.manual_seed(settings.seed)  # the same random weights in every process
     model = _random_model(info) if settings.from_scratch else load_model(info.folder)
     on_cpu = team.device.type == "cpu"
     chunk_size = settings.chunk_size or (16 if on_cpu else 64)
     encoders = Encoders(model, info.folder, team, chunk_size=chunk_size, exact=settings.exact)
-    measurer = Measurer(encoders, splits.val, settings, watchers.progress)
+    measurer = Measurer(encoders, splits.val, settings, measuring.progress)
     before = measurer.embed(splits.test)
     if head.matrix is not None:
         model.load_state_dict(folded(model.state_dict(), head.matrix))
@@ -59,7 +61,7 @@ def tune_towers(
     checkpoints = Checkpoints(path, team, minutes=settings.checkpoint_minutes)
     start = snapshot(learner)
     history = train(
-        learner, schedule, watchers, stage="Training", team=team, checkpoints=checkpoints
+        learner, schedule, training, stage="Training", team=team, checkpoints=checkpoints
     )
     # LoRA's change is B @ A, so moving B alone moves the merged weights in a straight line.
     start |= {name: weight for name, weight in history.best.items() if ".lora_A." in name}

@@ -22,34 +22,38 @@ from picsift.finetune.captions.drift import (
 from picsift.finetune.data.pairs import CheckedPhoto, Pairs
 from picsift.finetune.retrieval import Embedded
 from picsift.photos import decode
-from picsift.progress import OnProgress, Progress
+from picsift.progress import OnProgress, Progress, parts
 from picsift.vectors import Vectors
 
 if TYPE_CHECKING:
     from picsift.finetune.similarity.views import View
 
 _STORE_EVERY = 512
+_TEXTS_A_PHOTO = 3  # that take as long to embed
 
 
-def embed_pairs(embedder: Embedder, parts: Sequence[Pairs], progress: OnProgress) -> list[Embedded]:
+def embed_pairs(
+    embedder: Embedder, splits: Sequence[Pairs], progress: OnProgress
+) -> list[Embedded]:
     info = embedder.info
-    photos = [photo for pairs in parts for photo in pairs.photos]
-    captions = [caption for pairs in parts for caption in pairs.captions]
+    photos = [photo for pairs in splits for photo in pairs.photos]
+    captions = [caption for pairs in splits for caption in pairs.captions]
 
     def texts(rows: list[int], report: OnProgress) -> Vectors:
         return embedder.embed_texts([captions[i] for i in rows], report)
 
     # Hashed, so that nobody's captions lie readable in a cache.
     text_keys = [_key(caption.encode()) for caption in captions]
-    image_rows = embed_photos(embedder, [(photo, None) for photo in photos], progress)
-    text_rows = _cached(_cache(embedder, info.text_fingerprint), text_keys, texts, progress)
+    seeing, reading = parts(progress, _TEXTS_A_PHOTO * len(photos), len(captions))
+    image_rows = embed_photos(embedder, [(photo, None) for photo in photos], seeing)
+    text_rows = _cached(_cache(embedder, info.text_fingerprint), text_keys, texts, reading)
     return [
         Embedded(
             pairs,
             np.stack([next(image_rows) for _ in pairs.photos]),
             np.stack([next(text_rows) for _ in pairs.captions]),
         )
-        for pairs in parts
+        for pairs in splits
     ]
 
 
@@ -74,19 +78,20 @@ def embed_photos(
 def embed_general(embedder: Embedder, progress: OnProgress) -> tuple[General, General]:
     """The anchors and the probes."""
     pictures = [drawn_picture(number) for number in (*ANCHOR_PICTURES, *PROBE_PICTURES)]
+    seeing, *reading = parts(progress, 3, 8, 3)
     vectors = _cached(
         _cache(embedder, embedder.info.image_fingerprint),
         [_key(picture.tobytes()) for picture in pictures],
         lambda rows, report: embedder.embed_images([pictures[i] for i in rows], report),
-        progress,
+        seeing,
     )
     anchors, probes = (
         General(
-            embedder.embed_texts(prompts, progress, cache=True),
+            embedder.embed_texts(prompts, report, cache=True),
             np.stack([next(vectors) for _ in numbers]),
         )
-        for prompts, numbers in zip(
-            general_prompts(), (ANCHOR_PICTURES, PROBE_PICTURES), strict=True
+        for prompts, numbers, report in zip(
+            general_prompts(), (ANCHOR_PICTURES, PROBE_PICTURES), reading, strict=True
         )
     )
     return anchors, probes
@@ -119,9 +124,10 @@ def _cached(
     for start in range(0, len(missing), _STORE_EVERY):
 
         def report(state: Progress, start: int = start) -> None:
-            if state.stage.startswith("Embedding"):
-                state = replace(state, done=start + state.done, total=len(missing))
-            progress(state)
+            if state.unit == "steps":  # of preparing the model
+                progress(replace(state, share=0))
+            else:
+                progress(replace(state, done=start + state.done, total=len(missing)))
 
         rows = missing[start : start + _STORE_EVERY]
         names, vectors = [keys[row] for row in rows], embed(rows, report)

@@ -68,12 +68,12 @@ def _usable(rows: Sequence[Row]) -> tuple[list[Row], list[SkippedRow]]:
     if not kept:
         raise InputError(
             f"No group has two different photos of its own, so nothing shows what is the same: it "
-            f"takes at least {_ENOUGH}, or use --objective photos."
+            f"takes at least {_ENOUGH}, or learn from the photos alone (the objective photos)."
         )
     if len(_members(kept)) == 1:
         raise InputError(
             f"Only one group, “{kept[0].captions[0]}”, has two or more photos, so nothing shows "
-            "what is different: add another, or use --objective photos."
+            "what is different: add another, or learn from the photos alone (the objective photos)."
         )
     return kept, skipped
 

@@ -87,7 +87,7 @@ def _groups(data: Data, scratch: Path) -> Rows:
     if not any(entry.captions for entry in entries):
         raise InputError(
             f"{absolute(data.source)} has no groups: give each a folder of its own, or name a "
-            "table's column of them with --label-column."
+            "table's label column."
         )
     return Rows(str(absolute(data.source)), "a folder for each group", entries[: data.limit])
 

@@ -1,4 +1,4 @@
-"""The output folder appears whole or not at all, and never replaces anything."""
+"""The output folder appears whole or not at all, and never replaces anything of the user's."""
 
 import os
 import shutil
@@ -10,15 +10,19 @@ from filelock import FileLock, Timeout
 
 from picsift.errors import InputError
 
+_TITLE = b"<title>Fine-tuning report</title>"  # of a page whose model has been deleted
+
 
 class Workspace:
     """A hidden folder beside `out`, for checkpoints and for the result until it is complete."""
 
     def __init__(self, out: Path) -> None:
         self.out = Path(os.path.realpath(out))
+        self.illustrated = Path(f"{self.out}.report.html")
         self._check_free()
         self.folder = self.out.with_name(f".{self.out.name}.picsift-partial")
         self.draft = self.folder / "result"
+        self.illustrated_draft = self.folder / "report.html"
         self._stranded = False
 
     def checkpoint(self, run: str) -> Path:
@@ -30,7 +34,7 @@ class Workspace:
         """Fail now, not after training, if `size` bytes cannot be written there."""
         lock = FileLock(self.folder / "lock", timeout=0)
         with writing(self.out):
-            self.folder.mkdir(parents=True, exist_ok=True)
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
             try:
                 lock.acquire()
             except Timeout:
@@ -60,6 +64,8 @@ class Workspace:
             raise InputError(
                 f"{self.out} cannot be made ({error.strerror}), so the result is in {self.draft}."
             ) from None
+        with writing(self.illustrated):
+            self.illustrated_draft.replace(self.illustrated)
         for checkpoint in self.folder.glob("checkpoint-*"):
             checkpoint.unlink()
 
@@ -67,6 +73,8 @@ class Workspace:
         with writing(self.out):
             if self.out.exists() and (not self.out.is_dir() or any(self.out.iterdir())):
                 raise InputError(f"{self.out} is already in use: name a new or an empty folder.")
+            if self.illustrated.exists() and _TITLE not in self.illustrated.read_bytes():
+                raise InputError(f"{self.illustrated} is in the report's way: name another folder.")
         if os.path.ismount(self.out) or self.out == Path.cwd():
             raise InputError(f"{self.out} cannot be replaced in one step: name a folder inside it.")
 

@@ -56,7 +56,7 @@ def fit_head(material: HeadMaterial, objective: str, settings: Settings, watcher
     )
     seconds = settings.minutes and 60 * settings.minutes
     schedule = Schedule(steps=steps, seconds=seconds, validations=10, patience=10)
-    history = train(learner, schedule, watchers, stage=f"Training the head ({objective})")
+    history = train(learner, schedule, watchers, stage="Training")
     collapsed = material.val.through(learner.projection()).collapsed()
     restore(learner, history.best)
     return Fit(learner.projection(), history, collapsed)

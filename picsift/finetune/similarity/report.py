@@ -27,6 +27,7 @@ class HeadReport:
     improved: bool
     verdict: str
     out: str
+    illustrated: str
     base_model: str
     method: str = "head"
     objective: str
@@ -58,10 +59,15 @@ def refusal(after: HeadTrial, interval: Interval) -> str | None:
 
 
 def verdict(before: Closeness, after: Closeness, refused: str | None) -> str:
-    change = f"mean average precision went from {before.precision:.1%} to {after.precision:.1%}"
-    if refused:
-        return f"No head was kept, since {refused}: {change}."
-    return f"The head helped: on held-out photos, {change}."
+    change = (
+        f"photos that it never saw find the right ones with a score of {after.precision:.1%}, "
+        f"where it was {before.precision:.1%}"
+    )
+    return (
+        f"No head was kept, since {refused}: {change}."
+        if refused
+        else f"The head helped: {change}."
+    )
 
 
 def trade_off(validation: Calibration, test: Calibration) -> tuple[Operating, ...]:

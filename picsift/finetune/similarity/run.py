@@ -33,13 +33,14 @@ def learn_head(
 ) -> report.HeadReport:
     """`began` is when the run did, by `time.monotonic`."""
     space, objective = embedder.info.image_fingerprint, settings.head_objective(check.kind)
+    embedding, training = watchers.parts(5, 1)
     with workspace.claim(_FOLDER_BYTES):
         if check.kind == "groups":
             known = data.vectors if isinstance(data, Confirmed) and data.space == space else {}
-            lessons, test = material.of_groups(embedder, splits, known, watchers.progress)
+            lessons, test = material.of_groups(embedder, splits, known, embedding.progress)
         else:
-            lessons, test = material.of_views(embedder, splits, watchers.progress)
-        fit = fit_head(lessons, objective, settings, watchers)
+            lessons, test = material.of_views(embedder, splits, embedding.progress)
+        fit = fit_head(lessons, objective, settings, training)
         head = Head(
             base=embedder.info.name,
             image_fingerprint=space,
@@ -53,12 +54,13 @@ def learn_head(
         refused = report.refusal(tested, interval)
         notes = rough(len(test.groups))
         if fit.collapsed:
-            notes.append("Training ended in collapse: a lower --learning-rate may do better.")
+            notes.append("Training ended in collapse: a lower learning rate may do better.")
         whole = Blend(weight=1, validation=history.best_validation, drift=0)
         result = report.HeadReport(
             improved=not refused,
             verdict=report.verdict(before, after, refused),
             out=str(workspace.out),
+            illustrated=str(workspace.illustrated),
             base_model=head.base,
             objective=objective,
             before=before,
@@ -74,6 +76,6 @@ def learn_head(
         )
         with writing(workspace.out):
             write_head(workspace.draft, head, refused=refused)
-            write_pages(workspace.draft, result, ())
+            write_pages(workspace, result, ())
         workspace.publish()
     return result

@@ -13,7 +13,7 @@ from picsift.errors import InputError
 from picsift.finetune.results import CurvePoint
 from picsift.finetune.training.checkpoints import Checkpoints
 from picsift.finetune.training.team import Team
-from picsift.progress import OnProgress, Progress
+from picsift.progress import OnProgress, Progress, parts
 
 WARM_UP = 0.08  # of the schedule
 _VALIDATING = 0.15  # the most of a time limit that validations on the way may take
@@ -77,6 +77,9 @@ class History:
 class Watchers:
     progress: OnProgress
     on_step: Callable[[CurvePoint], None]
+
+    def parts(self, *weights: float) -> list["Watchers"]:
+        return [Watchers(part, self.on_step) for part in parts(self.progress, *weights)]
 
 
 def snapshot(learner: Learner) -> Weights:

@@ -73,5 +73,6 @@ def _picture(bench: Workbench, request: Request) -> Response:
 
 def _report(bench: Workbench, request: Request) -> Response:
     if folder := bench.training.models().get(request.path_params["name"]):
-        return HTMLResponse((folder / "report.html").read_bytes())
+        page = folder.with_name(f"{folder.name}.report.html")
+        return HTMLResponse((page if page.exists() else folder / "report.html").read_bytes())
     raise NotFound("There is no such model.")
