@@ -79,7 +79,7 @@ class Embedder:
                 tower.embed, prepared, streams=tower.streams, batch_size=tower.batch_size
             ):
                 rows.extend(self._checked(vectors))
-                progress(Progress("Embedding photos", len(rows), total))
+                progress(Progress("Reading photos", len(rows), total))
         return self._matrix(rows)
 
     def project(self, vectors: Vectors) -> Vectors:
@@ -105,7 +105,7 @@ class Embedder:
                     self._cache.put(wanted[stored : len(rows)], self._matrix(rows[stored:]))
                     stored = len(rows)
                 if len(wanted) > 1:
-                    progress(Progress("Embedding texts", len(rows), len(wanted), "texts"))
+                    progress(Progress("Reading texts", len(rows), len(wanted), "texts"))
             known.update(zip(wanted, rows, strict=True))
         found = self._matrix([known[text] for text in texts])
         return self._derivation(found) if self._derivation else found

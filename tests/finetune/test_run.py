@@ -87,7 +87,7 @@ def test_evaluate_repeats_the_reports_figures_from_cached_vectors(tuned, shapes,
         tuned.before.text_to_image,
         tuned.before.image_to_text,
     )
-    assert not [state for state in stages if state.stage.startswith("Embedding")]
+    assert not [state for state in stages if state.stage in ("Reading photos", "Reading texts")]
 
 
 def test_the_folder_holds_figures_alone_and_the_private_report_lies_beside_it(tuned, shapes):
