@@ -34,9 +34,11 @@ class App:
     url: str
     process: subprocess.Popen
     log: Path
+    token: str = ""  # where the system cannot tell accounts apart
 
     def get(self, path):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        direct.addheaders = [("authorization", f"Bearer {self.token}")]
         with direct.open(self.url + path) as response:
             return json.load(response)
 
@@ -67,10 +69,11 @@ def running(*arguments, cwd=None, **variables):
 
         def address():
             assert process.poll() is None, log.read_text("utf-8")
-            return re.search(r"(http://[\w.]+:\d+)\S*\s", log.read_text("utf-8"))
+            return re.search(r"(http://[\w.]+:\d+)/?(?:\?token=)?(\S*)\s", log.read_text("utf-8"))
 
         try:
-            yield App(until(address)[1], process, log)
+            url, token = until(address).groups()
+            yield App(url, process, log, "" if "PICSIFT_TOKEN" in variables else token)
         finally:
             process.terminate()
             try:

@@ -14,6 +14,8 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from picsift.web.accounts import can_tell, is_owner
+
 HEADERS = {
     # Streamlit's page has an inline script, and loads components from blobs.
     "content-security-policy": (
@@ -26,6 +28,9 @@ HEADERS = {
     "x-content-type-options": "nosniff",
 }
 _COOKIE_SECONDS = 365 * 24 * 3600
+_OWNER_ONLY = (
+    "This picsift is for the account that started it, which can share it: set PICSIFT_TOKEN."
+)
 
 
 def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
@@ -43,7 +48,7 @@ def is_loopback(name: str) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Access:
-    """Without a `token`, only this computer gets in. `names` are further hosts to answer to."""
+    """Without a `token`, only the owner's account gets in. `names` are more hosts to answer to."""
 
     token: str | None = None
     names: frozenset[str] = frozenset()
@@ -56,9 +61,9 @@ class Access:
             own = socket.gethostname().lower()
             names |= {address.lower(), own, f"{own.partition('.')[0]}.local"}
         token = os.environ.get("PICSIFT_TOKEN", "").strip()
-        return cls(
-            token=token or (secrets.token_urlsafe(24) if names else None), names=frozenset(names)
-        )
+        if not token and (names or not can_tell()):
+            token = secrets.token_urlsafe(24)
+        return cls(token=token or None, names=frozenset(names))
 
     def answers_to(self, name: str) -> bool:
         """A stranger's name that resolves to this computer is how DNS rebinding reads an app."""
@@ -118,7 +123,7 @@ class Guard:
     def _sign_in(self, connection: HTTPConnection) -> Response | None:
         access = self._access
         if not access.token:
-            return None
+            return None if _from_owner(connection) else _refusal(401, _OWNER_ONLY)
         if access.accepts(connection.query_params.get("token", "")):
             # A cookie takes the token's place, so that it stays out of links that get shared.
             rest = connection.url.remove_query_params("token").query
@@ -133,6 +138,14 @@ class Guard:
         if access.accepts(bearer if kind.lower() == "bearer" else cookie):
             return None
         return _refusal(401, "Open the address that picsift printed, with its access token.")
+
+
+def _from_owner(connection: HTTPConnection) -> bool:
+    # A proxy of the owner's speaks for others, and uvicorn takes the client from its header.
+    if "x-forwarded-for" in connection.headers or "forwarded" in connection.headers:
+        return False
+    client, server = connection.client, connection.scope.get("server")
+    return bool(client and server and is_owner(client, server))
 
 
 def _digest(text: str) -> str:

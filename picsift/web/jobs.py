@@ -118,7 +118,8 @@ class Jobs:
 
     def close(self, seconds: float = 5) -> None:
         deadline = time.monotonic() + seconds
-        for job in self._jobs:
+        closing, self._jobs = self._jobs, []
+        for job in closing:
             job.stopping.set()
-        for job in self._jobs:
+        for job in closing:
             job.wait(max(0, deadline - time.monotonic()))

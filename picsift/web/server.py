@@ -7,7 +7,7 @@ import threading
 import tomllib
 import webbrowser
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -38,9 +38,10 @@ def serve(
     announce: Callable[[str], None],
 ) -> None:
     """Run the app until it is interrupted. `announce` hears its address once it is up."""
-    bench, access = Workbench(library), Access.when_listening_on(host)
-    wanted = [bench.intake.checked(folder) for folder in folders]
-    with _listen(host, DEFAULT_PORTS if port is None else [port]) as listener:
+    access, ports = Access.when_listening_on(host), DEFAULT_PORTS if port is None else [port]
+    with closing(Workbench(library)) as bench, ExitStack() as opened:
+        wanted = [bench.intake.checked(folder) for folder in folders]
+        listener = opened.enter_context(_listen(host, ports))
         port = listener.getsockname()[1]
         config.set_option("server.address", host)
         config.set_option("server.port", port)

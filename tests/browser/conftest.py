@@ -75,6 +75,8 @@ def visit(context):
 
         def open_tab(app, path="/"):
             page = tabs.enter_context(_watched(context, app))
+            if app.token:
+                page.request.get(f"{app.url}/?token={app.token}")
             page.goto(app.url + path)
             return page
 

@@ -1,7 +1,14 @@
+import socket
+import threading
+
 import pytest
+import uvicorn
 from starlette.applications import Starlette
+from starlette.middleware import Middleware
 from starlette.testclient import TestClient
 
+from picsift.web.accounts import can_tell
+from picsift.web.guard import Access, Guard
 from picsift.web.routes import routes
 from picsift.web.workbench import Workbench
 from tests.running_app import until
@@ -18,6 +25,21 @@ def bench(library):
 def client(bench):
     with TestClient(Starlette(routes=routes(bench))) as opened:
         yield opened
+
+
+@pytest.fixture
+def listening(bench):
+    """The port of a real server with the routes, behind the guard where that needs no token."""
+    guard = [Middleware(Guard, Access())] if can_tell() else []
+    app = Starlette(routes=routes(bench), middleware=guard)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
+        until(lambda: server.started)
+        yield listener.getsockname()[1]
+        server.should_exit = True
+        thread.join()
 
 
 @pytest.fixture

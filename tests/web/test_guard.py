@@ -1,4 +1,4 @@
-"""All requests here are calls inside this process."""
+"""All requests here are calls inside this process, and count as its owner's."""
 
 import socket
 
@@ -10,6 +10,7 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
+from picsift.web import guard
 from picsift.web.guard import Access, Guard
 
 HERE, LAN = "127.0.0.1:8501", "192.0.2.7:8501"
@@ -19,6 +20,8 @@ HERE, LAN = "127.0.0.1:8501", "192.0.2.7:8501"
 def no_settings(monkeypatch):
     monkeypatch.delenv("PICSIFT_TOKEN", raising=False)
     monkeypatch.delenv("PICSIFT_HOSTS", raising=False)
+    monkeypatch.setattr(guard, "can_tell", lambda: True)
+    monkeypatch.setattr(guard, "is_owner", lambda client, server: True)
 
 
 def guarded(access, at=HERE):
@@ -111,3 +114,10 @@ def test_a_proxys_name_brings_a_token_with_it(monkeypatch):
     monkeypatch.setenv("PICSIFT_HOSTS", "Photos.example")
     access = Access.when_listening_on("127.0.0.1")
     assert guarded(access).get("/", headers={"host": "photos.example"}).status_code == 401
+
+
+@pytest.mark.parametrize("header", ["x-forwarded-for", "forwarded"])
+def test_a_proxy_that_the_owner_runs_lets_nobody_in(header):
+    client = guarded(Access.when_listening_on("127.0.0.1"))
+    assert client.get("/", headers={header: "127.0.0.1"}).status_code == 401
+    assert not opens_socket(client, {header: "127.0.0.1"})

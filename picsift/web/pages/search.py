@@ -34,7 +34,8 @@ def show(bench: Workbench) -> None:
     search_controls.show()
     library, parameters = bench.library, navigation.parameters()
     search, picture = search_in(parameters), last(parameters, "picture")
-    path = bench.pictures.get(picture).path if picture else None
+    st.session_state.picture = held = bench.pictures.get(picture) if picture else None
+    path = held.path if held else None  # the file is kept while a tab holds its picture
     revision, counting = bench.revision(), bool(search.text) and bench.ready
 
     def nearest() -> _Shown:

@@ -1,5 +1,6 @@
 """The JSON API, which docs/http-api.md describes."""
 
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -137,7 +138,10 @@ def _page(parameters: Parameters, usual: int) -> tuple[int, int]:
 
 
 def _picture(bench: Workbench, request: Request) -> Path | None:
-    return bench.pictures.receive(body(request)).path if request.method == "POST" else None
+    if request.method != "POST":
+        return None
+    leaving: ExitStack = request.state.leaving
+    return leaving.enter_context(bench.pictures.passing(body(request))).path
 
 
 def _hit(hit: Hit) -> dict[str, Any]:

@@ -3,9 +3,11 @@
 import json
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import anyio.from_thread
+import anyio.to_thread
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -14,6 +16,11 @@ from picsift.errors import InputError, PicsiftError
 from picsift.photos import MAX_FILE_BYTES
 from picsift.web.jobs import FAULT
 from picsift.web.workbench import Workbench
+
+# A request with a body keeps a thread for as long as its sender takes. So each such route has
+# threads of its own, and gives up on a sender that has fallen silent.
+MAX_SENDERS = 256
+SILENCE_SECONDS = 60.0
 
 
 class NotFound(InputError):
@@ -26,11 +33,23 @@ def route(
     answer: Callable[[Workbench, Request], Any],
     methods: Sequence[str] = ("GET",),
 ) -> Route:
-    """`answer` returns a response, or something to send as JSON."""
+    """`answer` returns a response, or something to send as JSON.
 
-    def endpoint(request: Request) -> Response:
+    What it puts on `request.state.leaving`, an `ExitStack`, is closed when it returns.
+    """
+    senders = anyio.CapacityLimiter(MAX_SENDERS)
+
+    async def endpoint(request: Request) -> Response:
+        if request.method not in ("POST", "PUT"):
+            return await anyio.to_thread.run_sync(respond, request)
+        if not senders.available_tokens:
+            return as_json({"error": "Too many files are being sent at once: try again."}, 503)
+        return await anyio.to_thread.run_sync(respond, request, limiter=senders)
+
+    def respond(request: Request) -> Response:
         try:
-            result = answer(bench, request)
+            with ExitStack() as request.state.leaving:
+                result = answer(bench, request)
         except ClientDisconnect:
             return as_json({"error": "The upload was broken off."}, 400)
         except NotFound as error:
@@ -54,12 +73,14 @@ def as_json(document: Any, status: int = 200) -> Response:
 def body(request: Request) -> Iterator[bytes]:
     """One file's bytes as they arrive, so that no more than a chunk is ever in memory."""
     if request.headers.get("content-type", "").startswith(("multipart/", "application/json")):
-        raise InputError("Send the photo itself as the body, as with curl --data-binary @FILE.")
+        raise InputError("Send the photo itself as the body, not a form or JSON.")
     if int(request.headers.get("content-length", 0)) > MAX_FILE_BYTES:
         raise InputError(f"A photo can have at most {MAX_FILE_BYTES >> 20:,} MB.")
     stream = request.stream()
 
     async def next_chunk() -> bytes:
-        return await anext(stream, b"")
+        with anyio.move_on_after(SILENCE_SECONDS):
+            return await anext(stream, b"")
+        raise ClientDisconnect
 
     return iter(lambda: anyio.from_thread.run(next_chunk), b"")
