@@ -25,6 +25,12 @@ def concepts() -> list[str]:
     return list(word_list("concepts"))
 
 
+@cache
+def things() -> frozenset[str]:
+    """The listed words and phrases, which say what a picture shows."""
+    return frozenset(word_list("concepts") + word_list("broad_words") + word_list("plain_words"))
+
+
 def as_listed(text: str) -> str:
     """The listed word that `text` is a form of ("at the beaches" gives "beach"), else `text`."""
     bare = _LEAD_IN.sub("", " ".join(text.lower().split())).rstrip(".")

@@ -1,0 +1,66 @@
+"""One spelling for texts that people would call the same, and its tokens."""
+
+import re
+import unicodedata
+
+# Between lines, and between runs of unspaced script, so that no phrase matches across the gap.
+GAP = "¦"
+
+# Accents of Latin, Greek and Cyrillic, and the optional vowels of Hebrew and Arabic. The marks of
+# other scripts are parts of their letters.
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670\xad]")
+# Letters that Unicode does not take apart.
+_LETTERS = str.maketrans(
+    dict(zip("łøđðħŧıŋə’", "loddhtine'", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"}
+)
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words run on, or carry their particles.
+_UNSPACED = (
+    "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
+    "\uac00-\ud7a3\U00020000-\U0003134f"
+)
+_INDIC = "\u0900-\u0963\u0970-\u0dff"  # their vowel signs are no letters to `re`
+_RUN = re.compile(rf"([{_UNSPACED}]+)|\d+|(?:[^\W\d_{_UNSPACED}]|[{_INDIC}])+")
+_POSSESSIVE = re.compile(r"(?<=\w)'s\b")
+
+
+def fold(text: str) -> str:
+    """In lower case and one normal form, without accents: "Łódź" gives "lodz"."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare).translate(_LETTERS)
+
+
+def tokens(text: str) -> list[str]:
+    """Folded runs of letters and of digits, so that AB-123 and ab123 agree.
+
+    In an unspaced script each character is a token, and a word is found as a phrase of them.
+    """
+    found: list[str] = []
+    after_unspaced = False
+    for run in _RUN.finditer(_POSSESSIVE.sub("", fold(text))):
+        if run[1]:
+            found += [GAP] * after_unspaced + list(run[1])
+        else:
+            found.append(run[0])
+        after_unspaced = bool(run[1])
+    return found
+
+
+def key(name: str) -> str:
+    """The same for "Saint-Étienne" and "saint etienne"."""
+    return " ".join(token for token in tokens(name) if token != GAP)
+
+
+def name_parts(name: str) -> list[str]:
+    """Further tokens by which people recall a name: the humps of camel case, a frame's number."""
+    parts = []
+    for run in re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", name)):
+        humps = [at for at in range(1, len(run)) if run[at].isupper() and run[at - 1].islower()]
+        if humps:
+            for start, end in zip([0, *humps], [*humps, None], strict=True):
+                parts += tokens(run[start:end])
+    for number in re.findall(r"\d{3,}", name):
+        counter = number[-4:] if len(number) <= 7 else ""  # P1040321 is frame 0321 of folder 104
+        parts += [part for part in (counter, number.lstrip("0")) if part and part != number]
+    return parts

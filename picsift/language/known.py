@@ -1,0 +1,40 @@
+"""What reading a query needs to know of the library."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from datetime import date
+
+Condition = tuple[str, str | date]  # a facet and its value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Known:
+    """`names` gives the facet and value that each `folding.key` stands for.
+
+    `things` are the words and phrases that a picture can show. `other_names` gives the keys of the
+    places that also go by a key. `has_photos` takes a first and a last day, or None for no bound.
+    """
+
+    today: date
+    names: Mapping[str, tuple[str, str]]
+    things: Collection[str]
+    other_names: Callable[[str], Collection[str]] = lambda key: ()
+    has_photos: Callable[[date | None, date | None], bool] = lambda since, until: False
+    has_word: Callable[[str], bool] = lambda word: False
+    is_southern: Callable[[], bool] = lambda: False
+
+    def named(self, key: str) -> tuple[str, str] | None:
+        if key in self.names:
+            return self.names[key]
+        places = (self.names.get(other) for other in self.other_names(key))
+        return next((place for place in places if place and place[0] == "place"), None)
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A stretch of a query that stands for a filter. `title` words it for a chip."""
+
+    start: int
+    end: int
+    title: str
+    conditions: tuple[Condition, ...]

@@ -1,0 +1,117 @@
+"""Mend one wrong letter, and leave names, codes and other languages as they are.
+
+A noisy channel (Kernighan, Church and Gale, 1990): a word is changed only if a neighbour is far
+likelier, given that people search photos for things. benchmarks/typos.py set the constants, which
+are powers of ten.
+"""
+
+import re
+from collections.abc import Iterator
+from string import ascii_lowercase
+
+from picsift.language.known import Known
+from picsift.language.lexicon import (
+    common_words,
+    english_frequency,
+    forms,
+    is_foreign,
+    ordinary_words,
+)
+
+_THING, _PHRASE = 2.0, 2.0  # how much likelier a neighbour is for being a thing, or making one
+_OWN_NAME = 6.0  # the frequency of the library's own places, people and labels
+_MARGIN, _COMMON = 2.0, 1.0
+_RARE = 3.0  # the frequency of a word that only the dictionary or the things have
+_FOREIGN = 3.0
+_SWAPPED, _DROPPED, _NEAR_KEY, _FAR_KEY, _FIRST_LETTER = 0.3, 0.0, -0.3, -1.3, -0.3
+_MAX_WORDS = 3  # more strange words than this are another language
+_KEYS = {
+    letter: (row, column + row / 3)
+    for row, letters in enumerate(("qwertyuiop", "asdfghjkl", "zxcvbnm"))
+    for column, letter in enumerate(letters)
+}
+_WORD = re.compile(r"(?<![^\s(])[A-Za-z]{2,24}(?=[,.?!;)]*(?:\s|$))")
+
+
+def mistypes(text: str, known: Known) -> list[tuple[int, int, str]]:
+    """Where each mistyped word starts and ends, and what was meant."""
+    words = list(_WORD.finditer(text))
+    strange = [word for word in words if not _is_known(word[0].lower(), known)]
+    if len(strange) > _MAX_WORDS or any(c.isalpha() and not c.isascii() for c in text):
+        return []
+    found = []
+    for word in strange:
+        # A phone gives the first word its capital. Anywhere else it marks a name or a code.
+        if word[0].islower() or (word[0].istitle() and word.start() == 0):
+            before, after = text[: word.start()].lower().split(), text[word.end() :].lower().split()
+            if meant := _meant(word[0], before[-1:], after[:1], known):
+                found.append((*word.span(), meant))
+    others = {word[0].lower() for word in strange} - {text[s:e].lower() for s, e, _ in found}
+    if found and any(english_frequency(w) < 4 and is_foreign(w, _FOREIGN + 1) for w in others):
+        return []
+    return found
+
+
+def _is_known(word: str, known: Known) -> bool:
+    return word in ordinary_words() or _is_thing(word, known) or word in known.names
+
+
+def _is_thing(word: str, known: Known) -> bool:
+    return any(form in known.things for form in forms(word))
+
+
+def _meant(typed: str, before: list[str], after: list[str], known: Known) -> str | None:
+    word, best, likelihood = typed.lower(), None, 0.0
+    for neighbour, slip in _neighbours(word):
+        if neighbour in known.names:
+            score = _OWN_NAME
+        elif neighbour in common_words() or neighbour in known.things:
+            in_phrase = _makes_phrase(neighbour, before, after, known)
+            is_thing = _is_thing(neighbour, known)
+            if not (is_thing or in_phrase or (typed.islower() and len(word) > 3)):
+                continue
+            score = common_words().get(neighbour, _RARE) + _THING * is_thing + _PHRASE * in_phrase
+        elif neighbour in ordinary_words() and typed.islower() and len(word) > 5:
+            score = _RARE
+        else:
+            continue
+        if score + slip > likelihood:
+            best, likelihood = neighbour, score + slip
+    margin = _MARGIN + typed.istitle()
+    if not best or likelihood < margin or known.has_word(word) or known.named(word):
+        return None
+    # A common word that the dictionary lacks is a name or an abbreviation.
+    if likelihood < english_frequency(word) + margin + _COMMON * (word in common_words()):
+        return None
+    # Nearly any three letters are a word somewhere.
+    if not _makes_phrase(best, before, after, known) and is_foreign(
+        word, _FOREIGN + 1.5 * (len(word) <= 3)
+    ):
+        return None
+    return known.names[best][1] if best in known.names and best not in ordinary_words() else best
+
+
+def _makes_phrase(word: str, before: list[str], after: list[str], known: Known) -> bool:
+    phrases = (" ".join([*before, word]), " ".join([word, *after]))
+    return any(" " in phrase and phrase in known.things for phrase in phrases)
+
+
+def _neighbours(word: str) -> Iterator[tuple[str, float]]:
+    """Each word one slip away, and how likely that slip is."""
+    for at in range(len(word) + 1):
+        start, rest, cost = word[:at], word[at:], _FIRST_LETTER * (at == 0)
+        if len(rest) > 1:
+            yield start + rest[1] + rest[0] + rest[2:], cost + _SWAPPED
+        if rest:
+            beside = start[-1:] + rest[1:2]
+            yield start + rest[1:], cost + max(_struck(rest[0], other) for other in beside)
+        for letter in ascii_lowercase:
+            yield start + letter + rest, cost + _DROPPED
+            if rest and letter != rest[0]:
+                yield start + letter + rest[1:], cost + _struck(rest[0], letter)
+
+
+def _struck(typed: str, meant: str) -> float:
+    (row, column), (other_row, other_column) = _KEYS[typed], _KEYS[meant]
+    near = abs(row - other_row) <= 1 and abs(column - other_column) <= 1.01
+    return _NEAR_KEY if near or {typed, meant} <= set("aeiouy") else _FAR_KEY

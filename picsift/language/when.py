@@ -1,0 +1,100 @@
+"""Find the dates in a query, and leave the numbers and seasons that only look like one."""
+
+import re
+from datetime import date, timedelta
+from functools import cache
+
+from picsift.language.calendar import DECADE, MONTH, PHRASE, YEAR, days_of, worded
+from picsift.language.known import Condition, Known, Mention
+from picsift.language.lexicon import word_set
+
+_Range = tuple[date | None, date | None]
+
+# Before a number, these make it the name of something; after it, an amount.
+_NUMBERED = word_set(
+    "room flight number no nr model route bus train line gate seat page order invoice bib size "
+    "code pin part item sku ref windows office img dsc dscn dscf pict image scan says saying "
+    "reads reading"
+)
+_UNITS = re.compile(
+    r"(piece|pc|calorie|kcal|met(re|er)|mile|foot|feet|watt|lumen|dollar|euro|pound|yen|point|step"
+    r"|year|rupee|peso|people|gram|word|page|pixel|ton|volt)s?|[mkc]?[mglw]|ft|cc|mah|rpm|px|lbs?"
+)
+_NO_TIME = re.compile(
+    r"\b((protest|pride|climate|peace|women'?s|a) march|(hot|a) spring|water fall)$"
+)
+
+
+@cache
+def _pattern() -> re.Pattern[str]:
+    return re.compile(
+        r"(?<![^\s(,])(?:(?P<lead>before|after|since|until|till|up to|between|from|in|on|at|during)"
+        rf" )?(?:(?P<first>{PHRASE}|{MONTH}(?= ?[-–] ?| to | and ))"
+        r"(?: ?[-–] ?|\.\.| (?:to|until|through|and|or) ))?"
+        rf"(?P<phrase>{PHRASE})(?=[,.?!;)]*(?:\s|$))",
+        re.IGNORECASE,
+    )
+
+
+def dates_in(text: str, known: Known, *, wary: bool) -> list[Mention]:
+    """`wary` suits a sentence that describes a picture: a date in it may be part of the scene."""
+    if not re.search(r"\d|last|this|past|ago|day", text, re.IGNORECASE):
+        return []  # most queries, which need not wait for the pattern to compile
+    found, ranges, at = [], [], 0
+    while match := _pattern().search(text, at):
+        first_word = match.start() + len(match[0].split()[0])
+        if _NO_TIME.search(text[:first_word].lower()):
+            at = first_word
+            continue
+        at = match.end()
+        days = _range(match, known)
+        if days and _is_meant(match, days, known, wary):
+            bounds = zip(("since", "until"), days, strict=True)
+            conditions: list[Condition] = [(facet, day) for facet, day in bounds if day]
+            found.append(Mention(*match.span(), worded(*days), tuple(conditions)))
+            ranges.append(days)
+    latest_start = max((since for since, _ in ranges if since), default=date.min)
+    return found if all(not until or latest_start <= until for _, until in ranges) else []
+
+
+def _range(match: re.Match[str], known: Known) -> _Range | None:
+    if not (days := days_of(match["phrase"], known)):
+        return None
+    if first := match["first"]:
+        if re.fullmatch(MONTH, first, re.IGNORECASE):  # "March to May 2020", "Nov to Feb 2020"
+            each = (days_of(f"{first} {days[1].year - back}", known) for back in (0, 1))
+            start = next((span for span in each if span and span[0] <= days[1]), None)
+        else:
+            start = days_of(first, known)
+        return start and (min(start[0], days[0]), max(start[1], days[1]))
+    lead = (match["lead"] or "").lower()
+    if lead in ("before", "until", "till", "up to"):
+        return None, days[0] - timedelta(1) if lead == "before" else days[1]
+    if lead in ("after", "since"):
+        return days[1] + timedelta(1) if lead == "after" else days[0], None
+    return days
+
+
+def _is_meant(match: re.Match[str], days: _Range, known: Known, wary: bool) -> bool:
+    before = re.findall(r"\w+", match.string[: match.start()].lower())
+    after = re.findall(r"\w+", match.string[match.end() :].lower())
+    phrase, led = match["phrase"].lower(), bool(match["lead"])
+    is_year = bool(re.fullmatch(YEAR, phrase)) and not match["first"]
+    if is_year and after and _UNITS.fullmatch(after[0]):
+        return False
+    if is_year and before and before[-1] in _NUMBERED and not led:
+        return False
+    if not (before or after):
+        return not is_year or int(phrase) <= known.today.year
+    if re.fullmatch(f"{DECADE}|today|yesterday", phrase):  # "1950s diner", "a man in his 30s"
+        ends = not after or (led and after[0] in ("in", "at", "with", "of"))
+        return ends and not wary and (led or (phrase[:2] in ("19", "20", "to", "ye")))
+    if wary:
+        return (led or not is_year) and known.has_photos(*days)
+    if is_year and not led:
+        if int(phrase) > known.today.year:
+            return False
+        return known.has_photos(*days) or (
+            not after and len(before) < 4 and known.has_photos(None, None)
+        )
+    return True
