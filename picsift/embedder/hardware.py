@@ -1,6 +1,5 @@
 """What this computer can run a model on."""
 
-import ctypes
 import os
 import platform
 import re
@@ -8,6 +7,7 @@ import sys
 from functools import cache
 
 from picsift.errors import ModelError
+from picsift.system import has_nvidia_driver
 
 # Each stream holds its own activations, and beyond this they only compete for memory bandwidth.
 MAX_STREAMS = 16
@@ -49,7 +49,7 @@ def gpu_notes() -> list[str]:
 
 @cache
 def _best_device() -> str:
-    if not (_has_nvidia_driver() or (sys.platform, platform.machine()) == ("darwin", "arm64")):
+    if not (has_nvidia_driver() or (sys.platform, platform.machine()) == ("darwin", "arm64")):
         return "cpu"
 
     import torch
@@ -63,11 +63,3 @@ def _best_device() -> str:
     except GPU_ERRORS as error:
         give_up_gpu(error)
     return found
-
-
-def _has_nvidia_driver() -> bool:
-    try:
-        driver = ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
-    except OSError:
-        return False
-    return bool(driver.cuInit(0) == 0)

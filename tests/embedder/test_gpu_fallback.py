@@ -19,7 +19,7 @@ def a_gpu_is_listed(monkeypatch, on_the_cpu):
 
 
 def test_a_card_that_cannot_compute_is_passed_over(monkeypatch):
-    monkeypatch.setattr(hardware, "_has_nvidia_driver", lambda: True)
+    monkeypatch.setattr(hardware, "has_nvidia_driver", lambda: True)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     assert hardware.device() == "cpu"
     assert "graphics card cannot be used" in hardware.gpu_notes()[0]
