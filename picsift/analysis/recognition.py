@@ -1,17 +1,28 @@
-"""Which enrolled group a photo is, by its nearest neighbours, or none of them."""
+"""Which enrolled group a photo is, by its nearest neighbours, or none of them.
 
-from dataclasses import dataclass
-from typing import Any
+Any kind of unit vector will do. benchmarks/recognition.py set the constants.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.embedder.calibration import Calibration, Scores
-from picsift.vectors import Vectors
+from picsift.embedder.calibration import FALSE_ACCEPTS, Calibration, Scores, Threshold
+from picsift.vectors import Vectors, unit
 
 # A group's score is the mean cosine of this many of its photos. On the validation split of
 # benchmarks/similarity.py, three named the right group more often than one.
 NEIGHBOURS = 3
+# With fewer groups, how they differ from each other says little of how close a stranger comes.
+ENOUGH_GROUPS = 20
+_UNSEEN_GROUPS = 10  # real strangers pass more often than rehearsed ones, most among few groups
+# A group's bar: a base, and a share of the score that its photos typically give each other.
+_BASE, _OWN_SHARE, _LONE_BAR, _HIGHEST_BAR = 0.15, 0.5, 0.43, 0.85
+_TENFOLD = 0.7  # what is left of a bar that is to let in ten times as many
+_ENOUGH_OTHERS = 8
 _MAX_REHEARSED = 5000
 _BLOCK_SCORES = 4_000_000
 
@@ -28,9 +39,32 @@ class Gallery:
 
     def nearest(self, queries: Vectors) -> tuple[Rows, Scores]:
         """The best group for each of `queries` (n, d), and its score."""
-        best = [(s.argmax(axis=1), s.max(axis=1)) for s in map(self._scores, self._blocks(queries))]
+        best = [(s.argmax(axis=1), s.max(axis=1)) for s in map(self.scores, self.blocks(queries))]
         groups, scores = map(np.concatenate, zip(*best, strict=True))
         return groups, scores
+
+    def closest(self, queries: Vectors, group: int) -> Scores:
+        """(n,) each query's cosine with its nearest photo of `group`; -1 if that has none."""
+        cosines: Scores = (queries @ self.vectors[self.groups == group].T).max(axis=1, initial=-1)
+        return cosines
+
+    def around(self, centre: Vectors) -> Self:
+        """As seen from `centre` (d,), which takes out what all photos have in common."""
+        return replace(self, vectors=unit(self.vectors - centre))
+
+    def bars(self) -> Scores:
+        """(groups,) the score that it takes to be as like a group as its own photos are.
+
+        For a gallery that is seen from the library's mean.
+        """
+        bars = np.full(self.groups.max() + 1, _LONE_BAR, np.float32)
+        for group in np.flatnonzero(np.bincount(self.groups) > 1):
+            own = self.vectors[self.groups == group]
+            cosines = own[:200] @ own.T
+            np.fill_diagonal(cosines, -np.inf)
+            top = np.sort(cosines, axis=1)[:, -min(NEIGHBOURS, len(own) - 1) :]
+            bars[group] = _BASE + _OWN_SHARE * max(np.median(top.mean(axis=1)), 0.2)
+        return bars
 
     def calibration(self) -> Calibration:
         """Each enrolled photo plays a stranger, as if its own group had not been enrolled.
@@ -39,19 +73,19 @@ class Gallery:
         """
         rehearsed = np.random.default_rng(0).permutation(len(self.groups))[:_MAX_REHEARSED]
         same, different = [], []
-        for rows in self._blocks(rehearsed):
+        for rows in self.blocks(rehearsed):
             itself = self.photos[rows, None] == self.photos
-            scores = self._scores(self.vectors[rows], hidden=itself)
+            scores = self.scores(self.vectors[rows], hidden=itself)
             same.append(scores[np.arange(len(rows)), self.groups[rows]])
             query, member = np.nonzero(itself)
             scores[query, self.groups[member]] = -np.inf
             different.append(scores.max(axis=1))
         return Calibration(*(s[np.isfinite(s)] for s in map(np.concatenate, (same, different))))
 
-    def _blocks(self, items: NDArray[Any]) -> list[NDArray[Any]]:
-        return np.array_split(items, 1 + len(items) * len(self.groups) // _BLOCK_SCORES)
+    def blocks(self, items: NDArray[Any]) -> list[NDArray[Any]]:
+        return np.array_split(items, 1 + len(items) * max(len(self.groups), 1000) // _BLOCK_SCORES)
 
-    def _scores(self, queries: Vectors, hidden: NDArray[np.bool_] | None = None) -> Scores:
+    def scores(self, queries: Vectors, hidden: NDArray[np.bool_] | None = None) -> Scores:
         """(n, groups), with -inf for a group that has no photo to compare with."""
         cosines = queries @ self.vectors.T
         if hidden is not None:
@@ -63,3 +97,79 @@ class Gallery:
             total, count = top.sum(axis=1, where=seen), seen.sum(axis=1)
             np.divide(total, count, out=scores[:, group], where=count > 0)
         return scores
+
+
+@dataclass(frozen=True, eq=False)
+class Recogniser:
+    """A photo joins its best group if it passes that group's threshold.
+
+    It does not if it is more like a photo that was `rejected` from the group than like the group.
+    `centre` (d,) is taken from all vectors first; zeros leave them as they are.
+    """
+
+    gallery: Gallery
+    thresholds: tuple[Threshold, ...]
+    centre: Vectors
+    rejected: Gallery | None = None
+
+    @classmethod
+    def at(cls, gallery: Gallery, threshold: Threshold, *, rejected: Gallery | None = None) -> Self:
+        """With one `threshold` on plain cosines, for a kind of vector that brings its own."""
+        thresholds = (threshold,) * (gallery.groups.max() + 1)
+        return cls(gallery, thresholds, np.zeros_like(gallery.vectors[0]), rejected)
+
+    @classmethod
+    def fit(
+        cls,
+        gallery: Gallery,
+        others: Vectors,
+        false_accepts: float = FALSE_ACCEPTS,
+        *,
+        rejected: Gallery | None = None,
+        same_above: float,
+    ) -> Self:
+        """`others` (n, d) is a fair sample of the photos that are not enrolled.
+
+        Two photos whose plain cosine is `same_above` or more are taken for one thing where the
+        library holds nothing else to compare with.
+        """
+        count, groups = gallery.groups.max() + 1, len(np.unique(gallery.groups))
+        aim = false_accepts * groups / (groups + _UNSEEN_GROUPS)
+        if groups >= ENOUGH_GROUPS and (rehearsed := gallery.calibration()).vouches(aim):
+            threshold = replace(rehearsed.threshold(aim), false_accepts=false_accepts)
+            return cls.at(gallery, threshold, rejected=rejected)
+        unlike = (others @ gallery.vectors.T).max(axis=1) < same_above
+        if groups == 1 and unlike.sum() < _ENOUGH_OTHERS:
+            centre, bars = np.zeros_like(gallery.vectors[0]), np.full(count, same_above)
+        else:
+            centre = np.vstack([gallery.vectors, others]).mean(axis=0)
+            # A stranger gets one try at each group, and the bars were set with up to two.
+            each_try = false_accepts / FALSE_ACCEPTS / max(groups / 2, 1)
+            bars = gallery.around(centre).bars() * _TENFOLD ** math.log10(each_try)
+            bars = np.minimum(bars, _HIGHEST_BAR)
+        unrated = [Threshold(score=float(bar), false_accepts=1, true_accepts=None) for bar in bars]
+        fitted = cls(gallery, tuple(unrated), centre, rejected)
+        # Nobody knows which of the others are strangers. At worst, all that pass are.
+        bound = (int(fitted.identify(others)[2].sum()) + 1) / (len(others) + 1)
+        rated = (replace(each, false_accepts=bound) for each in unrated)
+        return replace(fitted, thresholds=tuple(rated))
+
+    def identify(self, queries: Vectors) -> tuple[Rows, Scores, NDArray[np.bool_]]:
+        """For each of `queries` (n, d): the nearest group, its score, and whether it joins it."""
+        gallery = self.gallery.around(self.centre)
+        rejected = self.rejected and self.rejected.around(self.centre)
+        bars = np.array([each.score for each in self.thresholds], np.float32)
+        found = []
+        for block in gallery.blocks(queries):
+            block = unit(block - self.centre)
+            scores = gallery.scores(block)
+            ruled_out = np.zeros(scores.shape, bool)
+            if rejected:
+                for group in np.intersect1d(rejected.groups, gallery.groups):
+                    against, own = (each.closest(block, group) for each in (rejected, gallery))
+                    ruled_out[:, group] = against > own
+            best = np.where(ruled_out, scores - 2, scores).argmax(axis=1)
+            at = np.arange(len(block)), best
+            found.append((best, scores[at], (scores[at] > bars[best]) & ~ruled_out[at]))
+        groups, best_scores, joins = map(np.concatenate, zip(*found, strict=True))
+        return groups, best_scores, joins

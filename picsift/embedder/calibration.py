@@ -21,7 +21,7 @@ Scores = NDArray[np.float32]
 class Threshold:
     """A score above `score` is accepted.
 
-    That lets in the share `false_accepts` of different things, and let in `true_accepts` of the
+    That lets in up to the share `false_accepts` of different things, and let in `true_accepts` of the
     same things among the held-out ones; None if there were none.
     """
 
@@ -51,6 +51,9 @@ class Calibration:
         """A new score beats all n known ones about once in n + 1, so none lower can be promised."""
         return 1 / (len(self.different) + 1)
 
+    def vouches(self, false_accepts: float) -> bool:
+        return self.lowest_rate <= false_accepts
+
     def threshold(self, false_accepts: float) -> Threshold:
         """The split-conformal threshold (Vovk et al. 2005), for at least `lowest_rate`."""
         rank = math.floor(checked_rate(false_accepts) / self.lowest_rate + 1e-9)
@@ -58,9 +61,14 @@ class Calibration:
         if rank < 1 and len(self.same):
             # The closest stranger so far is a weak guard: use half the gap to the true matches.
             score = max(score, (score + float(self.same.min())) / 2)
+        return self.at(score, false_accepts)
+
+    def at(self, score: float, false_accepts: float) -> Threshold:
+        """A threshold that states `false_accepts` only if the scores bear that out."""
+        passed = (int((self.different > score).sum()) + 1) * self.lowest_rate
         return Threshold(
             score=score,
-            false_accepts=max(false_accepts, self.lowest_rate),
+            false_accepts=passed if passed > false_accepts + 1e-9 else false_accepts,
             true_accepts=float(np.mean(self.same > score)) if len(self.same) else None,
         )
 
