@@ -134,9 +134,11 @@ class Recogniser:
         library holds nothing else to compare with.
         """
         count, groups = gallery.groups.max() + 1, len(np.unique(gallery.groups))
-        aim = false_accepts * groups / (groups + _UNSEEN_GROUPS)
-        if groups >= ENOUGH_GROUPS and (rehearsed := gallery.calibration()).vouches(aim):
-            threshold = replace(rehearsed.threshold(aim), false_accepts=false_accepts)
+        if groups >= ENOUGH_GROUPS and (rehearsed := gallery.calibration()).vouches(false_accepts):
+            aim = false_accepts * groups / (groups + _UNSEEN_GROUPS)
+            # The photos of a group fail together, so each counts for less than one trial.
+            stated = max(false_accepts, 3 * rehearsed.lowest_rate)
+            threshold = replace(rehearsed.threshold(aim), false_accepts=stated)
             return cls.at(gallery, threshold, rejected=rejected)
         unlike = (others @ gallery.vectors.T).max(axis=1) < same_above
         if groups == 1 and unlike.sum() < _ENOUGH_OTHERS:

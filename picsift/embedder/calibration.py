@@ -21,8 +21,8 @@ Scores = NDArray[np.float32]
 class Threshold:
     """A score above `score` is accepted.
 
-    That lets in up to the share `false_accepts` of different things, and let in `true_accepts` of the
-    same things among the held-out ones; None if there were none.
+    That lets in up to the share `false_accepts` of different things, and let in `true_accepts` of
+    the same things among the held-out ones; None if there were none.
     """
 
     score: float

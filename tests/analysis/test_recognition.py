@@ -58,9 +58,9 @@ def test_one_group_is_recognised_in_a_library_of_nothing_else(others):
 
 def test_a_rejected_photo_keeps_out_its_like_and_no_others():
     world, kinds = World(), np.arange(240) % 12
-    asked = np.vstack([world.photos([0] * 10), world.photos([[0, 0, 20]] * 10)])
+    asked = np.vstack([world.photos([0] * 10), world.photos([[0, 20]] * 10, noise=0.1)])
     assert recogniser(world, [0] * 4, kinds).identify(asked)[2].all()
-    rejected = Gallery(world.photos([[0, 0, 20]]), np.array([0]), np.array([9]))
+    rejected = Gallery(world.photos([[0, 20]]), np.array([0]), np.array([9]))
     joins = recogniser(world, [0] * 4, kinds, rejected=rejected).identify(asked)[2]
     assert joins.tolist() == [True] * 10 + [False] * 10
 
