@@ -18,7 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from picsift import Library
-from picsift.indexer import indexing
+from picsift.indexer import passes
 from tests.pictures import write_photos
 from tests.tiny_model import make_tiny_model
 
@@ -130,7 +130,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.child:
         folder, home, *models = options.child
-        indexing.COMMIT_FILES = 4  # so that kills fall among commits, too
+        passes.COMMIT_FILES = 4  # so that kills fall among commits, too
         work(Path(folder), Path(home), models, lambda line: print(line, flush=True))
         sys.stdin.read()  # until the kill
         return

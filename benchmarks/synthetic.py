@@ -11,8 +11,8 @@ import numpy as np
 import skimage
 
 from picsift import Library
-from picsift.indexer import folders, models, stored_vectors
-from picsift.indexer.catalogue import Catalogue
+from picsift.catalogue import Catalogue, photos, stored_vectors, words
+from picsift.catalogue import files as catalogue_files
 from picsift.indexer.thumbnails import Thumbnails
 from picsift.photos import decode, thumbnail
 from picsift.photos.signatures import signature
@@ -36,6 +36,9 @@ def synthetic_library(folder: Path, count: int, *, files: bool = True) -> Librar
     if start >= count:
         return library
     root, embedder = library.folder.parent / "photos", library.embedder()
+    root.mkdir(exist_ok=True)
+    if not start:
+        library.index(root)  # so that the extractors are known, and can be marked as done
     images = [decode(Path(skimage.__file__).parent / "data" / name).image for name in PHOTOS]
     real, dim = embedder.embed_images(images), embedder.info.dim
     topics = unit(np.random.default_rng(0).standard_normal((TOPICS * len(real), dim)))
@@ -54,25 +57,22 @@ def synthetic_library(folder: Path, count: int, *, files: bool = True) -> Librar
             real[numbers % len(real)] + 0.6 * topics[numbers % len(topics)] + 0.5 * noise
         )
         with catalogue.writing() as db:
-            models.remember(db, embedder.info, adopt=True)
-            folders.follow(db, str(root), (), reset=False)
             for number, vector in zip(numbers.tolist(), vectors, strict=True):
                 kind, name = number % len(images), f"IMG_{number:07}"
-                path, mtime = root / f"album-{number * ALBUMS // count}" / f"{name}.jpg", 0
+                path, stamp = root / f"album-{number * ALBUMS // count}" / f"{name}.jpg", (0, 0, 0)
                 if files:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.touch()
-                    mtime = path.stat().st_mtime_ns
+                    stamp = catalogue_files.stamp_of(path.stat())
                     _link(thumbnails.path(_digest(kind)), thumbnails.path(_digest(number)))
                 taken = f"{2005 + number % 20}-{1 + number % 12:02}-{1 + number % 28:02}T12:00:00"
-                photo_id = db.execute(
-                    "INSERT INTO photos VALUES (NULL, ?, ?, ?, ?, NULL, NULL, NULL, ?)",
-                    [_digest(number), *images[kind].size, taken, signatures[kind]],
-                ).lastrowid
-                row = [os.fsencode(path), photo_id, mtime]
-                db.execute("INSERT INTO files VALUES (?, ?, 0, ?, 0)", row)
-                db.execute("INSERT INTO words (rowid, names) VALUES (?, ?)", [photo_id, name])
+                photo_id, (width, height) = photos.add(db, _digest(number)), images[kind].size
+                facts = {"width": width, "height": height, "signature": signatures[kind]}
+                photos.describe(db, photo_id, facts | {"taken_at": taken})
+                catalogue_files.put(db, str(path), photo_id, stamp)
+                words.refresh(db, [photo_id])
                 stored_vectors.put(db, photo_id, embedder.info.image_fingerprint, vector)
+            db.execute("DELETE FROM due")
     catalogue.close()
     return library
 

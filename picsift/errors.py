@@ -1,5 +1,9 @@
 """What a user can cause and mend. Each message is one sentence, fit to show as it is."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class PicsiftError(Exception):
     """The base of every error that is not a bug."""
@@ -23,3 +27,13 @@ class LibraryError(PicsiftError):
 
 class Cancelled(PicsiftError):
     """Raised by a progress callback to stop the work. What was stored stays stored."""
+
+
+@contextmanager
+def disk_errors() -> Iterator[None]:
+    """A full or read-only disk is the user's to mend, so it gets a sentence."""
+    try:
+        yield
+    except OSError as error:
+        where = f" ({os.fsdecode(error.filename)})" if isinstance(error.filename, str) else ""
+        raise LibraryError(f"The disk refused: {error.strerror or error}{where}.") from error

@@ -34,6 +34,7 @@ for command in (
     indexing.forget,
     library.list_photos,
     library.status,
+    library.passes,
     library.model,
     searching.search,
     labelling.classify,

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import redirect_stdout
+from typing import Any
 
 import click
 
@@ -15,26 +16,15 @@ from picsift.library import IndexReport, Library
 @click.argument("folders", nargs=-1)
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Pass this over, now and later.")
 @click.option("--reset-exclusions", is_flag=True, help="Take in what was excluded or forgotten.")
+@click.option("--quick", is_flag=True, help="Stop once all is searchable, before the later passes.")
+@click.option("--reread", is_flag=True, help="Read even the files that seem unchanged.")
 @click.option("--ray", metavar="ADDRESS", help="Decode and embed on this Ray cluster.")
 @with_library
-def index(
-    library: Library,
-    folders: tuple[str, ...],
-    exclude: tuple[str, ...],
-    reset_exclusions: bool,
-    ray: str | None,
-    as_json: bool,
-) -> None:
+def index(library: Library, folders: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Add the photos in FOLDERS, or rescan the library's folders."""
     # Ray prints news of its nodes on standard output.
     with redirect_stdout(sys.stderr), progress_bar() as progress:
-        report = library.index(
-            folders or None,
-            exclude=exclude,
-            reset_exclusions=reset_exclusions,
-            ray=ray,
-            progress=progress,
-        )
+        report = library.index(folders or None, progress=progress, **options)
     print_report(report, as_json=as_json)
 
 

@@ -1,26 +1,28 @@
-"""`picsift list`, `picsift status` and `picsift model`."""
+"""`picsift list`, `picsift status`, `picsift passes` and `picsift model`."""
 
 from dataclasses import asdict
 
 import click
 
 from picsift.cli.indexing import print_report
-from picsift.cli.options import with_library
+from picsift.cli.options import with_filter, with_library
 from picsift.cli.output import counted, line, note, print_json
 from picsift.cli.progress_bar import progress_bar
-from picsift.library import Library
+from picsift.library import Filter, Library, records
 
 
 @click.command("list")
 @click.option("--missing", is_flag=True, help="Include photos whose files are missing.")
 @with_library
-def list_photos(library: Library, missing: bool, as_json: bool) -> None:
+@with_filter
+def list_photos(library: Library, where: Filter, as_json: bool) -> None:
     """List the library's photos."""
-    photos = library.photos(missing=missing)
+    photos = library.photos(where=where)
     if not photos:
-        note("The library has no photos to list: index a folder first.")
+        empty = "The library has no photos to list: index a folder first."
+        note("No photo passes the filters." if library.status().photos else empty)
     if as_json:
-        print_json(photos)
+        print_json([records.of_file(photo) for photo in photos])
         return
     for photo in photos:
         size, taken = f"{photo.width}×{photo.height}", str(photo.taken_at or "")
@@ -42,6 +44,25 @@ def status(library: Library, as_json: bool) -> None:
         line(f"Follows   {folder}")
     for path, glob in state.exclusions:
         line(f"Excludes  {glob} in {path}" if glob else f"Forgot    {path}")
+    if state.forgotten:
+        line(f"Forgot    {counted(state.forgotten, 'single file')}")
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.argument("state", type=click.Choice(["on", "off"], False), required=False)
+@with_library
+def passes(library: Library, name: str | None, state: str | None, as_json: bool) -> None:
+    """List what `index` does after photos are searchable, or turn the pass NAME on or off."""
+    if name is not None:
+        if state is None:
+            raise click.UsageError("Say on or off.")
+        library.turn(name, state == "on")
+    if as_json:
+        print_json(library.passes())
+        return
+    for each in library.passes():
+        line(f"{each.name:8}{'on' if each.on else 'off':5}{each.about}")
 
 
 @click.command()

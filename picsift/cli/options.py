@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from picsift.library import Filter, Library
+from picsift.library import FACETS, Filter, Library
 
 Command = Callable[..., Any]
 
@@ -39,15 +39,11 @@ def with_library(command: Command) -> Command:
 def with_filter(command: Command) -> Command:
     """Adds the options that narrow down the photos. The command gets them as `where`."""
 
-    @click.option("--folder", metavar="DIR", help="Only photos in this folder.")
-    @click.option("--since", metavar="DATE", help="Only photos from this year, month or day on.")
-    @click.option("--until", metavar="DATE", help="Only photos up to the end of this one.")
-    @click.option("--label", metavar="TEXT", help="Only photos with this saved label.")
-    @click.option("--orientation", type=click.Choice(["landscape", "portrait", "square"], False))
     @functools.wraps(command)
     def filtered(*arguments: Any, **options: Any) -> Any:
-        names = ("folder", "since", "until", "label", "orientation", "missing")
-        where = Filter(**{name: options.pop(name) for name in names if name in options})
-        return command(*arguments, where=where, **options)
+        given = {name: options.pop(name) for name in (*FACETS, "missing") if name in options}
+        return command(*arguments, where=Filter(**given), **options)
 
+    for name, facet in reversed(FACETS.items()):
+        click.option(f"--{name}", multiple=True, metavar=facet.metavar, help=facet.help)(filtered)
     return filtered

@@ -7,7 +7,7 @@ import click
 from picsift.cli.options import with_filter, with_library
 from picsift.cli.output import line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
-from picsift.library import Filter, Library, typed_weights
+from picsift.library import Filter, Library, records, typed_weights
 
 
 @click.command()
@@ -60,7 +60,7 @@ def search(
     elif not hits:
         note("Nothing matches.")
     if as_json:
-        print_json([{"path": h.path, "score": h.score, "taken_at": h.photo.taken_at} for h in hits])
+        print_json([records.of_hit(hit) for hit in hits])
         return
     for hit in hits:
         line(f"{hit.score:6.3f}  {hit.path}")

@@ -1,1 +1,1 @@
-"""Files become catalogue rows, and catalogue rows become Qdrant points."""
+"""Scan folders, run the extractors that are due, and replay the catalogue into Qdrant."""

@@ -1,118 +1,96 @@
-"""Run the stages on all of this computer's cores, within bounded memory.
+"""Visit files on all of this computer's cores, within bounded memory.
 
-Each worker takes files through every stage. There is one worker more than there are cores, so that
-the next files are read and decoded while every inference stream is busy.
+There is one worker more than there are cores, so that the next files are read and decoded while
+every inference stream is busy.
 """
 
 import queue
 import threading
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import chain
 
-from picsift.embedder import Embedder, ImageTower
+from picsift.child import Child
 from picsift.embedder.hardware import cores
-from picsift.indexer.decoder_process import DecoderProcess
-from picsift.indexer.stages import Outcome, Reading, Unseen, decoded, embedded, identified
-from picsift.progress import OnProgress, Progress
+from picsift.indexer.visits import Outcome, Plan, Visit, examined, identified, unless_changed
+from picsift.photos.media import Decoders
+from picsift.progress import OnProgress
 
+# One outcome a visit, in any order, and None now and then while nothing ends. The third argument
+# loads the models, and is called only if some file needs them. Closing the generator stops it.
 Pipeline = Callable[
-    [Sequence[str], Embedder, Callable[[str], bool], OnProgress], Generator[Outcome, None, None]
+    [Iterable[Visit], Plan, Callable[[], object], OnProgress], Generator[Outcome | None, None, None]
 ]
 
-
-def read_files(
-    paths: Sequence[str], embedder: Embedder, is_known: Callable[[str], bool], progress: OnProgress
-) -> Generator[Outcome, None, None]:
-    """One outcome a path, in any order. Close the generator to stop the work.
-
-    A file whose digest `is_known` is not decoded, and the model loads only if some file needs it.
-    """
-
-    def read(path: str, decoder: DecoderProcess) -> Outcome:
-        found = identified(path, is_known)
-        side = embedder.info.image_size
-        return decoded(found, decoder, side) if isinstance(found, Unseen) else found
-
-    with closing(DecoderProcess()) as decoder:
-        for at, path in enumerate(paths):
-            outcome = read(path, decoder)
-            if isinstance(outcome, Reading) and outcome.decoded:
-                tower = embedder.image_tower(progress)
-                yield from _Workers(read, tower, paths[at + 1 :]).run(outcome, decoder)
-                return
-            yield outcome
+HEARTBEAT_SECONDS = 0.5
 
 
-def counted(
-    outcomes: Generator[Outcome, None, None], total: int, progress: OnProgress
-) -> Generator[Outcome, None, None]:
-    """A pipeline's `outcomes`, with progress. A callback that cancels stops the pipeline."""
-    with closing(outcomes):
-        for done, outcome in enumerate(outcomes, 1):
-            yield outcome
-            progress(Progress("Reading photos", done, total))
+def visit_here(
+    decoders: Decoders,
+    visits: Iterable[Visit],
+    plan: Plan,
+    prepare: Callable[[], object],
+    progress: OnProgress,
+) -> Generator[Outcome | None, None, None]:
+    """Given `decoders`, a `Pipeline`."""
+    coming = iter(visits)
+    for outcome in map(identified, coming):
+        if isinstance(outcome, Visit) and plan(outcome):
+            prepare()
+            yield from _Workers(chain([outcome], coming), plan).run(decoders)
+            return
+        yield outcome
 
 
 class _Workers:
-    def __init__(
-        self,
-        read: Callable[[str, DecoderProcess], Outcome],
-        tower: ImageTower,
-        paths: Sequence[str],
-    ) -> None:
-        self._read, self._tower = read, tower
-        self._count = len(paths)
-        self._paths = iter(paths)  # taking from a sequence's iterator is atomic
-        self._streams = threading.Semaphore(tower.streams)
-        self._outcomes: queue.Queue[Outcome | BaseException] = queue.Queue(maxsize=64)
-        self._stop = threading.Event()
+    def __init__(self, visits: Iterator[Visit], plan: Plan) -> None:
+        self._visits, self._plan = visits, plan
+        self._taking, self._stop = threading.Lock(), threading.Event()
+        # None says that a worker has run out of files.
+        self._outcomes: queue.Queue[Outcome | BaseException | None] = queue.Queue(maxsize=64)
 
-    def run(self, first: Reading, decoder: DecoderProcess) -> Generator[Outcome, None, None]:
-        decoders = [decoder, *(DecoderProcess() for _ in range(min(cores(), self._count)))]
-        threads = [
-            threading.Thread(target=self._work, args=(each, [] if at else [first]), daemon=True)
-            for at, each in enumerate(decoders)
-        ]
-        for thread in threads:
-            thread.start()
-        try:
-            for _ in range(self._count + 1):
-                outcome = self._outcomes.get()
-                if isinstance(outcome, BaseException):
-                    raise outcome
-                yield outcome
-        finally:
-            self._stop.set()
-            for thread, each in zip(threads, decoders, strict=True):
-                each.kill()
-                thread.join()
+    def run(self, decoders: Decoders) -> Generator[Outcome | None, None, None]:
+        with ExitStack() as stack:
+            lent = [stack.enter_context(decoders.lent()) for _ in range(cores() + 1)]
+            threads = [threading.Thread(target=self._work, args=[d], daemon=True) for d in lent]
+            for thread in threads:
+                thread.start()
+            working = len(threads)
+            try:
+                while working:
+                    try:
+                        outcome = self._outcomes.get(timeout=HEARTBEAT_SECONDS)
+                    except queue.Empty:
+                        yield None
+                        continue
+                    if isinstance(outcome, BaseException):
+                        raise outcome
+                    working -= outcome is None
+                    yield outcome
+            finally:
+                self._stop.set()
+                for thread, decoder in zip(threads, lent, strict=True):
+                    while thread.is_alive():
+                        if working:
+                            decoder.kill()
+                        thread.join(0.1)
 
-    def _work(self, decoder: DecoderProcess, batch: list[Reading]) -> None:
+    def _work(self, decoder: Child) -> None:
         try:
-            for path in self._paths:
-                if self._stop.is_set():
-                    return
-                outcome = self._read(path, decoder)
-                if isinstance(outcome, Reading) and outcome.decoded:
-                    batch.append(outcome)
-                else:
-                    self._emit(outcome)
-                if len(batch) >= self._tower.batch_size:
-                    self._embed(batch)
-                    batch = []
-            self._embed(batch)
+            while visit := self._next():
+                outcome = identified(visit)
+                if isinstance(outcome, Visit) and (extractors := self._plan(outcome)):
+                    outcome = unless_changed(examined(outcome, extractors, decoder))
+                self._emit(outcome)
         except BaseException as error:
             self._emit(error)
-        finally:
-            decoder.close()
+        self._emit(None)
 
-    def _embed(self, batch: list[Reading]) -> None:
-        with self._streams:
-            outcomes = [] if self._stop.is_set() else embedded(batch, self._tower)
-        for outcome in outcomes:
-            self._emit(outcome)
+    def _next(self) -> Visit | None:
+        with self._taking:
+            return None if self._stop.is_set() else next(self._visits, None)
 
-    def _emit(self, outcome: Outcome | BaseException) -> None:
+    def _emit(self, outcome: Outcome | BaseException | None) -> None:
         while not self._stop.is_set():
             with suppress(queue.Full):
                 self._outcomes.put(outcome, timeout=0.1)

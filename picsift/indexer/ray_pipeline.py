@@ -1,56 +1,64 @@
-"""The pipeline's decoding and embedding, spread over a Ray cluster.
+"""The pipeline's extractors, spread over a Ray cluster.
 
-This process reads and hashes the files and sends their bytes, so workers need no shared disk. Each
-worker needs picsift and the model, under the same name.
+This process hashes the files and sends their bytes, so workers need no shared disk. Each worker
+needs picsift and the models, under the same names.
 """
 
 import logging
 import os
 import socket
-from collections.abc import Callable, Generator, Iterator, Sequence
+import tempfile
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from picsift.embedder import Embedder, ImageTower
-from picsift.errors import InputError, LibraryError, ModelError, PicsiftError
-from picsift.indexer.decoder_process import DecoderProcess
-from picsift.indexer.stages import Outcome, Reading, Unseen, decoded, embedded, identified
+from picsift.errors import InputError, LibraryError, PicsiftError
+from picsift.extractors.protocol import Extractor
+from picsift.indexer.scan import Skipped
+from picsift.indexer.visits import Outcome, Plan, Visit, examined, identified, unless_changed
+from picsift.photos.media import Decoders
 from picsift.progress import OnProgress, Progress
 
 TASK_FILES = 8
 TASK_BYTES = 32 << 20
+MOST_SENT_BYTES = 1 << 30  # a longer film is read where it is
 RETRIES = 5
 
+_Parcel = tuple[Visit, Sequence[Extractor], bytes]
+_WORKERS_DECODERS = Decoders()
 
-def read_files_on(
+
+def visit_on_ray(
     address: str,
-    paths: Sequence[str],
-    embedder: Embedder,
-    is_known: Callable[[str], bool],
+    decoders: Decoders,
+    visits: Iterable[Visit],
+    plan: Plan,
+    prepare: Callable[[], object],
     progress: OnProgress,
-) -> Generator[Outcome, None, None]:
-    """As `pipeline.read_files`, on the cluster whose head is at `address`."""
-    if not paths:
+) -> Generator[Outcome | None, None, None]:
+    """Given the address of a cluster's head and `decoders`, a `Pipeline`."""
+    packed = (_packed(visit, plan, decoders) for visit in visits)
+    if (first := next(packed, None)) is None:
         return
     progress(Progress("Joining the Ray cluster"))
-    model = (embedder.info.name, embedder.info.image_fingerprint, embedder.exact)
     with _cluster(address) as ray:
         # Ray runs a task again elsewhere when its worker or node dies.
-        task = ray.remote(num_cpus=1, max_retries=RETRIES)(_process)
+        task = ray.remote(num_cpus=1, max_retries=RETRIES)(_examine)
         running: list[Any] = []
-        batch: list[Unseen] = []
-        for done, path in enumerate(paths, 1):
-            found = identified(path, is_known)
-            if isinstance(found, Unseen):
-                batch.append(found)
+        batch: list[_Parcel] = []
+        for each in chain([first], packed, [None]):
+            if isinstance(each, tuple):
+                batch.append(each)
             else:
-                yield found
-            last = done == len(paths)
-            full = len(batch) >= TASK_FILES or sum(len(each.data) for each in batch) >= TASK_BYTES
+                yield each
+            last = each is None
+            full = len(batch) >= TASK_FILES or sum(len(data) for *_, data in batch) >= TASK_BYTES
             if batch and (full or last):
-                running.append(task.remote(*model, batch))
+                running.append(task.remote(batch))
                 batch = []
             while running and (last or len(running) > 2 * ray.cluster_resources().get("CPU", 0)):
                 finished, running = ray.wait(running, timeout=5)
@@ -58,6 +66,23 @@ def read_files_on(
                     yield from _result(ray, finished[0])
                 elif not ray.cluster_resources().get("CPU"):
                     progress(Progress("Waiting for a Ray worker"))
+
+
+def _packed(visit: Visit, plan: Plan, decoders: Decoders) -> Outcome | _Parcel:
+    """Runs the extractors that must run here, and packs the file for the others."""
+    outcome = identified(visit)
+    if isinstance(outcome, Skipped) or not (extractors := plan(outcome)):
+        return outcome
+    sent = [e for e in extractors if not e.needs.tags and outcome.stamp[0] <= MOST_SENT_BYTES]
+    if here := [each for each in extractors if each not in sent]:
+        with decoders.lent() as decoder:
+            outcome = examined(outcome, here, decoder)
+    try:
+        data = Path(outcome.path).read_bytes() if sent else b""
+    except OSError as error:
+        return Skipped.of(outcome.path, error)
+    outcome = unless_changed(outcome)
+    return (outcome, sent, data) if sent and isinstance(outcome, Visit) else outcome
 
 
 @contextmanager
@@ -97,16 +122,13 @@ def _result(ray: Any, task: Any) -> list[Outcome]:
     return outcomes
 
 
-def _process(model: str, fingerprint: str, exact: bool, files: list[Unseen]) -> list[Outcome]:
-    tower, side, decoder = _worker(model, fingerprint, exact)
-    outcomes = [decoded(each, decoder, side) for each in files]
-    readings = [each for each in outcomes if isinstance(each, Reading)]
-    return [each for each in outcomes if not isinstance(each, Reading)] + embedded(readings, tower)
-
-
-@cache
-def _worker(model: str, fingerprint: str, exact: bool) -> tuple[ImageTower, int, DecoderProcess]:
-    embedder = Embedder(model, exact=exact)
-    if embedder.info.image_fingerprint != fingerprint:
-        raise ModelError(f"Its copy of {model} has other weights.")
-    return embedder.image_tower(), embedder.info.image_size, DecoderProcess()
+def _examine(batch: list[_Parcel]) -> list[Visit]:
+    """On a worker."""
+    done = []
+    with tempfile.TemporaryDirectory() as folder, _WORKERS_DECODERS.lent() as decoder:
+        for visit, extractors, data in batch:
+            copy = Path(folder, "file").with_suffix(Path(visit.path).suffix)
+            copy.write_bytes(data)
+            found = examined(replace(visit, path=str(copy)), extractors, decoder)
+            done.append(replace(found, path=visit.path))
+    return done

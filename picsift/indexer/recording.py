@@ -1,104 +1,157 @@
-"""Write what became of files into the catalogue: read, moved, missing or forgotten."""
+"""Write what became of files into the catalogue: new, edited, moved, or read once more."""
 
-import json
 import os
-from collections.abc import Collection, Iterable
-from typing import Literal
+from collections import Counter
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
 
-from picsift.indexer import label_store, stored_vectors, words
-from picsift.indexer.catalogue import Db
-from picsift.indexer.entries import id_at
-from picsift.indexer.paths import IN_SUBTREE, subtree
-from picsift.indexer.scan import Stamp
-from picsift.indexer.stages import Reading
+from picsift.analysis.identity import Look, same_photo
+from picsift.catalogue import (
+    Catalogue,
+    Db,
+    albums,
+    due,
+    files,
+    folders,
+    forgotten,
+    label_store,
+    photos,
+    stored_findings,
+    stored_vectors,
+    words,
+)
+from picsift.extractors.protocol import Extractor
+from picsift.findings import Fact, Thumbnail, Vector
+from picsift.indexer.moves import Moves
+from picsift.indexer.scan import Skipped
+from picsift.indexer.thumbnails import Thumbnails
+from picsift.indexer.visits import Visit
 
-Fate = Literal["added", "moved", "unchanged"]
 
-# A file saved again with new tags or a light retouch stays above this cosine; another photo under
-# the same name, as when a camera starts counting again, does not.
-SAME_PICTURE = 0.97
+class Recorder:
+    """For one run. `space` is the model's, and `named` has the paths that the user asked for."""
 
+    def __init__(
+        self, catalogue: Catalogue, thumbnails: Thumbnails, space: str, named: Collection[str] = ()
+    ) -> None:
+        self._catalogue, self._thumbnails, self._space = catalogue, thumbnails, space
+        self._named = frozenset(named)
+        self.fates: Counter[str] = Counter()
+        self.moves = Moves()
+        with catalogue.reading() as db:
+            self.reach = folders.Reach(db)
 
-def files_below(db: Db, path: str) -> dict[str, tuple[int, Stamp, bool]]:
-    """Each known file's photo, its stamp when last read, and whether it was missing."""
-    rows = db.execute(
-        f"SELECT path, photo_id, size, mtime_ns, missing FROM files WHERE {IN_SUBTREE}",
-        subtree(path),
-    )
-    return {os.fsdecode(row[0]): (row[1], row[2:4], row[4]) for row in rows}
+    @property
+    def named(self) -> frozenset[str]:
+        return self._named | self.reach.followed
 
+    def scanned(self, visits: Sequence[Visit], extractors: Sequence[Extractor]) -> list[Skipped]:
+        """Files that a scan found new or changed. One on which any extractor failed is skipped."""
+        skipped = [Skipped(Path(v.path), next(iter(v.failed.values()))) for v in visits if v.failed]
+        replaced: list[str] = []
+        with self._catalogue.writing() as db:
+            self.reach = folders.Reach(db)
+            read = [visit for visit in visits if not visit.failed]
+            unknown = [visit.path for visit in read if files.id_at(db, visit.path) is None]
+            out = forgotten.among(db, unknown, self.named)
+            for visit in read:
+                if visit.path in out or not self.reach.covers(visit.path):
+                    self.fates["excluded"] += 1  # forgotten while it was being read
+                else:
+                    self.fates[self._place(db, visit, extractors, replaced)] += 1
+            replaced = [digest for digest in replaced if photos.with_digest(db, digest) is None]
+        for digest in replaced:
+            self._thumbnails.remove(digest)
+        return skipped
 
-def record(db: Db, reading: Reading, space: str) -> Fate | None:
-    """None if the file was read as a known photo that another process has since forgotten."""
-    if reading.decoded:
-        photo = reading.decoded.photo
-        taken_at = photo.taken_at.isoformat(timespec="seconds") if photo.taken_at else None
-        facts = (photo.width, photo.height, taken_at, photo.lat, photo.lon, photo.description)
-        db.execute(
-            "INSERT OR IGNORE INTO photos VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [reading.digest, *facts, reading.decoded.signature],
-        )
-    row = db.execute("SELECT id FROM photos WHERE digest = ?", [reading.digest]).fetchone()
-    if row is None:
-        return None
-    photo_id, before = row[0], id_at(db, reading.path)
-    if reading.vector is not None:
-        stored_vectors.put(db, photo_id, space, reading.vector)
+    def known(self, visits: Sequence[Visit], extractors: Sequence[Extractor]) -> list[Skipped]:
+        """Photos that the library has. A failure is kept as a fact, and not tried for ever."""
+        with self._catalogue.writing() as db:
+            for visit in visits:
+                if (photo_id := photos.with_digest(db, visit.digest)) is not None:
+                    self._store(db, photo_id, visit, extractors)
+                    words.refresh(db, [photo_id])
+                    self.fates["read again"] += 1
+        return [Skipped(Path(v.path), why) for v in visits for why in {*v.failed.values()}]
 
-    fate: Fate = "unchanged" if reading.vector is None else "added"
-    if before != photo_id:
-        fate = "moved" if _claim_vacated_path(db, photo_id) else "added"
-    db.execute(
-        "INSERT INTO files VALUES (?1, ?2, ?3, ?4, 0) ON CONFLICT (path)"
-        " DO UPDATE SET photo_id = ?2, size = ?3, mtime_ns = ?4, missing = 0",
-        [os.fsencode(reading.path), photo_id, *reading.stamp],
-    )
-    if before not in (None, photo_id) and reading.vector is not None:
-        _, old = stored_vectors.of_photos(db, [before], space, len(reading.vector))
-        if (old @ reading.vector >= SAME_PICTURE).any():
+    def _place(
+        self, db: Db, visit: Visit, extractors: Sequence[Extractor], replaced: list[str]
+    ) -> str:
+        """Settle which photo the file shows, and return its fate."""
+        photo_id, before = photos.with_digest(db, visit.digest), files.id_at(db, visit.path)
+        if photo_id is None and before is None and self._still_forgotten(db, visit):
+            return "excluded"
+        if photo_id is None and not visit.found:
+            return "excluded"  # its other file was forgotten meanwhile; the next scan reads it
+        fate = "added" if visit.found or photo_id != before else "unchanged"
+        if photo_id not in (None, before) and self.moves.claim(db, photo_id, visit):
+            fate = "moved"
+
+        edited = before not in (None, photo_id) and self._is_edit(db, before, photo_id, visit)
+        if before and edited and photo_id is None and not _shown_elsewhere(db, before, visit.path):
+            photo_id = before
+            replaced += photos.digests(db, [before]).values()
+            photos.edit(db, photo_id, visit.digest)
+            files.doubt(db, [photo_id])
+        photo_id = photo_id or photos.add(db, visit.digest)
+        files.put(db, visit.path, photo_id, visit.stamp)
+        if before and edited and photo_id != before:
             label_store.inherit(db, before, photo_id)
-    words.refresh(db, {photo_id, before or photo_id})
-    return fate
+            if not files.showing(db, [before]):
+                albums.follow_photo(db, before, photo_id)
+        self._store(db, photo_id, visit, extractors)
+        words.refresh(db, {photo_id, before or photo_id})
+        return fate
 
+    def _still_forgotten(self, db: Db, visit: Visit) -> bool:
+        """A forgotten file that has moved is noted at its new place, so as not to be read again."""
+        if moved := forgotten.moved_to(db, visit.path, visit.digest, self.named):
+            was, now = moved
+            forgotten.add(db, visit.path, visit.digest, along_with=now)
+            same_folder = now != visit.path and os.path.basename(now) == os.path.basename(was)
+            if same_folder and not folders.holds_files(db, now):
+                folders.shut_out(db, now)
+        return bool(moved)
 
-def _claim_vacated_path(db: Db, photo_id: int) -> bool:
-    rows = db.execute(
-        "SELECT path FROM files WHERE photo_id = ? ORDER BY missing DESC LIMIT 100", [photo_id]
-    )
-    for (path,) in rows.fetchall():
-        if not os.path.exists(path):
-            db.execute("DELETE FROM files WHERE path = ?", [path])
-            return True
-    return False
+    def _is_edit(self, db: Db, before: int | None, photo_id: int | None, visit: Visit) -> bool:
+        def stored(photo: int) -> Look:
+            facts = photos.facts(db, photo)
+            vector = stored_vectors.of_photo(db, photo, self._space)
+            return Look(facts["signature"], vector, facts["taken_at"])
 
-
-def mark(db: Db, paths: Iterable[str], *, missing: bool) -> None:
-    rows = [(missing, os.fsencode(path)) for path in paths]
-    db.executemany("UPDATE files SET missing = ? WHERE path = ?", rows)
-
-
-def remove_files(db: Db, paths: Iterable[str]) -> set[int]:
-    """Returns the photos that the files showed."""
-    photos = set[int]()
-    for path in paths:
-        gone = db.execute(
-            "DELETE FROM files WHERE path = ? RETURNING photo_id", [os.fsencode(path)]
+        assert before
+        if photo_id:
+            return same_photo(stored(before), stored(photo_id))
+        found = [each for findings in visit.found.values() for each in findings]
+        facts = {each.name: each.value for each in found if isinstance(each, Fact)}
+        vectors = (f.vector for f in found if isinstance(f, Vector) and f.space == self._space)
+        signature = facts.get("signature")
+        assert isinstance(signature, bytes)
+        return same_photo(
+            stored(before), Look(signature, next(vectors, None), facts.get("taken_at"))
         )
-        photos.update(photo_id for (photo_id,) in gone)
-    words.refresh(db, photos)
-    return photos
+
+    def _store(self, db: Db, photo_id: int, visit: Visit, extractors: Sequence[Extractor]) -> None:
+        for extractor in extractors:
+            name = extractor.name
+            found = [Fact("failure", visit.failed[name])] if name in visit.failed else None
+            # Another process may have turned it off, or moved on to another version.
+            if (new := visit.found.get(name, found)) is None or due.version(
+                db, name
+            ) != extractor.version:
+                continue
+            for each in new:
+                if isinstance(each, Thumbnail):
+                    self._thumbnails.put(visit.digest, each.jpeg, each.at)
+            stored_findings.store(db, photo_id, name, new)
+            due.done(db, name, [photo_id])
 
 
-def remove_orphans(db: Db, forgotten: Collection[int] = ()) -> list[str]:
-    """Delete the photos that no file shows, and return their digests.
-
-    One that a person has labelled is kept, for when its file comes back, unless it is `forgotten`.
-    """
-    rows = db.execute(
-        "DELETE FROM photos WHERE NOT EXISTS (SELECT 1 FROM files WHERE photo_id = photos.id)"
-        " AND (id IN (SELECT value FROM json_each(?))"
-        " OR NOT EXISTS (SELECT 1 FROM verdicts WHERE photo_id = photos.id AND confirmed))"
-        " RETURNING digest",
-        [json.dumps(list(forgotten))],
-    )
-    return [digest for (digest,) in rows]
+def _shown_elsewhere(db: Db, photo_id: int, but: str) -> bool:
+    """Whether a copy with the old bytes is still there. Then that one goes on as the photo."""
+    for path, seen in files.showing(db, [photo_id]).items():
+        with suppress(OSError):
+            if path != but and files.stamp_of(os.stat(path))[:2] == seen.stamp[:2]:
+                return True
+    return False

@@ -7,12 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from picsift.indexer.exclusions import Exclusions, is_hidden
+from picsift.catalogue.exclusions import Exclusions, is_hidden
+from picsift.catalogue.files import Stamp, stamp_of
 from picsift.photos import kind_of
 from picsift.progress import OnProgress, Progress, silent
 from picsift.tables import is_caption_table
-
-Stamp = tuple[int, int]  # size, and modification time in nanoseconds
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Scan:
             # Opening a pipe or a device would block.
             if stat.S_ISREG(status.st_mode):
                 found = self.photos if kind == "photo" else self.tables
-                found[path] = (status.st_size, status.st_mtime_ns)
+                found[path] = stamp_of(status)
 
 
 def scan(starts: Iterable[str], exclusions: Exclusions, progress: OnProgress = silent) -> Scan:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from pathlib import Path
 
 
@@ -10,14 +11,14 @@ class Thumbnails:
         # Hidden, so that no scan of a folder that holds a library takes them for photos.
         self.folder = library / ".thumbnails"
 
-    def get(self, digest: str) -> bytes | None:
+    def get(self, digest: str, at: float | None = None) -> bytes | None:
         try:
-            return self.path(digest).read_bytes() or None  # a power cut can leave it empty
+            return self.path(digest, at).read_bytes() or None  # a power cut can leave it empty
         except FileNotFoundError:
             return None
 
-    def put(self, digest: str, jpeg: bytes) -> None:
-        path = self.path(digest)
+    def put(self, digest: str, jpeg: bytes, at: float | None = None) -> None:
+        path = self.path(digest, at)
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(f".{secrets.token_hex(4)}")
         try:
@@ -28,6 +29,9 @@ class Thumbnails:
 
     def remove(self, digest: str) -> None:
         self.path(digest).unlink(missing_ok=True)
+        shutil.rmtree(self.path(digest, 0).parent, ignore_errors=True)
 
-    def path(self, digest: str) -> Path:
-        return self.folder / digest[:2] / f"{digest}.jpg"
+    def path(self, digest: str, at: float | None = None) -> Path:
+        """A video has one for each moment, too."""
+        whole = self.folder / digest[:2] / digest
+        return whole.with_suffix(".jpg") if at is None else whole / f"{round(at * 1000)}.jpg"

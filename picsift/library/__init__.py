@@ -1,35 +1,36 @@
-"""The Python API, which the command line and the web app both call. Each job is a mixin."""
+"""The Python API, which the command line and the web app both call."""
 
+from picsift.catalogue.facet_kinds import Choice, Facet
+from picsift.catalogue.facets import FACETS, Filter
+from picsift.catalogue.files import File
+from picsift.catalogue.label_store import Label, LabelSet
 from picsift.embedder.calibration import FALSE_ACCEPTS, Threshold, parse_rate
-from picsift.indexer.entries import Entry
 from picsift.indexer.indexing import IndexReport
-from picsift.indexer.label_store import Label, LabelSet
-from picsift.library.browsing import Status
-from picsift.library.clustering import Cluster, Clustering
-from picsift.library.dropping import Dropping
-from picsift.library.duplicates import DuplicateFinding, Duplicates
+from picsift.library.albums import Search
+from picsift.library.browsing import Revision, Status
+from picsift.library.clustering import Cluster
+from picsift.library.duplicates import Duplicates
 from picsift.library.enrolling import GROUPS, Group
-from picsift.library.exporting import Exporting
-from picsift.library.filters import Filter
+from picsift.library.facade import Library, with_confirmed
 from picsift.library.label_lists import parse_labels
 from picsift.library.labelling import Labelled
-from picsift.library.listing import Listing
+from picsift.library.models import KnownModel
 from picsift.library.queries import typed_weights
-from picsift.library.recognising import Identity, Recognising, Verification
+from picsift.library.recognising import Identity, Verification
 from picsift.library.results import Results
-from picsift.library.saved_searches import SavedSearches, Search
-from picsift.library.searching import Hit, Searching
-from picsift.library.switching import KnownModel, Switching
-from picsift.library.teaching import Teaching
-from picsift.library.training_data import CONFIRMED, TrainingData, with_confirmed
+from picsift.library.searching import Hit
+from picsift.library.training_data import CONFIRMED
 
 __all__ = [
     "CONFIRMED",
+    "FACETS",
     "FALSE_ACCEPTS",
     "GROUPS",
+    "Choice",
     "Cluster",
     "Duplicates",
-    "Entry",
+    "Facet",
+    "File",
     "Filter",
     "Group",
     "Hit",
@@ -41,6 +42,7 @@ __all__ = [
     "Labelled",
     "Library",
     "Results",
+    "Revision",
     "Search",
     "Status",
     "Threshold",
@@ -50,22 +52,3 @@ __all__ = [
     "typed_weights",
     "with_confirmed",
 ]
-
-
-class Library(
-    Dropping,
-    Switching,
-    Teaching,
-    Recognising,
-    TrainingData,
-    Searching,
-    Clustering,
-    DuplicateFinding,
-    Exporting,
-    Listing,
-    SavedSearches,
-):
-    """A folder that holds a catalogue of photos and all that is derived from it.
-
-    Threads and processes may share one. See `Core` for the arguments.
-    """

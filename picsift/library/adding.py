@@ -1,91 +1,180 @@
-"""Put folders into a library, and take photos out of it."""
+"""Put folders into a library, and run what is due on its photos."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
+from picsift.catalogue import due, files, folders, models
+from picsift.catalogue.paths import AnyPath, canonical, listed
 from picsift.embedder import Embedder
-from picsift.errors import InputError, LibraryError
-from picsift.indexer import folders, models, recording
+from picsift.errors import InputError, LibraryError, disk_errors
 from picsift.indexer.indexing import Indexing, IndexReport
-from picsift.indexer.paths import AnyPath, canonical, listed, spellings
-from picsift.indexer.pipeline import Pipeline, read_files
-from picsift.indexer.ray_pipeline import read_files_on
-from picsift.library.core import disk_errors
-from picsift.library.label_sets import LabelSets
+from picsift.indexer.passes import Runner
+from picsift.indexer.pipeline import Pipeline, visit_here
+from picsift.indexer.ray_pipeline import visit_on_ray
+from picsift.indexer.recording import Recorder
+from picsift.library.models import Models
+from picsift.library.passes import Passes
+from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
 
 
-class Adding(LabelSets):
+@dataclass(frozen=True)
+class Adding:
+    """`label_new` applies the saved sets to photos that they have not seen."""
+
+    storage: Storage
+    models: Models
+    passes: Passes
+    label_new: Callable[[Embedder, OnProgress], None]
+
     def index(
         self,
         paths: AnyPath | Iterable[AnyPath] | None = None,
         *,
         exclude: str | Iterable[str] = (),
         reset_exclusions: bool = False,
+        quick: bool = False,
+        reread: bool = False,
         ray: str | None = None,
         progress: OnProgress = silent,
     ) -> IndexReport:
         """Bring the library up to date with folders or files; with none, with all that it follows.
 
         Photos stay where they are. The `exclude` globs hold for later scans too, as does `forget`,
-        until `reset_exclusions`. `ray` is the address of a Ray cluster to decode and embed on.
+        until `reset_exclusions`. `quick` stops once all is searchable, and leaves the later passes
+        to `catch_up`. `reread` reads even the files that seem unchanged. `ray` is the address of a
+        Ray cluster to run the extractors on.
         """
-        with self._catalogue.reading() as db:
-            if paths is None:
-                targets = folders.followed(db)
-            else:
-                targets = [canonical(path) for path in listed(paths)]
-                for path in targets:
-                    # A known folder that is gone may be on an unplugged disk.
-                    if not os.path.exists(path) and not folders.holds_files(db, path):
-                        raise InputError(f"There is no folder or file at {path}.")
+        targets = self._targets(paths)
+        globs = [exclude] if isinstance(exclude, str) else list(exclude)
+        self.models.embedder(progress)  # so that a model which cannot be had changes nothing
+        with self.storage.catalogue.writing() as db:
+            for path in targets:
+                if paths is not None or globs or reset_exclusions:
+                    folders.follow(db, path, globs, reset=reset_exclusions)
+                if reread:
+                    files.doubt(db, {seen.photo_id for seen in files.below(db, path).values()})
+        report = self._rescan(targets, targets, ray, progress)
+        if not quick:
+            later = self._catch_up(None if paths is None else targets, ray, progress)
+            report.notes.extend(note for note in later if note not in report.notes)
+        return report
+
+    def rescan(
+        self, paths: AnyPath | Iterable[AnyPath], *, progress: OnProgress = silent
+    ) -> IndexReport:
+        """A quick `index` of those of `paths` that the library follows. It adds no folder."""
+        return self._rescan([canonical(path) for path in listed(paths)], (), None, progress)
+
+    def catch_up(self, *, progress: OnProgress = silent) -> list[str]:
+        """Run all that is due, such as the later passes, without scanning. Returns notes."""
+        return self._catch_up(None, None, progress)
+
+    def adopt(self, model: AnyPath, progress: OnProgress) -> tuple[Embedder, IndexReport]:
+        """Embed what `model` has not seen, and make it the library's."""
+        embedder = Embedder(
+            self.models.opening(os.fspath(model)), exact=self.models.exact, progress=progress
+        )
+        report = self._first_pass(embedder, self._followed(), (), None, progress)
+        self.models.adopt(embedder)
+        # Other processes have gone on adding photos with the old model until now.
+        with self.storage.catalogue.reading() as db:
+            name = self.passes.first(embedder).steps[-1].extractor.name
+            late = due.photos(db, name, lacking=embedder.info.image_fingerprint)
+            paths = [path for path, seen in files.showing(db, late).items() if not seen.missing]
+        if paths:
+            added = self._first_pass(embedder, paths, (), None, progress).added
+            report = replace(report, added=report.added + added)
+        return embedder, report
+
+    def _followed(self) -> list[str]:
+        with self.storage.catalogue.reading() as db:
+            return folders.followed(db)
+
+    def _targets(self, paths: AnyPath | Iterable[AnyPath] | None) -> list[str]:
+        followed = self._followed()
+        targets = followed if paths is None else [canonical(path) for path in listed(paths)]
+        with self.storage.catalogue.reading() as db:
+            for path in set(targets).difference(followed):
+                # A known folder that is gone may be on an unplugged disk.
+                if not os.path.exists(path) and not folders.holds_files(db, path):
+                    raise InputError(f"There is no folder or file at {path}.")
         if not targets:
             raise InputError("Name a folder to index.")
-        globs = [exclude] if isinstance(exclude, str) else list(exclude)
-        embedder = self.embedder(progress)
-        with self._catalogue.writing() as db:
-            for path in targets:
-                folders.follow(db, path, globs, reset=reset_exclusions)
-        pipeline = read_files if ray is None else partial(read_files_on, ray)
-        return self._index(targets, embedder, progress, pipeline)
+        return targets
 
-    @disk_errors()
-    def forget(self, paths: AnyPath | Iterable[AnyPath]) -> int:
-        """Take files or folders out of the library, with their labels. Returns how many files.
-
-        Nothing is deleted from disk. Scans pass a forgotten path over until it is indexed by name.
-        """
-        files: set[str] = set()
-        with self._catalogue.writing() as db:
-            for path in listed(paths):
-                below = {f for form in spellings(path) for f in recording.files_below(db, form)}
-                dropped = sum(folders.unfollow(db, form) for form in spellings(path))
-                if not below and not dropped:
-                    raise InputError(f"{canonical(path)} is not in the library.")
-                files |= below
-            orphans = recording.remove_orphans(db, recording.remove_files(db, files))
-        for digest in orphans:
-            self._thumbnails.remove(digest)
-        return len(files)
-
-    @disk_errors()
-    def _index(
-        self,
-        paths: Sequence[str],
-        embedder: Embedder,
-        progress: OnProgress,
-        pipeline: Pipeline = read_files,
+    def _rescan(
+        self, paths: Sequence[str], named: Sequence[str], ray: str | None, progress: OnProgress
     ) -> IndexReport:
-        with self._catalogue.writing() as db:
-            models.remember(db, embedder.info, adopt=False)
-        report = Indexing(self._catalogue, self._thumbnails, embedder, pipeline, progress).run(
-            paths
-        )
-        self._label_new_photos(embedder, progress)
-        if report.added or report.moved or report.missing or self._qdrant or embedder.head:
-            try:
-                self._replica(embedder, progress)  # now, so that the next search need not wait
-            except LibraryError as error:
-                report.notes.append(f"{error} The next search will catch up.")
+        embedder = self.models.embedder(progress)
+        report = self._first_pass(embedder, paths, named, ray, progress)
+        while embedder is not (embedder := self.models.embedder(progress)):
+            self._first_pass(embedder, paths, named, ray, progress)  # it was switched meanwhile
         return report
+
+    @disk_errors()
+    def _first_pass(
+        self,
+        embedder: Embedder,
+        paths: Sequence[str],
+        named: Sequence[str],
+        ray: str | None,
+        progress: OnProgress,
+    ) -> IndexReport:
+        with self.storage.catalogue.writing() as db:
+            models.remember(db, embedder.info, adopt=False)
+        recorder, runner = self._runner(embedder, named, ray, progress)
+        first = self.passes.first(embedder)
+        report = Indexing(
+            catalogue=self.storage.catalogue,
+            thumbnails=self.storage.thumbnails,
+            recorder=recorder,
+            runner=runner,
+            first=first,
+            space=embedder.info.image_fingerprint,
+            embedding=first.steps[-1].extractor.name,
+            progress=progress,
+        ).run(paths)
+        self.label_new(embedder, progress)
+        changed = report.added or report.moved or report.missing
+        if changed or self.storage.spaces.server or embedder.head:
+            report.notes.extend(self._replay(embedder, progress))
+        report.notes.extend(embedder.notes)
+        return report
+
+    @disk_errors()
+    def _catch_up(
+        self, below: Sequence[str] | None, ray: str | None, progress: OnProgress
+    ) -> list[str]:
+        embedder, notes = self.models.embedder(progress), list[str]()
+        recorder, runner = self._runner(embedder, (), ray, progress)
+        first = replace(self.passes.first(embedder), title="Bringing photos up to date")
+        for work in (first, *self.passes.later(embedder)):
+            skipped = runner.catch_up(work, below)
+            notes += [f"{work.title}: passed over {e.path}: {e.reason}" for e in skipped]
+        if recorder.fates["read again"]:
+            self.label_new(embedder, progress)
+            notes += self._replay(embedder, progress)
+        return notes
+
+    def _runner(
+        self, embedder: Embedder, named: Sequence[str], ray: str | None, progress: OnProgress
+    ) -> tuple[Recorder, Runner]:
+        storage = self.storage
+        space = embedder.info.image_fingerprint
+        recorder = Recorder(storage.catalogue, storage.thumbnails, space, named)
+        pipeline: Pipeline = partial(visit_here, storage.decoders)
+        if ray is not None:
+            pipeline = partial(visit_on_ray, ray, storage.decoders)
+        return recorder, Runner(storage.catalogue, recorder, pipeline, progress)
+
+    def _replay(self, embedder: Embedder, progress: OnProgress) -> list[str]:
+        """Now, so that the next search need not wait."""
+        try:
+            for space in self.models.searched(embedder):
+                space.index(progress)
+        except LibraryError as error:
+            return [f"{error} The next search will catch up."]
+        return []

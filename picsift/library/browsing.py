@@ -3,23 +3,28 @@
 import os
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-from PIL import Image
-
+from picsift.catalogue import Catalogue, files, folders, forgotten, history, label_store
+from picsift.catalogue.facet_kinds import Choice
+from picsift.catalogue.facets import EVERYTHING, FACETS, Filter
+from picsift.catalogue.files import File
+from picsift.catalogue.paths import AnyPath, canonical
+from picsift.catalogue.selection import Selection, files_passing
 from picsift.errors import InputError
-from picsift.indexer import entries, folders, label_store
-from picsift.indexer.decoder_process import Decoded, DecoderProcess
-from picsift.indexer.entries import Entry
-from picsift.indexer.stages import contents
-from picsift.library.core import Core, disk_errors
-from picsift.vectors import Vectors
+from picsift.library.models import Models
+from picsift.library.results import Results
+from picsift.library.storage import Storage
 
 
 @dataclass(frozen=True)
 class Status:
-    """`exclusions` pairs a folder with a glob, or a forgotten path with an empty one."""
+    """`exclusions` pairs a folder with a glob, or a forgotten folder with an empty one.
+
+    `forgotten` counts the single files that were forgotten, whose names are not kept.
+    """
 
     library: Path
     model: str
@@ -28,70 +33,118 @@ class Status:
     missing: int
     folders: list[Path]
     exclusions: list[tuple[Path, str]]
+    forgotten: int
 
 
-class Browsing(Core):
-    def photos(self, *, missing: bool = False) -> list[Entry]:
+class Revision(NamedTuple):
+    """`everything` moves with any change at all; `photos` with their files, facts and vectors."""
+
+    everything: int
+    model: str
+    photos: int
+
+
+@dataclass(frozen=True)
+class Browsing:
+    storage: Storage
+    models: Models
+
+    def photos(self, *, missing: bool = False, where: Filter = EVERYTHING) -> list[File]:
         """Every file, by path. `missing` includes those that the last scan did not find."""
-        with self._catalogue.reading() as db:
-            return entries.every(db, missing=missing)
+        with self.storage.catalogue.reading() as db:
+            if replace(where, missing=False) == EVERYTHING:
+                return files.every(db, missing=missing or where.missing)
+            where = replace(where, missing=missing or where.missing)
+            found = files_passing(db, where, Selection(db, where).page())
+        return sorted((f for same in found.values() for f in same), key=lambda f: bytes(f.path))
 
-    def photo(self, photo_id: int) -> Entry:
-        with self._catalogue.reading() as db:
-            files = entries.of_photos(db, [photo_id], missing=True)
-        if not files:
-            raise InputError(f"The library has no photo number {photo_id}.")
-        return files[photo_id][0]
+    def browse(
+        self,
+        *,
+        where: Filter = EVERYTHING,
+        sort: Literal["added", "date"] = "added",
+        limit: int = 100,
+        offset: int = 0,
+    ) -> Results[File]:
+        """One file for each photo, newest first. With a filter, `total` counts all that pass."""
+        with self.storage.catalogue.reading() as db:
+            ids = Selection(db, where).page(by_date=sort == "date", limit=limit, offset=offset)
+            found = files_passing(db, where, ids)
+
+        def total() -> int:
+            # On a connection of its own, as it may be asked for after the library has been closed.
+            with closing(Catalogue(self.storage.catalogue.path)) as own, own.reading() as db:
+                return Selection(db, where).count()
+
+        page = (found[i][0] for i in ids if i in found)
+        return Results(page, total=None if where == EVERYTHING else total)
+
+    def choices(self, facet: str) -> list[Choice]:
+        """The values that this library has for a field of `Filter`. Dates have none."""
+        if facet not in FACETS:
+            raise InputError(f"There is no filter “{facet}” (there are: {', '.join(FACETS)}).")
+        with self.storage.catalogue.reading() as db:
+            return listing(db) if (listing := FACETS[facet].choices) else []
+
+    def photo(self, photo_id: int) -> File:
+        if found := self.photos_by_id([photo_id]):
+            return found[photo_id]
+        raise InputError(f"The library has no photo number {photo_id}.")
+
+    def photos_by_id(self, photo_ids: Sequence[int]) -> dict[int, File]:
+        """One file for each of these photos that the library still has."""
+        with self.storage.catalogue.reading() as db:
+            found = files.of_photos(db, photo_ids, missing=True)
+        return {photo_id: same[0] for photo_id, same in found.items()}
+
+    def files_of(self, photo_ids: Sequence[int]) -> list[Path]:
+        """Every path at which these photos have been seen."""
+        with self.storage.catalogue.reading() as db:
+            found = files.of_photos(db, photo_ids, missing=True)
+        return [file.path for same in found.values() for file in same]
 
     def labels_of(self, photo_ids: Sequence[int]) -> dict[int, list[str]]:
         """The labels that saved sets give these photos."""
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             return label_store.names_of_photos(db, photo_ids)
 
-    def vectors(self, photo_ids: Sequence[int]) -> Vectors:
-        """The photos' stored unit vectors, (n, dim)."""
-        found, vectors = self._vectors(self.embedder(), photo_ids)
-        if len(found) < len(photo_ids):
-            raise InputError("Some of these photos have not been embedded with this model.")
-        return vectors
+    def folders(self) -> list[Path]:
+        """The folders and single files that the library follows."""
+        with self.storage.catalogue.reading() as db:
+            return [Path(folder) for folder in folders.followed(db)]
 
-    @disk_errors()
-    def thumbnail(self, photo_id: int) -> bytes:
-        """A small upright JPEG."""
-        entry = self.photo(photo_id)
-        jpeg = self._thumbnails.get(entry.digest)
-        if jpeg is None:
-            jpeg = _decoded(entry, side=224).thumbnail
-            self._thumbnails.put(entry.digest, jpeg)
-        return jpeg
+    def subfolders(self, folder: AnyPath) -> list[Path]:
+        """Those directly inside `folder` that hold any of the library's files."""
+        with self.storage.catalogue.reading() as db:
+            return [Path(path) for path in folders.children(db, canonical(folder))]
 
-    def picture(self, photo_id: int, *, side: int = 1200) -> Image.Image:
-        """Upright and in sRGB, reduced to no less than `side` pixels on its shorter side."""
-        return _decoded(self.photo(photo_id), side=side).photo.image
+    def missing_files(self) -> list[Path]:
+        with self.storage.catalogue.reading() as db:
+            return [Path(path) for path in files.missing_paths(db)]
+
+    def revision(self) -> Revision:
+        """Differs once any process has changed anything in the library."""
+        with self.storage.catalogue.reading() as db:
+            return Revision(history.latest(db)[0], self.models.name(), history.last_change(db))
 
     def status(self) -> Status:
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             return Status(
-                self.folder,
-                self._model_name(),
-                *entries.counts(db),
+                self.storage.folder,
+                self.models.name(),
+                *files.counts(db),
                 [Path(folder) for folder in folders.followed(db)],
                 [(Path(path), glob) for path, glob in folders.exclusion_rules(db)],
+                forgotten.count(db),
             )
 
     def disk_use(self) -> int:
         """Bytes that the library's folder takes up, dropped photos included."""
         total = 0
-        for folder, _, names in os.walk(self.folder):
+        for folder, _, names in os.walk(self.storage.folder):
             for name in names:
                 with suppress(FileNotFoundError):
                     status = os.lstat(os.path.join(folder, name))
                     # Qdrant's files are sparse. Windows does not count blocks.
                     total += getattr(status, "st_blocks", status.st_size // 512) * 512
         return total
-
-
-def _decoded(entry: Entry, *, side: int) -> Decoded:
-    data, _ = contents(str(entry.path))
-    with closing(DecoderProcess()) as decoder:
-        return decoder.decode(data, side)

@@ -10,15 +10,18 @@ from picsift.analysis import clusters as maths
 from picsift.analysis.concepts import concepts
 from picsift.analysis.layout import map_2d
 from picsift.analysis.naming import name_clusters
+from picsift.catalogue import label_store, stored_vectors
+from picsift.catalogue.facets import EVERYTHING, Filter
+from picsift.catalogue.files import File
+from picsift.catalogue.label_store import Label, LabelSet, Rule, Verdict
+from picsift.catalogue.selection import Selection, files_passing
 from picsift.embedder import Embedder
 from picsift.errors import InputError
-from picsift.indexer import label_store, stored_vectors
-from picsift.indexer.entries import Entry
-from picsift.indexer.label_store import Label, LabelSet, Rule, Verdict
-from picsift.library.filters import EVERYTHING, Filter
 from picsift.library.label_lists import parse_labels
 from picsift.library.label_sets import LabelSets, nearest_centres, set_name
+from picsift.library.models import Models
 from picsift.library.searching import Hit
+from picsift.library.storage import Storage
 from picsift.progress import OnProgress, Progress, silent
 from picsift.vectors import Vectors, unit
 
@@ -28,14 +31,19 @@ class Cluster:
     """Its files, the most typical first."""
 
     name: str
-    photos: tuple[Entry, ...]
+    photos: tuple[File, ...]
 
     @property
     def paths(self) -> list[Path]:
         return [photo.path for photo in self.photos]
 
 
-class Clustering(LabelSets):
+@dataclass(frozen=True)
+class Clustering:
+    storage: Storage
+    models: Models
+    sets: LabelSets
+
     def cluster(
         self,
         k: int | None = None,
@@ -48,21 +56,21 @@ class Clustering(LabelSets):
 
         `k` is chosen when not given. The same photos always give the same clusters.
         """
-        embedder = self._ready(progress)
-        ids, vectors = self._chosen(embedder, where, hits, progress)
+        embedder = self.models.ready(progress)
+        ids, vectors = self._chosen(embedder, where, hits)
         if k is not None and not 1 <= k <= len(ids):
             raise InputError(
                 f"There are {len(ids):,} photos to cluster, so k must be from 1 to {len(ids):,}."
             )
-        bank = self._bank(embedder, progress)
+        bank = self.models.bank(embedder, progress)
         progress(Progress("Clustering"))
         found = maths.cluster(embedder.project(vectors), k)
         sizes = np.array([len(rows) for rows in found.members])
         # Names are texts, which only the image tower's own vectors can be compared with.
         centres = unit([vectors[rows].mean(axis=0) for rows in found.members])
         names = name_clusters(centres, sizes, bank.concepts, concepts())
-        with self._catalogue.reading() as db:
-            files = where.files(db, ids)
+        with self.storage.catalogue.reading() as db:
+            files = files_passing(db, where, ids)
         return [
             Cluster(name, tuple(file for row in rows for file in files.get(ids[row], ())))
             for name, rows in zip(names, found.members, strict=True)
@@ -73,13 +81,13 @@ class Clustering(LabelSets):
         name, labels = set_name(name), parse_labels(Label(each.name) for each in clusters)
         if not labels or len(labels) < len(clusters):
             raise InputError("Each cluster needs a name of its own.")
-        if any(each.name == name for each in self.label_sets()):
+        if any(each.name == name for each in self.sets.label_sets()):
             raise InputError(f"There is a label set “{name}” already: choose another name.")
-        embedder = self.embedder()
+        embedder = self.models.embedder()
         place = {photo.id: at for at, each in enumerate(clusters) for photo in each.photos}
-        ids, vectors = self._vectors(embedder, list(place))
+        ids, vectors = self.models.images(embedder).vectors(list(place))
         vectors, places = embedder.project(vectors), [place[i] for i in ids]
-        with self._catalogue.writing() as db:
+        with self.storage.catalogue.writing() as db:
             saved = label_store.save(db, name, labels, Rule(by_centre=True))
             outside = stored_vectors.present_ids(db, embedder.info.image_fingerprint)
             verdicts = dict.fromkeys(outside, Verdict({}))
@@ -97,25 +105,20 @@ class Clustering(LabelSets):
         progress: OnProgress = silent,
     ) -> dict[int, tuple[float, float]]:
         """A place in the unit square for each photo's id, with similar photos close together."""
-        embedder = self._ready(progress)
-        ids, vectors = self._chosen(embedder, where, hits, progress)
+        embedder = self.models.ready(progress)
+        ids, vectors = self._chosen(embedder, where, hits)
         progress(Progress("Drawing the map"))
         places = map_2d(embedder.project(vectors)).tolist()
         return {i: (x, y) for i, (x, y) in zip(ids, places, strict=True)}
 
     def _chosen(
-        self, embedder: Embedder, where: Filter, hits: Iterable[Hit] | None, progress: OnProgress
+        self, embedder: Embedder, where: Filter, hits: Iterable[Hit] | None
     ) -> tuple[list[int], Vectors]:
-        with self._catalogue.reading() as db:
-            ids = stored_vectors.present_ids(db, embedder.info.image_fingerprint)
-            conditions = where.conditions(db)
-        if where != EVERYTHING:
-            anywhere = np.ones(embedder.info.dim, np.float32)
-            passed = dict(self._replica(embedder, progress).nearest(anywhere, len(ids), conditions))
-            ids = [i for i in ids if i in passed]
+        with self.storage.catalogue.reading() as db:
+            wanted = {*Selection(db, where).page()}
         if hits is not None:
-            wanted = {hit.photo.id for hit in hits}
-            ids = [i for i in ids if i in wanted]
+            wanted &= {hit.photo.id for hit in hits}
+        ids = [i for i in self.models.images(embedder).present() if i in wanted]
         if not ids:
             raise InputError("That leaves no photos to group.")
-        return self._vectors(embedder, ids)
+        return self.models.images(embedder).vectors(ids)

@@ -9,25 +9,25 @@ import tempfile
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
 
-from picsift.errors import InputError
-from picsift.indexer import folders
-from picsift.library.adding import Adding
-from picsift.library.core import DROPPED, disk_errors
+from picsift.catalogue import Db, files, folders, forgotten
+from picsift.catalogue.exclusions import Exclusions
+from picsift.errors import InputError, disk_errors
+from picsift.indexer.scan import scan
 from picsift.library.file_names import numbered, safe_name
+from picsift.library.storage import DROPPED, Storage
 from picsift.photos import MAX_FILE_BYTES, kind_of
 
 ABANDONED_SECONDS = 24 * 3600
 
 
-class Dropping(Adding):
-    @property
-    def dropped_folder(self) -> Path:
-        """Where `receive` keeps photos. Index it to make them searchable."""
-        return self.folder / DROPPED
+@dataclass(frozen=True)
+class Dropping:
+    storage: Storage
 
     @disk_errors()
     def receive(self, name: str, chunks: Iterable[bytes]) -> Path:
@@ -36,11 +36,12 @@ class Dropping(Adding):
         `name` may hold folders. It cannot lead outside `dropped_folder` or replace another file,
         and the same bytes under the same name are kept once.
         """
+        dropped = self.storage.folder / DROPPED
         parts = [safe_name(part) for part in re.split(r"[/\\]", name) if part.strip(". ")][-4:]
         if not parts or kind_of(parts[-1]) != "photo":
             raise InputError(f"“{name}” is not named like a photo.")
         # Hidden, so that a scan passes over it.
-        arriving = self.dropped_folder / ".arriving"
+        arriving = dropped / ".arriving"
         arriving.mkdir(parents=True, exist_ok=True)
         _sweep(arriving)
         with tempfile.TemporaryDirectory(dir=arriving) as scratch:
@@ -52,12 +53,21 @@ class Dropping(Adding):
                     file.write(chunk)
                 file.flush()
                 os.fsync(file.fileno())
-            with FileLock(self.dropped_folder / ".lock"):
-                kept = _keep(partial, self.dropped_folder.joinpath(*parts))
-        with self._catalogue.writing() as db:
-            for path in (self.dropped_folder, kept):
-                folders.follow(db, str(path), (), reset=False)
+            with FileLock(dropped / ".lock"):
+                kept = _keep(partial, dropped.joinpath(*parts))
+        with self.storage.catalogue.writing() as db:
+            if (str(dropped), "") in folders.exclusion_rules(db):
+                _forget_one_by_one(db, str(dropped))
+            for path in (dropped, kept):
+                folders.follow(db, str(path))
         return kept
+
+
+def _forget_one_by_one(db: Db, folder: str) -> None:
+    """The folder was forgotten and must be followed again, without bringing back what it holds."""
+    for path in scan([folder], Exclusions()).photos:
+        if files.id_at(db, path) is None:
+            forgotten.add(db, path, None, along_with=path)
 
 
 def _sweep(folder: Path) -> None:

@@ -3,17 +3,19 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from picsift.catalogue import files, label_store
+from picsift.catalogue.label_store import Label, LabelSet, Rule, Verdict
+from picsift.catalogue.paths import AnyPath
 from picsift.errors import InputError
-from picsift.indexer import entries, label_store
-from picsift.indexer.label_store import Label, LabelSet, Rule, Verdict
-from picsift.indexer.paths import AnyPath
 from picsift.library.adding import Adding
 from picsift.library.examples import examples_in
 from picsift.library.label_lists import parse_labels
-from picsift.library.label_sets import label_id_of, photo_id, set_name
+from picsift.library.label_sets import LabelSets, label_id_of, set_name
 from picsift.library.labelling import photos_at
+from picsift.library.models import Models
 from picsift.library.queries import PhotoTerm, listed_photos
 from picsift.library.results import Results
+from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
 
 GROUPS = "Groups"  # the set that is used when none is named
@@ -25,14 +27,20 @@ class Group:
     photo_ids: tuple[int, ...]
 
 
-class Enrolling(Adding):
+@dataclass(frozen=True)
+class Enrolling:
+    storage: Storage
+    models: Models
+    adding: Adding
+    sets: LabelSets
+
     def groups(self, name: str = GROUPS) -> list[Group]:
         """The set's labels that have confirmed photos."""
-        if name == GROUPS and all(each.name != name for each in self.label_sets()):
+        if name == GROUPS and all(each.name != name for each in self.sets.label_sets()):
             return []
-        label_set = self.label_set(name)
+        label_set = self.sets.label_set(name)
         members: dict[int, list[int]] = {label_id: [] for label_id in label_set.label_ids}
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             for photo, verdict in label_store.verdicts(db, label_set.id).items():
                 for label_id in verdict.scores.keys() & members.keys() if verdict.confirmed else ():
                     members[label_id].append(photo)
@@ -61,16 +69,16 @@ class Enrolling(Adding):
         members: dict[str, list[PhotoTerm]] = {}
         for path, place in examples.items():
             members.setdefault(labels[place].name, []).append(path)
-        self.index(folder, progress=progress)  # so that it is followed as one, not file by file
+        self.adding.index(folder, quick=True, progress=progress)  # to follow it as one
         return self._enrol(into, members, progress)
 
     def unenrol(self, photos: PhotoTerm | Iterable[PhotoTerm], *, into: str = GROUPS) -> None:
         """Take photos out of their groups. They stay in the library."""
-        label_set = self.label_set(into)
-        with self._catalogue.writing() as db:
-            ids = [photo_id(db, photo) for photo in listed_photos(photos)]
+        label_set = self.sets.label_set(into)
+        with self.storage.catalogue.writing() as db:
+            ids = [files.id_of(db, photo) for photo in listed_photos(photos)]
             label_store.withdraw(db, label_set.id, ids)
-        self._apply(label_set, self.embedder(), silent)
+        self.sets.apply(label_set, self.models.embedder(), silent)
 
     def _enrol(
         self, into: str, members: Mapping[str, Iterable[PhotoTerm]], progress: OnProgress
@@ -83,7 +91,7 @@ class Enrolling(Adding):
             ids[name] = self._indexed(list(photos), notes, progress)
             if not ids[name]:
                 raise InputError(notes[-1] if notes else f"Name some photos of “{name}”.")
-        with self._catalogue.writing() as db:
+        with self.storage.catalogue.writing() as db:
             sets = {each.name: each for each in label_store.label_sets(db)}
             old = sets.get(into, LabelSet(0, into, (), (), Rule(by_hand=True)))
             labels = parse_labels([*old.labels, *map(Label, members)])
@@ -96,11 +104,11 @@ class Enrolling(Adding):
                     kept = before.scores if before.confirmed else {}
                     if kept.keys() - {label_id} and not saved.rule.multi:
                         kept = {}
-                        path = entries.of_photos(db, [photo], missing=True)[photo][0].path
+                        path = files.of_photos(db, [photo], missing=True)[photo][0].path
                         notes.append(f"{path} was in another group, and is now in “{name}”.")
                     new[photo] = Verdict(kept | {label_id: 1.0}, confirmed=True)
             label_store.write(db, saved.id, new)
-        self._apply(saved, self.embedder(progress), progress)
+        self.sets.apply(saved, self.models.embedder(progress), progress)
         return Results(self.groups(into), notes)
 
     def _indexed(
@@ -109,8 +117,8 @@ class Enrolling(Adding):
         named = [photo for photo in photos if not isinstance(photo, int)]
         paths = photos_at(named) if named else []
         if paths:
-            skipped = self.index(named, progress=progress).skipped
+            skipped = self.adding.index(named, quick=True, progress=progress).skipped
             notes += [f"{each.path} cannot be read: {each.reason}." for each in skipped]
-        with self._catalogue.reading() as db:
-            ids = [photo_id(db, photo) for photo in photos if isinstance(photo, int)]
-            return ids + [i for path in paths if (i := entries.id_at(db, path)) is not None]
+        with self.storage.catalogue.reading() as db:
+            ids = [files.id_of(db, photo) for photo in photos if isinstance(photo, int)]
+            return ids + [i for path in paths if (i := files.id_at(db, path)) is not None]

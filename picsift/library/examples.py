@@ -5,10 +5,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from picsift.catalogue.exclusions import Exclusions, is_hidden
+from picsift.catalogue.label_store import Label
+from picsift.catalogue.paths import AnyPath, canonical, readable
 from picsift.errors import InputError
-from picsift.indexer.exclusions import Exclusions, is_hidden
-from picsift.indexer.label_store import Label
-from picsift.indexer.paths import AnyPath, canonical, readable
 from picsift.indexer.scan import scan
 
 

@@ -1,11 +1,11 @@
 """Write a label set out for other programs."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
-from picsift.errors import InputError
-from picsift.indexer.paths import AnyPath, canonical
-from picsift.library.core import disk_errors
+from picsift.catalogue.paths import AnyPath, canonical
+from picsift.errors import InputError, disk_errors
 from picsift.library.exports.label_folders import write_label_folders
 from picsift.library.exports.records import as_csv, as_json
 from picsift.library.exports.sidecars import write_sidecars
@@ -15,7 +15,10 @@ from picsift.library.results import Results
 Format = Literal["csv", "json", "copies", "links", "xmp"]
 
 
-class Exporting(LabelSets):
+@dataclass(frozen=True)
+class Exporting:
+    sets: LabelSets
+
     @disk_errors()
     def export(self, name: str, format: Format, to: AnyPath | None = None) -> Results[Path]:
         """Write the set `name`, and return the files written.
@@ -28,17 +31,17 @@ class Exporting(LabelSets):
         if format == "xmp":
             if to is not None:
                 raise InputError("Sidecars go beside their photos, so they take no destination.")
-            return write_sidecars(self.labelled(name), name.strip())
+            return write_sidecars(self.sets.labelled(name), name.strip())
         if to is None:
             raise InputError("Name a new file or folder to export to.")
-        labelled, target = self.labelled(name), Path(canonical(to))
+        labelled, target = self.sets.labelled(name), Path(canonical(to))
         wants_folder = format in ("copies", "links")
         if target.exists() and not (wants_folder and target.is_dir() and not any(target.iterdir())):
             raise InputError(f"{target} exists already, and an export replaces nothing.")
         target.parent.mkdir(parents=True, exist_ok=True)
         if wants_folder:
             return write_label_folders(labelled, target, links=format == "links")
-        multi = self.label_set(name).rule.multi
+        multi = self.sets.label_set(name).rule.multi
         # The byte order mark makes Excel read UTF-8.
         text = "\ufeff" + as_csv(labelled, multi=multi) if format == "csv" else as_json(labelled)
         with target.open("x", encoding="utf-8", errors="surrogateescape", newline="") as file:

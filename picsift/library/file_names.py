@@ -4,7 +4,7 @@ import os
 
 from pathvalidate import sanitize_filename
 
-from picsift.indexer.paths import readable
+from picsift.catalogue.paths import readable
 
 
 def safe_name(text: str) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from picsift.catalogue.label_store import Label
+from picsift.catalogue.paths import AnyPath
 from picsift.errors import InputError
-from picsift.indexer.label_store import Label
-from picsift.indexer.paths import AnyPath
 from picsift.library.queries import checked
 from picsift.tables import read_list
 

@@ -1,24 +1,30 @@
 """Label sets that a library keeps, applies to new photos, and lets people correct."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from picsift.catalogue import files, label_store
+from picsift.catalogue.label_store import Label, LabelSet, Verdict
 from picsift.embedder import Embedder
 from picsift.errors import InputError
-from picsift.indexer import entries, label_store
-from picsift.indexer.catalogue import Db
-from picsift.indexer.label_store import Label, LabelSet, Verdict
-from picsift.indexer.paths import canonical, spellings
 from picsift.library.labelling import Labelled, Labelling
+from picsift.library.models import Models
 from picsift.library.queries import PhotoTerm, checked
+from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
 from picsift.vectors import Vectors, unit
 
 
-class LabelSets(Labelling):
+@dataclass(frozen=True)
+class LabelSets:
+    storage: Storage
+    models: Models
+    labelling: Labelling
+
     def label_sets(self) -> list[LabelSet]:
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             return label_store.label_sets(db)
 
     def label_set(self, name: str) -> LabelSet:
@@ -34,10 +40,10 @@ class LabelSets(Labelling):
         names = dict(
             zip(label_set.label_ids, (each.name for each in label_set.labels), strict=True)
         )
-        with self._catalogue.reading() as db:
-            verdicts, files = label_store.verdicts(db, label_set.id), entries.every(db)
+        with self.storage.catalogue.reading() as db:
+            verdicts, known = label_store.verdicts(db, label_set.id), files.every(db)
         found = []
-        for file in files:
+        for file in known:
             if said := verdicts.get(file.id):
                 top = tuple((names[i], score) for i, score in said.scores.items() if i in names)
                 labels = tuple(label for label, _ in top)
@@ -65,9 +71,9 @@ class LabelSets(Labelling):
         if len(chosen) > 1 and not label_set.rule.multi:
             raise InputError(f"The set “{name}” gives a photo one label only.")
         said = Verdict({label_id_of(label_set, label): 1.0 for label in chosen}, confirmed=True)
-        with self._catalogue.writing() as db:
-            label_store.write(db, label_set.id, {photo_id(db, photo): said for photo in photos})
-        self._apply(label_set, self.embedder(progress), progress)
+        with self.storage.catalogue.writing() as db:
+            label_store.write(db, label_set.id, {files.id_of(db, photo): said for photo in photos})
+        self.apply(label_set, self.models.embedder(progress), progress)
 
     def rename_label(self, name: str, label: str, new_name: str) -> None:
         """The label keeps its photos and its prompts."""
@@ -80,7 +86,7 @@ class LabelSets(Labelling):
         ):
             raise InputError("A label needs a name that no other in its set has.")
         prompts = (old.prompts or (old.name,)) if label_set.rule.by_prompts else ()
-        with self._catalogue.writing() as db:
+        with self.storage.catalogue.writing() as db:
             label_store.rename(db, label_id, Label(new_name, prompts))
 
     def remove_labels(
@@ -91,34 +97,34 @@ class LabelSets(Labelling):
         label_id = None if label is None else label_id_of(label_set, label)
         if label_id is not None and len(label_set.labels) == 1:
             raise InputError(f"“{label}” is the last label of “{name}”: remove the set instead.")
-        with self._catalogue.writing() as db:
+        with self.storage.catalogue.writing() as db:
             if label_id is None:
                 label_store.remove_set(db, label_set.id)
                 return
             label_store.remove_label(db, label_set.id, label_id)
-        self._apply(self.label_set(name), self.embedder(progress), progress)
+        self.apply(self.label_set(name), self.models.embedder(progress), progress)
 
-    def _label_new_photos(self, embedder: Embedder, progress: OnProgress) -> None:
+    def label_new(self, embedder: Embedder, progress: OnProgress) -> None:
         for label_set in self.label_sets():
-            with self._catalogue.reading() as db:
+            with self.storage.catalogue.reading() as db:
                 due = label_store.any_unjudged(db, label_set.id, embedder.info.image_fingerprint)
             if due:
-                self._apply(label_set, embedder, progress)
+                self.apply(label_set, embedder, progress)
 
-    def _apply(self, label_set: LabelSet, embedder: Embedder, progress: OnProgress) -> None:
+    def apply(self, label_set: LabelSet, embedder: Embedder, progress: OnProgress) -> None:
         """Judge the library's photos, taught by the confirmed ones."""
         if label_set.rule.by_hand:
             return
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             said = label_store.verdicts(db, label_set.id)
         by_centre = label_set.rule.by_centre
         teachers = sorted(i for i, verdict in said.items() if verdict.confirmed or by_centre)
-        teachers, taught = self._vectors(embedder, teachers)
+        teachers, taught = self.models.images(embedder).vectors(teachers)
         place = {label_id: at for at, label_id in enumerate(label_set.label_ids)}
         pairs = [(row, place[i]) for row, t in enumerate(teachers) for i in said[t].scores]
         examples, places = taught[[row for row, _ in pairs]], [at for _, at in pairs]
 
-        ids, vectors = self._vectors(embedder)
+        ids, vectors = self.models.images(embedder).vectors()
         if not ids:
             return
         if by_centre:
@@ -127,11 +133,13 @@ class LabelSets(Labelling):
             new = {i: verdict for i, verdict in zip(ids, judged, strict=True) if i not in said}
         else:
             labels, rule = label_set.labels, label_set.rule
-            result = self._judge(embedder, vectors, labels, rule, examples, places, progress)
+            result = self.labelling.judge(
+                embedder, vectors, labels, rule, examples, places, progress
+            )
             new = {i: Verdict({}, float(c)) for i, c in zip(ids, result.certainty, strict=True)}
             for row, at in np.argwhere(result.chosen):
                 new[ids[row]].scores[label_set.label_ids[at]] = float(result.probabilities[row, at])
-        with self._catalogue.writing() as db:
+        with self.storage.catalogue.writing() as db:
             label_store.write(db, label_set.id, new)
 
 
@@ -146,17 +154,6 @@ def nearest_centres(
         cosines.argmax(axis=1).tolist(), cosines.max(axis=1).clip(0, 1).tolist(), strict=True
     )
     return [Verdict({label_ids[at]: cosine}, cosine) for at, cosine in best]
-
-
-def photo_id(db: Db, photo: PhotoTerm) -> int:
-    if isinstance(photo, int):
-        if entries.of_photos(db, [photo], missing=True):
-            return photo
-        raise InputError(f"The library has no photo number {photo}.")
-    for path in spellings(photo):
-        if (found := entries.id_at(db, path)) is not None:
-            return found
-    raise InputError(f"{canonical(photo)} is not a photo in the library.")
 
 
 def set_name(name: str) -> str:

@@ -11,18 +11,20 @@ import numpy as np
 from picsift.analysis import labels as maths
 from picsift.analysis.concepts import match_prompts
 from picsift.analysis.prompts import prompts_for
+from picsift.catalogue import files
+from picsift.catalogue.exclusions import Exclusions
+from picsift.catalogue.label_store import Label, Rule
+from picsift.catalogue.paths import AnyPath, canonical, listed
 from picsift.embedder import Embedder
 from picsift.errors import InputError
-from picsift.indexer import entries
-from picsift.indexer.exclusions import Exclusions
-from picsift.indexer.label_store import Label, Rule
-from picsift.indexer.paths import AnyPath, canonical, listed
 from picsift.indexer.scan import Skipped, scan
-from picsift.library.core import Core
 from picsift.library.examples import examples_in
 from picsift.library.label_lists import LabelList, parse_labels
+from picsift.library.models import Models
+from picsift.library.photo_vectors import PhotoVectors
 from picsift.library.queries import reading_notes
 from picsift.library.results import Results
+from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
 from picsift.vectors import Vectors, unit
 
@@ -55,7 +57,12 @@ class Labelled:
         return dict(self.top).get(self.label or "", self.top[0][1] if self.top else 0.0)
 
 
-class Labelling(Core):
+@dataclass(frozen=True)
+class Labelling:
+    storage: Storage
+    models: Models
+    vectors: PhotoVectors
+
     def classify(
         self,
         labels: LabelList = (),
@@ -78,34 +85,36 @@ class Labelling(Core):
             chosen, taught = examples_in(examples, chosen)
         rule = checked_rule(chosen, Rule(multi, allow_none, tuple(templates)))
 
-        files, vectors, skipped = self._targets(paths, progress)
-        embedder = self.embedder(progress)
-        shown, example_vectors, unread = self._file_vectors(embedder, list(taught), progress)
+        targets, vectors, skipped = self.targets(paths, progress)
+        embedder = self.models.embedder(progress)
+        shown, example_vectors, unread = self.vectors.of_files(embedder, list(taught), progress)
         places = [taught[path] for path in shown]
-        result = self._judge(embedder, vectors, chosen, rule, example_vectors, places, progress)
+        result = self.judge(embedder, vectors, chosen, rule, example_vectors, places, progress)
         names = [label.name for label in chosen]
         notes = [f"Skipped {each.path}: {each.reason}." for each in skipped + unread]
         notes += reading_notes(embedder, (t for label in chosen for t in _texts(label)))
-        answers = (_labelled(path, photo_id, names, result, row) for path, photo_id, row in files)
+        answers = (_labelled(path, photo_id, names, result, row) for path, photo_id, row in targets)
         return Results(answers, notes + embedder.notes)
 
-    def _targets(
+    def targets(
         self, paths: Paths | None, progress: OnProgress
     ) -> tuple[list[tuple[Path, int | None, int]], Vectors, list[Skipped]]:
         """The files at `paths` or else the library's: each one's path, id and row of vectors."""
         if paths is None:
-            ids, vectors = self._vectors(self._ready(progress))
+            ids, vectors = self.models.images(self.models.ready(progress)).vectors()
             rows = {photo_id: row for row, photo_id in enumerate(ids)}
-            with self._catalogue.reading() as db:
-                files = entries.every(db)
-            return [(e.path, e.id, rows[e.id]) for e in files if e.id in rows], vectors, []
+            with self.storage.catalogue.reading() as db:
+                known = files.every(db)
+            return [(e.path, e.id, rows[e.id]) for e in known if e.id in rows], vectors, []
         named = photos_at(paths)
-        read, vectors, skipped = self._file_vectors(self.embedder(progress), named, progress)
+        read, vectors, skipped = self.vectors.of_files(
+            self.models.embedder(progress), named, progress
+        )
         if not read:
             raise InputError(f"{skipped[0].path} cannot be read: {skipped[0].reason}.")
         return [(Path(path), None, row) for row, path in enumerate(read)], vectors, skipped
 
-    def _judge(
+    def judge(
         self,
         embedder: Embedder,
         photos: Vectors,
@@ -129,7 +138,7 @@ class Labelling(Core):
             scale=embedder.info.logit_scale,
             examples=examples if places else None,
             example_labels=np.array(places) if places else None,
-            bank=self._bank(embedder, progress) if against_bank else None,
+            bank=self.models.bank(embedder, progress) if against_bank else None,
             multi=rule.multi,
             allow_none=rule.allow_none,
         )

@@ -7,22 +7,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
-import numpy as np
-
-from picsift.analysis.query import mix
+from picsift.catalogue.paths import AnyPath
 from picsift.embedder import Embedder
 from picsift.errors import InputError
-from picsift.indexer import stored_vectors
-from picsift.indexer.paths import AnyPath, canonical
-from picsift.library.core import Core
-from picsift.progress import OnProgress
-from picsift.vectors import Vectors
 
 MAX_TEXT_CHARACTERS = 10_000
 MAX_TERMS = 100
 # At full weight, a thing to avoid cancels what it shares with the thing sought.
 AVOID_WEIGHT = 0.5
-SAMPLE_PHOTOS = 512
 
 _Term = TypeVar("_Term")
 # One, several, or several with their weights.
@@ -100,35 +92,3 @@ def _weighted(terms: Any, sign: float) -> list[tuple[Any, float]]:
     if not all(0 < weight < math.inf for weight in terms.values()):
         raise InputError("A weight must be a number above 0.")
     return [(term, sign * weight) for term, weight in terms.items()]
-
-
-class Querying(Core):
-    def _query_vector(self, query: Query, embedder: Embedder, progress: OnProgress) -> Vectors:
-        """In the head's space, if there is one and the query has no text."""
-        terms = [self._photo_vector(photo, embedder, progress) for photo, _ in query.photos]
-        if query.texts:
-            terms += list(embedder.embed_texts([text for text, _ in query.texts], progress))
-        else:
-            terms = list(embedder.project(np.stack(terms)))
-        if len(terms) == 1:
-            return terms[0]
-        with self._catalogue.reading() as db:
-            ids = stored_vectors.present_ids(db, embedder.info.image_fingerprint, SAMPLE_PHOTOS)
-        weights = [weight for _, weight in query.photos + query.texts]
-        _, sample = self._vectors(embedder, ids)
-        return mix(np.stack(terms), weights, sample if query.texts else embedder.project(sample))
-
-    def _photo_vector(self, photo: PhotoTerm, embedder: Embedder, progress: OnProgress) -> Vectors:
-        if isinstance(photo, int):
-            _, vectors = self._vectors(embedder, [photo])
-            if not len(vectors):
-                raise InputError(f"The library has no photo number {photo}.")
-        else:
-            path = canonical(photo)
-            if not os.path.isfile(path):
-                raise InputError(f"There is no photo at {path}.")
-            _, vectors, skipped = self._file_vectors(embedder, [path], progress)
-            if skipped:
-                raise InputError(f"{path} cannot be read: {skipped[0].reason}.")
-        vector: Vectors = vectors[0]
-        return vector

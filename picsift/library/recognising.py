@@ -11,8 +11,10 @@ from picsift.embedder import Embedder
 from picsift.embedder.calibration import FALSE_ACCEPTS, Calibration, Threshold, checked_rate
 from picsift.errors import InputError
 from picsift.library.enrolling import GROUPS, Enrolling
-from picsift.library.labelling import Paths
-from picsift.library.queries import PhotoTerm, Querying
+from picsift.library.labelling import Labelling, Paths
+from picsift.library.models import Models
+from picsift.library.photo_vectors import PhotoVectors
+from picsift.library.queries import PhotoTerm
 from picsift.library.results import Results
 from picsift.progress import OnProgress, silent
 
@@ -40,7 +42,13 @@ class Identity:
     threshold: Threshold
 
 
-class Recognising(Enrolling, Querying):
+@dataclass(frozen=True)
+class Recognising:
+    models: Models
+    vectors: PhotoVectors
+    labelling: Labelling
+    enrolling: Enrolling
+
     def verify(
         self,
         first: PhotoTerm,
@@ -56,7 +64,7 @@ class Recognising(Enrolling, Querying):
         pairs to set that by; without one, the groups enrolled in the set `among` give them.
         """
         checked_rate(false_accepts)
-        embedder = self.embedder(progress)
+        embedder = self.models.embedder(progress)
         if embedder.head:
             calibration = embedder.head.calibration
         else:
@@ -69,7 +77,7 @@ class Recognising(Enrolling, Querying):
                 "two or more groups, or use a head made by `picsift finetune`."
             )
         one, other = (
-            embedder.project(self._photo_vector(photo, embedder, progress))
+            embedder.project(self.vectors.of_photo(photo, embedder, progress))
             for photo in (first, second)
         )
         score, threshold = min(float(one @ other), 1.0), calibration.threshold(false_accepts)
@@ -94,7 +102,7 @@ class Recognising(Enrolling, Querying):
         About the share `false_accepts` of the photos that belong to no group are given one.
         """
         checked_rate(false_accepts)
-        embedder = self.embedder(progress)
+        embedder = self.models.embedder(progress)
         names, gallery = self._gallery(among, embedder)
         if not len(gallery.groups):
             raise InputError(f"No photos are enrolled in “{among}”: enrol a few of each group.")
@@ -104,7 +112,7 @@ class Recognising(Enrolling, Querying):
         taught = bool(embedder.head and embedder.head.was_taught(names))
         threshold = _threshold(gallery if taught else headed, embedder, false_accepts, taught)
 
-        files, vectors, skipped = self._targets(paths, progress)
+        files, vectors, skipped = self.labelling.targets(paths, progress)
         nearest, scores = headed.nearest(embedder.project(vectors))
         if taught:
             _, scores = gallery.nearest(vectors)
@@ -125,8 +133,10 @@ class Recognising(Enrolling, Querying):
 
     def _gallery(self, name: str, embedder: Embedder) -> tuple[list[str], Gallery]:
         """Photos whose files are missing count too: their vectors are still there."""
-        groups = self.groups(name)
-        ids, vectors = self._vectors(embedder, sorted({i for g in groups for i in g.photo_ids}))
+        groups = self.enrolling.groups(name)
+        ids, vectors = self.models.images(embedder).vectors(
+            sorted({i for g in groups for i in g.photo_ids})
+        )
         if groups and not ids:
             raise InputError(
                 f"No photo enrolled in “{name}” has been embedded with {embedder.info.name}: "

@@ -1,6 +1,6 @@
 """The list type that the library's answers come in."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
@@ -10,8 +10,18 @@ class Results(list[_Item]):
     """A list, with `notes` for the user and the `total` that it is a page of, where known."""
 
     def __init__(
-        self, items: Iterable[_Item], notes: Iterable[str] = (), total: int | None = None
+        self,
+        items: Iterable[_Item],
+        notes: Iterable[str] = (),
+        total: int | Callable[[], int] | None = None,
     ) -> None:
         super().__init__(items)
         self.notes = list(dict.fromkeys(notes))
-        self.total = total
+        self._total = total
+
+    @property
+    def total(self) -> int | None:
+        """Counted when first asked for, since that can cost more than the page."""
+        if callable(self._total):
+            self._total = self._total()
+        return self._total

@@ -1,6 +1,6 @@
 """Search by text and by picture."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -9,29 +9,33 @@ import numpy as np
 
 from picsift.analysis import relevance
 from picsift.analysis.concepts import is_everyday_phrase, match_prompts
-from picsift.analysis.query import fuse
+from picsift.analysis.query import fuse, mix
+from picsift.catalogue import photos, words
+from picsift.catalogue.facets import EVERYTHING, Filter
+from picsift.catalogue.files import File
+from picsift.catalogue.selection import Conditions, Selection, files_passing
 from picsift.embedder import Embedder
 from picsift.errors import InputError
-from picsift.indexer import entries, words
-from picsift.indexer.entries import Entry
-from picsift.indexer.qdrant.protocol import HEAD, IMAGE, Conditions
 from picsift.indexer.qdrant.replica import Replica
-from picsift.library.filters import EVERYTHING, Filter
-from picsift.library.queries import PhotoTerm, Query, Querying, Terms, reading_notes
+from picsift.library.models import Models
+from picsift.library.photo_vectors import PhotoVectors
+from picsift.library.queries import PhotoTerm, Query, Terms, reading_notes
 from picsift.library.results import Results
+from picsift.library.storage import Storage
 from picsift.progress import OnProgress, Progress, silent
-from picsift.vectors import unit
+from picsift.vectors import Vectors, unit
 
 DEFAULT_LIMIT = 20
 # Matches are sought down the ranking, in growing blocks, until the far half of one holds none.
 MATCH_BLOCK = 1024
+SAMPLE_PHOTOS = 512
 
 
 @dataclass(frozen=True)
 class Hit:
     """`score` is the cosine between the photo and the query."""
 
-    photo: Entry
+    photo: File
     score: float
 
     @property
@@ -39,7 +43,12 @@ class Hit:
         return self.photo.path
 
 
-class Searching(Querying):
+@dataclass(frozen=True)
+class Searching:
+    storage: Storage
+    models: Models
+    vectors: PhotoVectors
+
     def search(
         self,
         text: Terms[str] = (),
@@ -67,11 +76,12 @@ class Searching(Querying):
             raise InputError("The limit must be 1 or more, and the offset 0 or more.")
         if matches and not query.sought:
             raise InputError("Only a search with words can tell matches from the rest.")
-        embedder = self._ready(progress, missing=where.missing)
-        with self._catalogue.reading() as db:
-            conditions = where.conditions(db)
+        embedder = self.models.ready(progress, missing=where.missing)
+        with self.storage.catalogue.reading() as db:
+            conditions = Selection(db, where).conditions()
             worded = words.find(db, query.sought[0]) if query.is_one_text else words.WordHits()
-        replica = self._replica(embedder, progress)
+        space = self.models.images(embedder) if query.texts else self.models.likeness(embedder)
+        replica = space.index(progress)
         vector = self._query_vector(query, embedder, progress)
         notes = reading_notes(embedder, (each for each, _ in query.texts))
 
@@ -81,11 +91,10 @@ class Searching(Querying):
             cosines, named = {}, shown | worded.codes | worded.captioned
         else:
             limit = limit or DEFAULT_LIMIT
-            using = HEAD if embedder.head and not query.texts else IMAGE
-            cosines = dict(replica.nearest(vector, offset + limit, conditions, using))
+            cosines = dict(replica.nearest(vector, offset + limit, conditions))
             named = set(shares)
         if named:
-            cosines.update(replica.nearest(vector, len(named), replace(conditions, ids=[*named])))
+            cosines.update(replica.nearest(vector, len(named), conditions.among([*named])))
         tiers = [worded.codes, worded.complete]
         ranked = fuse(cosines, shares, tiers, scale=embedder.info.logit_scale)
 
@@ -94,8 +103,8 @@ class Searching(Querying):
             ranked = self._by_date(ranked)[page] if matches else self._by_date(ranked[page])
         else:
             ranked = ranked[page]
-        with self._catalogue.reading() as db:
-            files = where.files(db, ranked)
+        with self.storage.catalogue.reading() as db:
+            files = files_passing(db, where, ranked)
         # Vectors are stored in half precision, which can carry a cosine just past 1.
         hits = (Hit(files[i][0], min(cosines[i], 1.0)) for i in ranked if i in files)
         return Results(hits, notes + embedder.notes, len(cosines) if matches else None)
@@ -105,11 +114,25 @@ class Searching(Querying):
 
         `concepts` also prepares what `matches` and cluster names need, which is slow once.
         """
-        embedder = self.embedder(progress)
-        self._replica(embedder, progress)
+        embedder = self.models.embedder(progress)
+        for space in self.models.searched(embedder):
+            space.index(progress)
         embedder.warm(progress)
         if concepts:
-            self._bank(embedder, progress)
+            self.models.bank(embedder, progress)
+
+    def _query_vector(self, query: Query, embedder: Embedder, progress: OnProgress) -> Vectors:
+        """In the head's space, if there is one and the query has no text."""
+        terms = [self.vectors.of_photo(photo, embedder, progress) for photo, _ in query.photos]
+        if query.texts:
+            terms += list(embedder.embed_texts([text for text, _ in query.texts], progress))
+        else:
+            terms = list(embedder.project(np.stack(terms)))
+        if len(terms) == 1:
+            return terms[0]
+        space = self.models.images(embedder) if query.texts else self.models.likeness(embedder)
+        _, sample = space.vectors(space.present(SAMPLE_PHOTOS))
+        return mix(np.stack(terms), [weight for _, weight in query.photos + query.texts], sample)
 
     def _showing(
         self,
@@ -120,14 +143,14 @@ class Searching(Querying):
         progress: OnProgress,
     ) -> set[int]:
         """The photos that show every one of `texts`."""
-        bank, scale = self._bank(embedder, progress), embedder.info.logit_scale
+        bank, scale = self.models.bank(embedder, progress), embedder.info.logit_scale
         queries = [unit(embedder.embed_texts(match_prompts(t)).mean(0)) for t in texts]
         found: set[int] = set()
         seen = 0
         while True:
             depth = max(MATCH_BLOCK, 2 * seen)
             block = replica.nearest(unit(np.sum(queries, axis=0)), depth, conditions)[seen:]
-            ids, vectors = self._vectors(embedder, [photo_id for photo_id, _ in block])
+            ids, vectors = self.models.images(embedder).vectors([photo_id for photo_id, _ in block])
             shown = np.all(
                 [
                     relevance.matches(
@@ -144,6 +167,6 @@ class Searching(Querying):
             progress(Progress("Counting matches", len(found)))
 
     def _by_date(self, ids: list[int]) -> list[int]:
-        with self._catalogue.reading() as db:
-            taken = entries.dates(db, ids)
+        with self.storage.catalogue.reading() as db:
+            taken = photos.dates(db, ids)
         return sorted(ids, key=lambda photo_id: taken.get(photo_id, datetime.min), reverse=True)

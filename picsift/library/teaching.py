@@ -1,19 +1,28 @@
 """Save a list of labels, with its examples, as a set that the library keeps."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from picsift.indexer import entries, label_store
-from picsift.indexer.label_store import LabelSet, Rule, Verdict
-from picsift.indexer.paths import AnyPath
+from picsift.catalogue import files, label_store
+from picsift.catalogue.label_store import LabelSet, Rule, Verdict
+from picsift.catalogue.paths import AnyPath
 from picsift.library.adding import Adding
 from picsift.library.examples import examples_in
 from picsift.library.label_lists import LabelList, parse_labels
-from picsift.library.label_sets import set_name
+from picsift.library.label_sets import LabelSets, set_name
 from picsift.library.labelling import checked_rule
+from picsift.library.models import Models
+from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
 
 
-class Teaching(Adding):
+@dataclass(frozen=True)
+class Teaching:
+    storage: Storage
+    models: Models
+    adding: Adding
+    sets: LabelSets
+
     def save_labels(
         self,
         name: str,
@@ -35,18 +44,18 @@ class Teaching(Adding):
             chosen, taught = examples_in(examples, chosen)
         rule = checked_rule(chosen, Rule(multi, allow_none, tuple(templates)))
         if examples is not None:
-            self.index(examples, progress=progress)
-        embedder = self._ready(progress)
-        with self._catalogue.writing() as db:
+            self.adding.index(examples, quick=True, progress=progress)
+        embedder = self.models.ready(progress)
+        with self.storage.catalogue.writing() as db:
             saved = label_store.save(db, name, chosen, rule)
             before = label_store.verdicts(db, saved.id)
             said: dict[int, Verdict] = {}
             for path, place in taught.items():
-                photo = entries.id_at(db, path)
+                photo = files.id_at(db, path)
                 if photo is not None and not before.get(photo, Verdict({})).confirmed:
                     verdict = said.setdefault(photo, Verdict({}, confirmed=True))
                     if multi or not verdict.scores:
                         verdict.scores[saved.label_ids[place]] = 1.0
             label_store.write(db, saved.id, said)
-        self._apply(saved, embedder, progress)
+        self.sets.apply(saved, embedder, progress)
         return saved

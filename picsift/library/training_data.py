@@ -1,13 +1,13 @@
 """What people confirmed in a library, as data for fine-tuning."""
 
-import os
-from dataclasses import replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from picsift.catalogue import files
 from picsift.errors import InputError
-from picsift.indexer import entries
-from picsift.indexer.paths import AnyPath
 from picsift.library.enrolling import Enrolling
+from picsift.library.models import Models
+from picsift.library.storage import Storage
 from picsift.tables import TableRow
 
 if TYPE_CHECKING:
@@ -16,19 +16,24 @@ if TYPE_CHECKING:
 CONFIRMED = "labels:"
 
 
-class TrainingData(Enrolling):
+@dataclass(frozen=True)
+class TrainingData:
+    storage: Storage
+    models: Models
+    enrolling: Enrolling
+
     def training_data(self, name: str) -> "Data":
         """The set's confirmed labels as groups for `picsift.finetune`, with their vectors."""
         from picsift.finetune.data.kinds import Confirmed
 
-        groups, embedder = self.groups(name), self.embedder()
+        groups, embedder = self.enrolling.groups(name), self.models.embedder()
         if not groups:
             raise InputError(f"No photo has a confirmed label in “{name}”: confirm or enrol some.")
         ids = sorted({photo_id for group in groups for photo_id in group.photo_ids})
-        with self._catalogue.reading() as db:
-            files = entries.of_photos(db, ids, missing=True)
-        paths = {i: min(same, key=lambda file: file.missing).path for i, same in files.items()}
-        embedded, vectors = self._vectors(embedder, list(paths))
+        with self.storage.catalogue.reading() as db:
+            found = files.of_photos(db, ids, missing=True)
+        paths = {i: min(same, key=lambda file: file.missing).path for i, same in found.items()}
+        embedded, vectors = self.models.images(embedder).vectors(list(paths))
         return Confirmed(
             source=CONFIRMED + name,
             entries=[
@@ -40,12 +45,3 @@ class TrainingData(Enrolling):
             space=embedder.info.image_fingerprint,
             vectors={paths[i]: vector for i, vector in zip(embedded, vectors, strict=True)},
         )
-
-
-def with_confirmed(data: "Data", library: AnyPath | None, *, model: str | None = None) -> "Data":
-    """`data` as it is, unless its source is spelled labels:SET, for a set of that library."""
-    source = data.source
-    if not isinstance(source, str) or not source.startswith(CONFIRMED) or os.path.exists(source):
-        return data
-    with TrainingData(library, model=model) as opened:
-        return replace(opened.training_data(source.removeprefix(CONFIRMED)), limit=data.limit)

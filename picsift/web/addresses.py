@@ -1,13 +1,12 @@
 """A search as the parameters of an address. The Search page and the JSON API share the names."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import Any
 
 from picsift.errors import InputError
-from picsift.library import Filter, Search
+from picsift.library import FACETS, Filter, Search
 
-FILTERS = ("folder", "since", "until", "label", "orientation")
+FILTERS = tuple(FACETS)
 
 Parameters = dict[str, list[str]]
 
@@ -41,7 +40,7 @@ def search_in(parameters: Parameters) -> Search:
     sort = last(parameters, "sort", "fit")
     if sort not in ("fit", "date"):
         raise InputError("“sort” must be fit or date.")
-    filters: dict[str, Any] = {name: last(parameters, name) or None for name in FILTERS}
+    filters: dict[str, Any] = {name: parameters.get(name) for name in FILTERS}
     return Search(
         text=last(parameters, "q"),
         avoid=last(parameters, "not"),
@@ -56,5 +55,6 @@ def parameters_of(search: Search) -> Parameters:
     pairs = [("q", search.text), ("not", search.avoid)]
     pairs += [("like", str(each)) for each in search.like]
     pairs += [("unlike", str(each)) for each in search.unlike]
-    pairs += [(name, str(value)) for name, value in asdict(search.where).items() if value]
+    pairs += [(name, str(value)) for name in FILTERS for value in search.where.values(name)]
+    pairs += [("missing", "true" if search.where.missing else "")]
     return grouped([*pairs, ("sort", "date" if search.sort == "date" else "")])

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterable
 from typing import Any
 
-from picsift.library import Entry
+from picsift.library import File
 from picsift.web.wording import legible
 
 PAGE = 60  # more than a large screen shows at once
@@ -14,7 +14,7 @@ PAGE = 60  # more than a large screen shows at once
 Tile = dict[str, Any]
 
 
-def tile(photo: Entry, **more: Any) -> Tile:
+def tile(photo: File, **more: Any) -> Tile:
     """What assets/grid.js draws. `more` may hold a `section`, `bars`, `lines` and a `badge`."""
     # An id means another photo in another library, so addresses carry the content's digest too.
     shape = {"width": photo.width, "height": photo.height, "version": photo.digest[:12]}

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from picsift.library import Entry, Hit, Library, Results, Search, typed_weights
+from picsift.library import File, Hit, Library, Results, Search, typed_weights
 from picsift.progress import OnProgress
 from picsift.web.feeds import PAGE, Feed, Tile, tile
 
@@ -78,6 +78,6 @@ def _pages(fetch: Callable[..., Sequence[_Item]], first: Sequence[_Item]) -> Ite
         page = fetch(limit=asked, offset=offset)
 
 
-def _dated(photo: Entry) -> Tile:
+def _dated(photo: File) -> Tile:
     month = f"{photo.taken_at:%B %Y}" if photo.taken_at else "No date"
     return tile(photo, section={"title": month})

@@ -46,7 +46,7 @@ class Training:
             raise InputError("Name the model with up to 60 letters, digits, spaces and hyphens.")
         if (self._folder / name).exists():
             raise InputError(f"There is a model named “{name}” already: choose another name.")
-        _, model = self._library.revision()
+        model = self._library.revision().model
         order = {"data": data, "out": str(self._folder / name), "model": model, **options}
         order["library"] = str(self._library.folder)
         losses: list[tuple[int, float]] = []

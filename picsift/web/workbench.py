@@ -53,7 +53,7 @@ class Workbench:
 
     def preparation(self, *, again: bool = False) -> Job[None]:
         """The job that readies the library's model. Once it is done, matches can be counted."""
-        _, model = self.library.revision()
+        model = self.library.revision().model
         with self._lock:
             if again or self._preparation is None or self._preparation[0] != model:
                 if self._preparation:

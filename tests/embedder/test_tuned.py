@@ -170,9 +170,9 @@ def test_building_leaves_the_callers_random_numbers_alone(tiny_model, own_cache)
 
 def test_a_killed_child_is_a_message(monkeypatch):
     class Doomed(subprocess.Popen):
-        def __enter__(self):
+        def __init__(self, *arguments, **options):
+            super().__init__(*arguments, **options)
             self.kill()
-            return self
 
     monkeypatch.setattr(subprocess, "Popen", Doomed)
     with pytest.raises(ModelError, match="Preparing the model failed"):

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from picsift import Library
+from picsift import Library, child
 from picsift.errors import LibraryError
-from picsift.indexer import decoder_process, stages
-from picsift.photos import MAX_FILE_BYTES
+from picsift.indexer import visits
+from picsift.photos import MAX_FILE_BYTES, media
 from tests.namespaces import unshared
 from tests.pictures import write_photo, write_photos
 
@@ -22,12 +22,12 @@ def test_a_decoder_that_crashes_or_hangs_costs_one_file(library, folder, monkeyp
     write_photos(folder, 6)
     (folder / "p3.jpg").write_bytes(b"poison")
     poisoned = (
-        "import ctypes, time, picsift.indexer.decoder_process as d; real = d.decode; "
-        f"d.decode = lambda data, side: {fault} if data == b'poison' else real(data, side=side); "
+        "import ctypes, time, picsift.photos.media as d; real = d.decode; "
+        f"d.decode = lambda path, side: {fault} if path.stem == 'p3' else real(path, side=side); "
     )
-    monkeypatch.setattr(decoder_process, "_START", poisoned + decoder_process._START)
+    monkeypatch.setattr(child, "_START", poisoned + child._START)
     if "sleep" in fault:
-        monkeypatch.setattr(decoder_process, "TIMEOUT_SECONDS", 4)
+        monkeypatch.setattr(media, "TIMEOUT_SECONDS", 4)
     report = library.index(folder)
     assert "crashed or hung" in reasons(report)["p3.jpg"]
     assert report.added == 5
@@ -36,7 +36,7 @@ def test_a_decoder_that_crashes_or_hangs_costs_one_file(library, folder, monkeyp
 def test_a_file_that_changes_mid_read_is_taken_on_the_next_scan(library, folder, monkeypatch):
     path = write_photo(folder / "a.jpg", 1)
     with monkeypatch.context() as patch:  # this runs between opening a file and reading it
-        patch.setattr(stages, "check_file_size", lambda _: write_photo(path, 2, size=(90, 90)))
+        patch.setattr(visits, "check_file_size", lambda _: write_photo(path, 2, size=(90, 90)))
         assert "changed while" in reasons(library.index(folder))["a.jpg"]
     assert library.index(folder).added == 1
     assert library.photos()[0].width == 90

@@ -8,9 +8,8 @@ from pathlib import Path
 import pytest
 
 from picsift import Filter, Label, Library
+from picsift.catalogue import Catalogue, stored_vectors, words
 from picsift.embedder import Embedder
-from picsift.indexer import stored_vectors, words
-from picsift.indexer.catalogue import Catalogue
 from picsift.library import Search
 
 ROOT = Path("/format-1/photos")

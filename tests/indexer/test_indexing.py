@@ -190,7 +190,7 @@ def test_a_cancelled_run_keeps_its_work_and_the_next_does_the_rest(library, fold
 
 
 def test_photos_are_searchable_while_indexing_runs(library, folder, tiny_model, monkeypatch):
-    monkeypatch.setattr("picsift.indexer.indexing.COMMIT_FILES", 5)
+    monkeypatch.setattr("picsift.indexer.passes.COMMIT_FILES", 5)
     write_photos(folder, 12)
     seen = []
 

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from qdrant_client import QdrantClient
 
+from picsift.catalogue.selection import Conditions
 from picsift.indexer.qdrant.embedded import EmbeddedIndex
-from picsift.indexer.qdrant.protocol import HEAD, Conditions, Point
+from picsift.indexer.qdrant.protocol import Point
 from picsift.indexer.qdrant.server import ServerIndex, connect
 from picsift.vectors import unit
 
@@ -16,12 +17,8 @@ VECTORS = unit(np.random.default_rng(0).standard_normal((40, 16)))
 
 
 def payload(number):
-    fields = {
-        "folders": ["root", f"f{number % 2}"],
-        "labels": [number % 5],
-        "missing": int(number < 3),
-    }
-    return fields | {"orientation": "square"} | ({"taken": number - 20} if number % 4 else {})
+    fields = {"keys": ["root", f"f{number % 2}", f"l{number % 5}"], "missing": int(number < 3)}
+    return fields | ({"taken": number - 20} if number % 4 else {})
 
 
 @pytest.fixture(params=["embedded", "local mode", "server"])
@@ -51,7 +48,7 @@ def reopen(request, tmp_path):
 def index(reopen):
     index = reopen()
     assert index.cursor() is None
-    index.reset()
+    index.reset(1)
     index.write([Point(n, vector, payload(n)) for n, vector in enumerate(VECTORS)], [])
     index.commit("1:a")
     return index
@@ -69,30 +66,31 @@ def test_points_and_cursor_outlast_the_process_and_rank_by_cosine(index, reopen)
     assert [score for _, score in found] == pytest.approx(np.sort(cosines)[:-6:-1], abs=2e-3)
 
 
-def test_a_heads_vectors_rank_and_filter_apart_from_the_image_vectors(reopen):
-    index, derived = reopen(head=True), VECTORS[::-1]
-    index.reset()
-    index.write([Point(n, VECTORS[n], payload(n), derived[n]) for n in range(40)], [])
+def test_a_point_with_parts_scores_as_its_best_part(reopen):
+    index = reopen(parts=True)
+    index.reset(1)
+    index.write([Point(n, VECTORS[4 * n : 4 * n + 1 + n % 4], payload(n)) for n in range(10)], [])
     index.commit("1:a")
-    index = reopen(head=True)
-    assert index.query(VECTORS[7], 1, Conditions()) == [(7, pytest.approx(1, abs=2e-3))]
-    assert index.query(VECTORS[7], 1, Conditions(), HEAD) == [(32, pytest.approx(1, abs=2e-3))]
-    found = index.query(VECTORS[7], 40, Conditions((("folders", ["f1"]),)), HEAD)
-    assert [n for n, _ in found] == [n for n in np.argsort(-derived @ VECTORS[7]) if n % 2]
+    index = reopen(parts=True)
+    assert index.query(VECTORS[30], 1, Conditions()) == [(7, pytest.approx(1, abs=5e-3))]
+    best = [(VECTORS[4 * n : 4 * n + 1 + n % 4] @ VECTORS[30]).max() for n in range(10)]
+    found = index.query(VECTORS[30], 40, Conditions((["f1"],)))
+    assert [n for n, _ in found] == [n for n in np.argsort(best)[::-1] if n % 2]
 
 
 def test_each_condition_and_their_conjunction_filter(index):
-    assert ids(index, Conditions((("folders", ["f1"]),))) == list(range(1, 40, 2))
-    assert ids(index, Conditions((("labels", [0, 99]),))) == list(range(0, 40, 5))
+    assert ids(index, Conditions((["f1"],))) == list(range(1, 40, 2))
+    assert ids(index, Conditions((["l0", "l99"],))) == list(range(0, 40, 5))
+    assert ids(index, Conditions((["l0"], ["f1"]))) == [5, 15, 25, 35]
     assert ids(index, Conditions(taken=(-2, 3))) == [18, 19, 21, 22]
     assert ids(index, Conditions(taken=(18, None))) == [38, 39]
     assert ids(index, Conditions(hide_missing=True)) == list(range(3, 40))
-    assert ids(index, Conditions((("folders", ["f1"]),), ids=[1, 4, 5], hide_missing=True)) == [5]
+    assert ids(index, Conditions((["f1"],), ids=[1, 4, 5], hide_missing=True)) == [5]
 
 
 def test_writes_replace_and_remove_and_a_reset_empties(index):
-    index.write([Point(1, VECTORS[1], payload(1) | {"labels": [77]})], [2, 999])
-    assert ids(index, Conditions((("labels", [77]),))) == [1]
+    index.write([Point(1, VECTORS[1], payload(1) | {"keys": ["l77"]})], [2, 999])
+    assert ids(index, Conditions((["l77"],))) == [1]
     assert ids(index) == [n for n in range(40) if n != 2]
-    index.reset()
+    index.reset(1)
     assert (index.cursor(), ids(index)) == (None, [])

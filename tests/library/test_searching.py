@@ -3,8 +3,8 @@ from datetime import date, datetime
 import pytest
 
 from picsift import Filter
+from picsift.catalogue.periods import period
 from picsift.errors import InputError
-from picsift.library.filters import period
 from tests.pictures import write_photo, write_photos
 
 

@@ -1,10 +1,5 @@
-"""Qdrant's own engine inside this process.
+"""Qdrant's own engine inside this process."""
 
-A shard can be open in one process only, so each takes the first free numbered folder and catches it
-up by replay.
-"""
-
-import itertools
 import json
 import os
 import shutil
@@ -13,17 +8,18 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from pathlib import Path
 
 import qdrant_edge as edge
-from filelock import FileLock, Timeout
 
+from picsift.catalogue.selection import Conditions
 from picsift.errors import LibraryError
-from picsift.indexer.qdrant.protocol import FIELDS, HEAD, IMAGE, Conditions, Point
+from picsift.indexer.qdrant import slots
+from picsift.indexer.qdrant.protocol import FIELDS, VECTOR, Point
 from picsift.vectors import Vectors
 
 
 class EmbeddedIndex:
-    def __init__(self, folder: Path, dim: int, *, head: bool = False) -> None:
-        self._dim, self._names = dim, (IMAGE, HEAD) if head else (IMAGE,)
-        self._lock, self._folder = _claim_slot(folder)
+    def __init__(self, folder: Path, width: int, *, parts: bool = False) -> None:
+        self._width, self._parts, self._born = width, parts, 0
+        self._lock, self._folder = slots.claim(folder)
         self._seal_file = self._folder.with_suffix(".json")
         self._shard: edge.EdgeShard | None = None
         self._cursor: str | None = None
@@ -33,6 +29,7 @@ class EmbeddedIndex:
             seal = json.loads(self._seal_file.read_bytes())
             if seal["files"] == self._listing():
                 self._shard = edge.EdgeShard.load(str(self._folder))
+                self._born = seal["born"]
                 self.commit(seal["cursor"])
 
     def exclusive(self) -> AbstractContextManager[object]:
@@ -41,17 +38,21 @@ class EmbeddedIndex:
     def cursor(self) -> str | None:
         return self._cursor if self._folder.is_dir() else None
 
-    def reset(self) -> None:
-        self._cursor = None
+    def reset(self, version: int) -> None:
+        self._cursor, self._born = None, version
         self._seal_file.unlink(missing_ok=True)
         self._close_shard()
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir(parents=True)
+        best_part = edge.MultiVectorConfig(edge.MultiVectorComparator.MaxSim)
         params = edge.EdgeVectorParams(
-            self._dim, edge.Distance.Dot, datatype=edge.VectorStorageDatatype.Float16
+            self._width,
+            edge.Distance.Dot,
+            datatype=edge.VectorStorageDatatype.Float16,
+            multivector_config=best_part if self._parts else None,
         )
         with self._failures():
-            config = edge.EdgeConfig(vectors=dict.fromkeys(self._names, params))
+            config = edge.EdgeConfig(vectors={VECTOR: params})
             self._shard = edge.EdgeShard.create(str(self._folder), config)
             for field, kind in FIELDS.items():
                 schema = getattr(edge.PayloadSchemaType, kind.title())
@@ -59,7 +60,7 @@ class EmbeddedIndex:
 
     def write(self, points: Sequence[Point], removed: Sequence[int]) -> None:
         assert self._shard
-        batch = [edge.Point(p.id, p.named(), p.payload) for p in points]
+        batch = [edge.Point(p.id, {VECTOR: p.vector.tolist()}, p.payload) for p in points]
         with self._failures():
             if batch:
                 self._shard.update(edge.UpdateOperation.upsert_points(batch))
@@ -73,11 +74,9 @@ class EmbeddedIndex:
         self._cursor = cursor
         self._seal()
 
-    def query(
-        self, vector: Vectors, limit: int, where: Conditions, using: str = IMAGE
-    ) -> list[tuple[int, float]]:
+    def query(self, vector: Vectors, limit: int, where: Conditions) -> list[tuple[int, float]]:
         assert self._shard
-        nearest = edge.Query.Nearest(vector.tolist(), using=using)
+        nearest = edge.Query.Nearest((vector[None] if self._parts else vector).tolist(), VECTOR)
         request = edge.QueryRequest(limit, query=nearest, filter=_filter(where))
         with self._failures():
             return [(int(point.id), point.score) for point in self._shard.query(request)]
@@ -96,7 +95,8 @@ class EmbeddedIndex:
                 shard.close()
 
     def _seal(self) -> None:
-        self._seal_file.write_text(json.dumps({"cursor": self._cursor, "files": self._listing()}))
+        seal = {"cursor": self._cursor, "born": self._born, "files": self._listing()}
+        self._seal_file.write_text(json.dumps(seal))
 
     def _listing(self) -> dict[str, str]:
         listing = {}
@@ -118,27 +118,9 @@ class EmbeddedIndex:
             raise LibraryError(f"The search index in {self._folder} failed: {error}") from error
 
 
-def discard(folder: Path) -> None:
-    """Free the disk that an index takes, apart from shards that are open."""
-    for seal in folder.glob("*.json"):
-        with suppress(OSError), FileLock(seal.with_suffix(".lock"), blocking=False):
-            seal.unlink()
-            shutil.rmtree(seal.with_suffix(""))
-
-
-def _claim_slot(folder: Path) -> tuple[FileLock, Path]:
-    folder.mkdir(parents=True, exist_ok=True)
-    for slot in itertools.count():
-        lock = FileLock(folder / f"{slot}.lock", thread_local=False)
-        with suppress(Timeout):
-            lock.acquire(blocking=False)
-            return lock, folder / str(slot)
-    raise AssertionError("unreachable")
-
-
 def _filter(where: Conditions) -> edge.Filter | None:
     must: list[edge.ConditionType] = [
-        edge.FieldCondition(field, match=edge.MatchAny(values)) for field, values in where.one_of
+        edge.FieldCondition("keys", match=edge.MatchAny(keys)) for keys in where.any_of
     ]
     if where.taken:
         start, end = where.taken

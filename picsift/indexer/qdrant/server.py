@@ -14,8 +14,9 @@ from qdrant_client import QdrantClient, models
 from qdrant_client.common.client_exceptions import ResourceExhaustedResponse
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
+from picsift.catalogue.selection import Conditions
 from picsift.errors import InputError, LibraryError
-from picsift.indexer.qdrant.protocol import FIELDS, HEAD, IMAGE, Conditions, Point
+from picsift.indexer.qdrant.protocol import FIELDS, VECTOR, Point
 from picsift.vectors import Vectors
 
 RETRY_PAUSES = (0.25, 1.0, 3.0)
@@ -40,10 +41,10 @@ def connect(url: str) -> QdrantClient:
 
 class ServerIndex:
     def __init__(
-        self, client: QdrantClient, collection: str, dim: int, lock: Path, *, head: bool = False
+        self, client: QdrantClient, collection: str, width: int, lock: Path, *, parts: bool = False
     ) -> None:
-        self._client, self._collection, self._dim = client, collection, dim
-        self._names = (IMAGE, HEAD) if head else (IMAGE,)
+        self._client, self._collection, self._width = client, collection, width
+        self._parts = parts
         self._lock = FileLock(lock)
 
     def exclusive(self) -> AbstractContextManager[object]:
@@ -55,14 +56,16 @@ class ServerIndex:
         metadata = _retried(lambda: self._client.get_collection(self._collection)).config.metadata
         return (metadata or {}).get("cursor")
 
-    def reset(self) -> None:
+    def reset(self, version: int) -> None:
         _retried(self._recreate)
 
     def _recreate(self) -> None:
         if self._client.collection_exists(self._collection):
             self._client.delete_collection(self._collection)
+        best_part = models.MultiVectorConfig(comparator=models.MultiVectorComparator.MAX_SIM)
         params = models.VectorParams(
-            size=self._dim,
+            size=self._width,
+            multivector_config=best_part if self._parts else None,
             distance=models.Distance.DOT,
             datatype=models.Datatype.FLOAT16,
             memory=models.Memory.COLD,  # read only to rescore
@@ -73,7 +76,7 @@ class ServerIndex:
         replicas = _count_in("PICSIFT_QDRANT_REPLICAS")
         self._client.create_collection(
             self._collection,
-            vectors_config=dict.fromkeys(self._names, params),
+            vectors_config={VECTOR: params},
             hnsw_config=models.HnswConfigDiff(m=16, ef_construct=200),
             quantization_config=models.ScalarQuantization(scalar=int8),
             shard_number=_count_in("PICSIFT_QDRANT_SHARDS"),
@@ -86,7 +89,10 @@ class ServerIndex:
             self._client.create_payload_index(self._collection, field, schema)
 
     def write(self, points: Sequence[Point], removed: Sequence[int]) -> None:
-        batch = [models.PointStruct(id=p.id, vector=p.named(), payload=p.payload) for p in points]
+        batch = [
+            models.PointStruct(id=p.id, vector={VECTOR: p.vector.tolist()}, payload=p.payload)
+            for p in points
+        ]
         if batch:
             _retried(lambda: self._client.upsert(self._collection, batch, wait=True))
         if removed:
@@ -97,9 +103,7 @@ class ServerIndex:
         metadata = {"cursor": cursor}
         _retried(lambda: self._client.update_collection(self._collection, metadata=metadata))
 
-    def query(
-        self, vector: Vectors, limit: int, where: Conditions, using: str = IMAGE
-    ) -> list[tuple[int, float]]:
+    def query(self, vector: Vectors, limit: int, where: Conditions) -> list[tuple[int, float]]:
         params = models.SearchParams(
             hnsw_ef=max(limit, 256),
             exact=where.ids is not None,  # every one of them must come back
@@ -108,8 +112,8 @@ class ServerIndex:
         response = _retried(
             lambda: self._client.query_points(
                 self._collection,
-                query=vector.tolist(),
-                using=using,
+                query=(vector[None] if self._parts else vector).tolist(),
+                using=VECTOR,
                 query_filter=_filter(where),
                 search_params=params,
                 limit=limit,
@@ -151,8 +155,7 @@ def _retried(call: Callable[[], _Result]) -> _Result:
 
 def _filter(where: Conditions) -> models.Filter | None:
     must: list[models.Condition] = [
-        models.FieldCondition(key=field, match=models.MatchAny(any=values))
-        for field, values in where.one_of
+        models.FieldCondition(key="keys", match=models.MatchAny(any=keys)) for keys in where.any_of
     ]
     if where.taken:
         start, end = where.taken

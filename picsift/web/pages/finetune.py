@@ -78,7 +78,9 @@ def _setting_up(bench: Workbench) -> None:
     options: dict[str, Any] = {"objective": st.session_state.objective or None}
 
     def checked(progress: OnProgress) -> "DataCheck":
-        read = with_confirmed(Data(**data), bench.library.folder, model=bench.library.revision()[1])
+        read = with_confirmed(
+            Data(**data), bench.library.folder, model=bench.library.revision().model
+        )
         return check_data(read, progress=progress, **options)
 
     check = computed(bench, "Checking", key, checked)
@@ -99,7 +101,7 @@ def _setting_up(bench: Workbench) -> None:
 def _scores(bench: Workbench, data: dict[str, Any], key: Hashable) -> None:
     from picsift.finetune import Data, evaluate
 
-    _, model = bench.library.revision()
+    model = bench.library.revision().model
     scores = computed(
         bench,
         "Scoring",
@@ -154,7 +156,7 @@ def _results(bench: Workbench) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox("Result", models, key=f"result.{len(models)}")
         report = json.loads((models[name] / "report.json").read_bytes())
-        in_use = bench.library.revision()[1] == str(models[name])
+        in_use = bench.library.revision().model == str(models[name])
         if in_use and st.button("Switch back", icon=":material/undo:"):
             bench.use_model(report["base_model"])
         look: Any = "primary" if report["improved"] else "secondary"

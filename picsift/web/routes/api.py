@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.routing import Route
 
 from picsift.errors import InputError
-from picsift.library import FALSE_ACCEPTS, GROUPS, Hit, Labelled, parse_rate
+from picsift.library import FALSE_ACCEPTS, GROUPS, Hit, Labelled, parse_rate, records
 from picsift.web.addresses import FILTERS, Parameters, flag, grouped, last, search_in, whole_number
 from picsift.web.findings import hits
 from picsift.web.jobs import Job
@@ -145,16 +145,7 @@ def _picture(bench: Workbench, request: Request) -> Path | None:
 
 
 def _hit(hit: Hit) -> dict[str, Any]:
-    photo = hit.photo
-    return {
-        "id": photo.id,
-        "path": photo.path,
-        "score": hit.score,
-        "width": photo.width,
-        "height": photo.height,
-        "taken_at": photo.taken_at and photo.taken_at.isoformat(),
-        "thumbnail": f"/photos/{photo.id}/thumbnail",
-    }
+    return records.of_hit(hit) | {"thumbnail": f"/photos/{hit.photo.id}/thumbnail"}
 
 
 def _labelled(photo: Labelled) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from picsift.library import Entry
+from picsift.library import File
 from picsift.web.routes.endpoints import NotFound, route
 from picsift.web.wording import legible, size
 from picsift.web.workbench import Workbench
@@ -26,14 +26,14 @@ def routes(bench: Workbench) -> list[Route]:
     ]
 
 
-def _photo(bench: Workbench, request: Request) -> Entry:
+def _photo(bench: Workbench, request: Request) -> File:
     photo_id = request.path_params["id"]
     if photo := bench.library.photos_by_id([photo_id]).get(photo_id):
         return photo
     raise NotFound(f"The library has no photo number {photo_id}.")
 
 
-def _jpeg(data: bytes, photo: Entry, request: Request) -> Response:
+def _jpeg(data: bytes, photo: File, request: Request) -> Response:
     version = request.query_params.get("v")
     lasting = version and photo.digest.startswith(version)
     caching = "private, max-age=31536000, immutable" if lasting else "no-store"
@@ -63,7 +63,7 @@ def _original(bench: Workbench, request: Request) -> Response:
     )
 
 
-def _present(bench: Workbench, request: Request) -> Entry:
+def _present(bench: Workbench, request: Request) -> File:
     photo = _photo(bench, request)
     if not os.path.isfile(photo.path):
         raise NotFound("This photo's file is missing.")

@@ -1,0 +1,122 @@
+"""The catalogue's connections and transactions, and its settings."""
+
+import json
+import os
+import secrets
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from picsift.catalogue.migrations import FORMAT, migrate
+from picsift.errors import LibraryError
+from picsift.system import unmet_need
+
+Db = sqlite3.Connection
+
+# Follows a column, given `as_list(values)`. SQLite limits the number of plain parameters.
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+
+def as_list(values: Iterable[object]) -> str:
+    return json.dumps(list(values))
+
+
+class Catalogue:
+    """Hands out transactions. Any number of threads and processes may share the file."""
+
+    def __init__(self, path: Path) -> None:
+        if need := unmet_need():
+            raise LibraryError(need)
+        self.path = path
+        self._idle: list[Db] = []
+        self._closed = False
+        if self._format() < FORMAT:
+            with FileLock(path.with_suffix(".lock")):
+                found = self._format()  # another process may have been first
+                with self._connection() as db:
+                    migrate(db, found)
+
+    @contextmanager
+    def reading(self) -> Iterator[Db]:
+        """One consistent snapshot. It neither waits for writers nor holds them up."""
+        with self._connection() as db:
+            db.execute("BEGIN")
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[Db]:
+        """One numbered version: all of it is on disk when the block ends, or none of it.
+
+        A block that changes nothing makes no version.
+        """
+        with self._connection() as db:
+            db.execute("BEGIN IMMEDIATE")
+            db.execute("INSERT INTO history (token) VALUES (?)", [secrets.token_hex(8)])
+            before = db.total_changes
+            yield db
+            if db.total_changes > before:
+                db.commit()
+
+    def scrub(self) -> bool:
+        """Write the file anew, so that nothing deleted lingers in it. False if it is in use."""
+        with self._connection() as db:
+            query = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL%USING fts5%'"
+            for (table,) in db.execute(query).fetchall():
+                db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+            db.execute("VACUUM")
+            busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return not busy
+
+    def close(self) -> None:
+        self._closed = True
+        while self._idle:
+            self._idle.pop().close()
+
+    def _format(self) -> int:
+        with self.reading() as db:
+            found: int = db.execute("PRAGMA user_version").fetchone()[0]
+        if found > FORMAT:
+            self.close()
+            raise LibraryError(
+                f"The library {self.path.parent} is in format {found} and this picsift reads up to "
+                f"format {FORMAT}: upgrade picsift to open it."
+            )
+        return found
+
+    def _connect(self) -> Db:
+        db = sqlite3.connect(self.path, timeout=120, isolation_level=None, check_same_thread=False)
+        db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")
+        db.execute("PRAGMA secure_delete = ON")
+        return db
+
+    @contextmanager
+    def _connection(self) -> Iterator[Db]:
+        if self._closed:
+            raise LibraryError("This library has been closed.")
+        try:
+            try:
+                db = self._idle.pop()
+            except IndexError:
+                db = self._connect()
+            try:
+                yield db
+            finally:
+                db.rollback()
+                self._idle.append(db)
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise  # bugs, which no user can mend
+        except sqlite3.DatabaseError as error:
+            raise LibraryError(f"The catalogue {self.path} cannot be used: {error}.") from error
+
+
+def setting(db: Db, name: str) -> str | None:
+    row = db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
+    return os.fsdecode(row[0]) if row else None
+
+
+def set_setting(db: Db, name: str, value: str) -> None:
+    if setting(db, name) != value:
+        db.execute("REPLACE INTO settings VALUES (?, ?)", [name, os.fsencode(value)])

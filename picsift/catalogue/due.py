@@ -1,0 +1,68 @@
+"""Which extractor has yet to run on which photo. All indexing is working this queue off."""
+
+from collections.abc import Iterable, Sequence
+
+from picsift.catalogue.database import IN_LIST, Db, as_list
+from picsift.catalogue.paths import IN_SUBTREE, subtree
+
+
+def version(db: Db, extractor: str) -> str | None:
+    row = db.execute("SELECT version FROM extractors WHERE name = ?", [extractor]).fetchone()
+    return row[0] if row else None
+
+
+def register(db: Db, extractor: str, wanted: str) -> None:
+    """An extractor that is new, or in another version, is due on every photo."""
+    if version(db, extractor) != wanted:
+        db.execute(
+            "INSERT INTO extractors VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET version = ?2",
+            [extractor, wanted],
+        )
+        db.execute("INSERT OR IGNORE INTO due SELECT ?, id FROM photos", [extractor])
+
+
+def again(db: Db, ids: Iterable[int], extractors: Iterable[str] | None = None) -> None:
+    """Make these extractors, or else all, due on these photos."""
+    query = f"INSERT OR IGNORE INTO due SELECT name, id FROM extractors, photos WHERE id {IN_LIST}"
+    if extractors is None:
+        db.execute(query, [as_list(ids)])
+    else:
+        db.execute(f"{query} AND name {IN_LIST}", [as_list(ids), as_list(extractors)])
+
+
+def done(db: Db, extractor: str, ids: Iterable[int]) -> None:
+    query = f"DELETE FROM due WHERE extractor = ? AND photo_id {IN_LIST}"
+    db.execute(query, [extractor, as_list(ids)])
+
+
+def on_photo(db: Db, photo_id: int) -> set[str]:
+    return {
+        name for (name,) in db.execute("SELECT extractor FROM due WHERE photo_id = ?", [photo_id])
+    }
+
+
+def photos(
+    db: Db,
+    extractor: str,
+    below: Sequence[str] | None = None,
+    *,
+    lacking: str | None = None,
+    missing: bool = False,
+) -> dict[int, str]:
+    """The due photos that are there, latest first, each with its kind.
+
+    `below` keeps to those with a file at these paths, and `lacking` to those with no vector in that
+    space. `missing` lets in those whose files were missing at the last scan.
+    """
+    if not db.execute("SELECT 1 FROM due WHERE extractor = ?", [extractor]).fetchone():
+        return {}
+    unembedded = "NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.photo_id = id AND space = ?)"
+    query = (
+        "SELECT id, kind FROM {} CROSS JOIN photos ON id = due.photo_id WHERE {} AND extractor = ?"
+        f" AND present >= ? AND (? IS NULL OR {unembedded}) ORDER BY taken_at DESC, id"
+    )
+    values = [extractor, not missing, lacking, lacking]
+    if below is None:
+        return dict(db.execute(query.format("due", "1"), values))
+    query = query.format("files CROSS JOIN due ON due.photo_id = files.photo_id", IN_SUBTREE)
+    return dict(row for path in below for row in db.execute(query, [*subtree(path), *values]))

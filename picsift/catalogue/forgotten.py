@@ -1,0 +1,75 @@
+"""Forgotten files, remembered by hashes alone: enough to pass them over, also after a move."""
+
+import hashlib
+import os
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+from picsift.catalogue.database import Db
+from picsift.catalogue.paths import IN_SUBTREE, ancestors, normal, subtree
+
+
+def _hashed(text: str) -> bytes:
+    return hashlib.blake2b(os.fsencode(normal(text)), digest_size=12).digest()
+
+
+def _key(folder: str, path: str) -> list[bytes]:
+    return [os.fsencode(folder), _hashed(os.path.relpath(path, folder))]
+
+
+def add(db: Db, path: str, digest: str | None, *, along_with: str) -> None:
+    """`along_with` is what the user forgot: the file itself, or a folder above it."""
+    depth = [path, *ancestors(path)].index(along_with)
+    key = _key(along_with if depth else os.path.dirname(path), path)
+    db.execute(
+        "REPLACE INTO forgotten VALUES (?, ?, ?, ?)", [*key, digest and _hashed(digest), depth]
+    )
+
+
+def recall(db: Db, path: str, *, everything: bool = False) -> None:
+    """Take back the forgetting of `path` itself, or also of `everything` inside it."""
+    key = _key(os.path.dirname(path), path)
+    db.execute("DELETE FROM forgotten WHERE path = ? AND name = ?", key)
+    db.execute("DELETE FROM forgotten WHERE path = ? AND depth", [os.fsencode(path)])
+    if everything:
+        db.execute(f"DELETE FROM forgotten WHERE {IN_SUBTREE}", subtree(path))
+
+
+def count(db: Db) -> int:
+    """How many files were forgotten one by one."""
+    return int(db.execute("SELECT count(*) FROM forgotten WHERE NOT depth").fetchone()[0])
+
+
+def among(db: Db, paths: Iterable[str], named: Collection[str]) -> set[str]:
+    """Those of `paths` that were forgotten, unless the user has `named` them since."""
+    folders = {os.fsdecode(path) for (path,) in db.execute("SELECT DISTINCT path FROM forgotten")}
+    query = "SELECT depth FROM forgotten WHERE path = ? AND name = ?"
+    return {
+        path
+        for path in (paths if folders else ())
+        for folder in folders.intersection(ancestors(path))
+        for (depth,) in db.execute(query, _key(folder, path))
+        if _stays_out(path, depth, named)
+    }
+
+
+def moved_to(db: Db, path: str, digest: str, named: Collection[str]) -> tuple[str, str] | None:
+    """If `path` is a forgotten file that has moved: what was forgotten, and where that is now."""
+    query = "SELECT path, name, depth FROM forgotten WHERE content = ?"
+    for stored, name, depth in db.execute(query, [_hashed(digest)]).fetchall():
+        folder = os.fsdecode(stored)
+        gone = not os.path.exists(folder) if depth else name not in _names_in(folder)
+        if gone and _stays_out(path, depth, named):
+            return folder, [path, *ancestors(path)][depth]
+    return None
+
+
+def _stays_out(path: str, depth: int, named: Collection[str]) -> bool:
+    steps = [path, *ancestors(path)]
+    return depth < len(steps) and not any(step in named for step in steps[: depth + 1])
+
+
+def _names_in(folder: str) -> set[bytes]:
+    with suppress(OSError):
+        return {_hashed(name) for name in os.listdir(folder)}
+    return set()

@@ -1,0 +1,32 @@
+"""The catalogue's numbered versions, which indexes replay and pages follow."""
+
+from picsift.catalogue.database import Db, set_setting, setting
+
+
+def latest(db: Db) -> tuple[int, str]:
+    """The last version, and the token that tells it from another history's of that number."""
+    version, token = db.execute("SELECT * FROM history ORDER BY version DESC").fetchone()
+    return version, token
+
+
+def holds(db: Db, version: str, token: str) -> bool:
+    query = "SELECT 1 FROM history WHERE version = ? AND token = ?"
+    return bool(db.execute(query, [version, token]).fetchone())
+
+
+def changed_since(db: Db, version: int) -> list[int]:
+    """The photos whose files, facts or vectors have changed, or that have gone."""
+    return [i for (i,) in db.execute("SELECT photo_id FROM changes WHERE version > ?", [version])]
+
+
+def last_change(db: Db) -> int:
+    return int(db.execute("SELECT coalesce(max(version), 0) FROM changes").fetchone()[0])
+
+
+def note_purge(db: Db) -> None:
+    """Say that this version deletes something of which no trace may stay on disk."""
+    set_setting(db, "purged", str(latest(db)[0]))
+
+
+def last_purge(db: Db) -> int:
+    return int(setting(db, "purged") or 0)

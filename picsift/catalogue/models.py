@@ -1,0 +1,40 @@
+"""The model that a library uses, and those it has used."""
+
+import os
+
+from picsift.catalogue.database import Db, set_setting, setting
+from picsift.catalogue.paths import is_within
+from picsift.embedder import DEFAULT_MODEL, ModelInfo
+
+
+def current(db: Db) -> str:
+    return setting(db, "model") or DEFAULT_MODEL
+
+
+def known(db: Db) -> dict[str, str]:
+    """Each model's space, by name."""
+    rows = db.execute("SELECT name, space FROM models ORDER BY name")
+    return {os.fsdecode(name): space for name, space in rows}
+
+
+def remember(db: Db, model: ModelInfo, *, adopt: bool) -> None:
+    """A library adopts the model that embeds its first photos, too."""
+    if adopt or not db.execute("SELECT 1 FROM vectors LIMIT 1").fetchone():
+        set_setting(db, "model", model.name)
+    row = [os.fsencode(model.name), model.image_fingerprint]
+    db.execute(
+        "INSERT INTO models VALUES (?1, ?2)"
+        " ON CONFLICT (name) DO UPDATE SET space = ?2 WHERE space != ?2",
+        row,
+    )
+
+
+def relocate(db: Db, old: str, new: str) -> None:
+    """Rename the models below the folder `old`, which has moved to `new`."""
+    for name in known(db):
+        if is_within(name, old):
+            moved = new + name[len(old) :]
+            query = "UPDATE OR REPLACE models SET name = ? WHERE name = ?"
+            db.execute(query, [os.fsencode(moved), os.fsencode(name)])
+            if name == current(db):
+                set_setting(db, "model", moved)

@@ -1,0 +1,54 @@
+"""Keep what extractors found, and read it back."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from picsift.catalogue import photos, stored_vectors
+from picsift.catalogue.database import IN_LIST, Db, as_list
+from picsift.findings import Fact, Finding, Vector, Words
+
+
+def store(db: Db, photo_id: int, extractor: str, found: Sequence[Finding]) -> None:
+    """In place of what this extractor found in this photo before."""
+    for table in ("findings", "parts"):
+        query = f"DELETE FROM {table} WHERE photo_id = ? AND extractor = ?"
+        db.execute(query, [photo_id, extractor])
+    columns, rows, parts = {}, list[Sequence[object]](), defaultdict(list)
+    for each in found:
+        part = [*(each.box or [None] * 4), each.at]
+        if isinstance(each, Vector) and each.box is None and each.at is None:
+            stored_vectors.put(db, photo_id, each.space, each.vector)
+        elif isinstance(each, Vector):
+            parts[each.space].append(each)
+        elif isinstance(each, Words):
+            rows.append([photo_id, extractor, each.name, each.text, True, *part])
+        elif isinstance(each, Fact) and each.name in photos.COLUMNS:
+            columns[each.name] = each.value
+        elif isinstance(each, Fact) and each.value is not None:
+            rows.append([photo_id, extractor, each.name, each.value, False, *part])
+    if columns:
+        photos.describe(db, photo_id, columns)
+    db.executemany("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    for space, vectors in parts.items():
+        stored_vectors.put_parts(db, photo_id, space, extractor, vectors)
+
+
+def facts(db: Db, ids: Iterable[int], name: str) -> dict[int, list[Fact]]:
+    """The facts or words of this name, for each of these photos that has any, in order."""
+    found: dict[int, list[Fact]] = {}
+    for photo_id, value, at, *box in db.execute(
+        "SELECT photo_id, value, at, x0, y0, x1, y1 FROM findings"
+        f" WHERE photo_id {IN_LIST} AND name = ? ORDER BY rowid",
+        [as_list(ids), name],
+    ):
+        fact = Fact(name, value, box=None if box[0] is None else tuple(box), at=at)
+        found.setdefault(photo_id, []).append(fact)
+    return found
+
+
+def erase(db: Db, extractor: str) -> set[int]:
+    """Delete all that it found, and that it ever ran. Returns the photos that had any words."""
+    db.execute("DELETE FROM extractors WHERE name = ?", [extractor])
+    db.execute("DELETE FROM parts WHERE extractor = ?", [extractor])
+    gone = "DELETE FROM findings WHERE extractor = ? RETURNING photo_id, searched"
+    return {photo_id for photo_id, searched in db.execute(gone, [extractor]) if searched}

@@ -1,0 +1,152 @@
+"""Run functions in a child process, so that a crash, a hang or gigabytes of torch end with it.
+
+Not multiprocessing, which would run the user's script again unless it has a __main__ guard.
+"""
+
+import os
+import pickle
+import pkgutil
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing, suppress
+from typing import IO, Any
+
+from picsift.errors import PicsiftError
+
+# A function, or its name as "module:function" where the parent must not import the module.
+Work = Callable[..., Any] | str
+
+_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_replies: IO[bytes]  # in the child
+
+
+class ChildFailed(Exception):
+    """The child crashed, hung, was killed or met a bug. The message says which."""
+
+
+class Child:
+    """Started on first use, and again after a failure. One thread uses it; any may `kill` it.
+
+    It is killed after `patience` seconds without a word. A `loud` one shares our standard error.
+    """
+
+    def __init__(
+        self,
+        *,
+        patience: float | None = None,
+        environment: Mapping[str, str] | None = None,
+        loud: bool = False,
+    ) -> None:
+        self._patience, self._environment, self._loud = patience, environment or {}, loud
+        self._process: subprocess.Popen[bytes] | None = None
+        self._busy = False
+
+    def call(
+        self, work: Work, *arguments: Any, listen: Callable[[Any], object] = lambda told: None
+    ) -> Any:
+        """What `work` returns. Whatever it passes to `tell` meanwhile goes to `listen`."""
+        with closing(self.stream(work, *arguments)) as messages:
+            while True:
+                try:
+                    told = next(messages)
+                except StopIteration as end:
+                    return end.value
+                listen(told)
+
+    def stream(self, work: Work, *arguments: Any) -> Generator[Any, None, Any]:
+        """What `work` yields or tells, a few items ahead of need. Leaving early ends the child."""
+        if self._busy:
+            with closing(Child(patience=self._patience, environment=self._environment)) as second:
+                return (yield from second.stream(work, *arguments))
+        self._busy, kind = True, "told"
+        try:
+            kind, value = self._exchange((work, arguments))
+            while kind == "told":
+                yield value
+                kind, value = self._exchange(None)
+        finally:
+            self._busy = False
+            if kind == "told":
+                self.close()
+        if kind == "raised":
+            raise value
+        return value
+
+    def kill(self, *, gently: bool = False) -> None:
+        """`gently` lets the work remove its unfinished files."""
+        if process := self._process:
+            process.terminate() if gently else process.kill()
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            with suppress(OSError), process:
+                process.kill()
+
+    def _exchange(self, request: object) -> tuple[str, Any]:
+        if request and (self._process is None or self._process.poll() is not None):
+            self.close()
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _START, *sys.path],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=None if self._loud else subprocess.DEVNULL,
+                env={**os.environ, **self._environment},
+            )
+        process, watchdog = self._process, threading.Timer(self._patience or 0, self.kill)
+        assert process and process.stdin and process.stdout
+        if self._patience:
+            watchdog.daemon = True
+            watchdog.start()
+        try:
+            if request:
+                pickle.dump(request, process.stdin)
+                process.stdin.flush()
+            reply: tuple[str, Any] = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise ChildFailed("it was killed, perhaps for memory") from None
+        finally:
+            watchdog.cancel()
+        return reply
+
+
+def tell(value: object) -> None:
+    """In the child: pass progress to the parent. Once that has gone, this fails the work."""
+    _reply("told", value)
+
+
+def serve() -> None:
+    """The child's loop. It ends when the parent does."""
+    global _replies
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    requests, _replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # whatever a library prints must not land among the replies
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            _reply(*_outcome(*pickle.load(requests)))
+
+
+def _outcome(work: Work, arguments: tuple[Any, ...]) -> tuple[str, object]:
+    try:
+        result = (pkgutil.resolve_name(work) if isinstance(work, str) else work)(*arguments)
+        if not isinstance(result, Generator):
+            return "returned", result
+        for item in result:
+            tell(item)
+    except (PicsiftError, OSError) as error:
+        return "raised", error
+    except Exception as error:
+        traceback.print_exc()
+        return "raised", ChildFailed(f"{type(error).__name__}: {error}")
+    return "returned", None
+
+
+def _reply(kind: str, value: object) -> None:
+    _replies.write(pickle.dumps((kind, value)))
+    _replies.flush()

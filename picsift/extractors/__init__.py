@@ -1,0 +1,1 @@
+"""Each extractor reads a photo or video, and returns one kind of finding."""

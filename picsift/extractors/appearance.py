@@ -1,0 +1,20 @@
+"""A picture's size, its thumbnail, and the signature by which copies of it are known."""
+
+from collections.abc import Iterator
+
+from picsift.extractors.protocol import Needs
+from picsift.findings import Fact, Finding, Thumbnail
+from picsift.photos.media import THUMBNAIL_SIDE, Media
+
+
+class Appearance:
+    name, version = "appearance", "1"
+    needs = Needs(side=THUMBNAIL_SIDE)
+
+    def extract(self, media: Media) -> Iterator[Finding]:
+        decoded = media.decoded()
+        yield Fact("kind", media.kind)
+        yield Fact("width", decoded.photo.width)
+        yield Fact("height", decoded.photo.height)
+        yield Fact("signature", decoded.signature)
+        yield Thumbnail(decoded.thumbnail)

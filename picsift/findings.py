@@ -1,0 +1,45 @@
+"""What can be found in a photo or video: about the whole, or about a box or a moment of it."""
+
+from dataclasses import dataclass
+
+from picsift.vectors import Vectors
+
+# Left, top, right and bottom, as fractions of the upright picture.
+Box = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Finding:
+    """`at` is in seconds from the start."""
+
+    box: Box | None = None
+    at: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Vector(Finding):
+    """A photo has one vector of the whole in a space, or else any number of parts."""
+
+    space: str
+    vector: Vectors
+
+
+@dataclass(frozen=True)
+class Words(Finding):
+    """Text that a search can find. `name` says what it is, such as "text" or "speech"."""
+
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Fact(Finding):
+    """None says that there is no such thing, such as no date."""
+
+    name: str
+    value: str | float | bytes | None
+
+
+@dataclass(frozen=True)
+class Thumbnail(Finding):
+    jpeg: bytes

@@ -1,0 +1,50 @@
+"""Files that turn up under another path, and what that says of their folders."""
+
+import os
+
+from picsift.catalogue import Db, albums, files, folders
+from picsift.catalogue.paths import ancestors, canonical, is_within
+from picsift.indexer.visits import Visit
+
+_MOST_CHECKED = 100  # of one photo's paths
+
+
+class Moves:
+    """Those of one run."""
+
+    def __init__(self) -> None:
+        self._folders: dict[str, str] = {}  # where each folder's files went
+        self._renamed: set[str] = set()
+
+    def claim(self, db: Db, photo_id: int | None, visit: Visit) -> bool:
+        """If one of the photo's files is gone, this is taken to be it."""
+        known = sorted(files.showing(db, [photo_id or 0]).items(), key=lambda e: not e[1].missing)
+        for path, seen in known[:_MOST_CHECKED]:
+            if not os.path.exists(path):
+                files.remove(db, [path])
+                self._folders.setdefault(os.path.dirname(path), os.path.dirname(visit.path))
+                # Renaming a folder leaves its files' times alone, while a copy has its own.
+                if seen.stamp == visit.stamp:
+                    self._renamed.update(ancestors(path))
+                return True
+        return False
+
+    def settle(self, db: Db) -> None:
+        """Let albums follow renamed folders, and stop following those under their old names.
+
+        A card that was copied and unplugged is not renamed, so it is still followed.
+        """
+        if not self._folders:
+            return
+        albums.follow_facet(db, "folder", self._new_place)
+        for folder in self._renamed.intersection(folders.followed(db)):
+            if not os.path.exists(folder) and not folders.holds_files(db, folder):
+                folders.unfollow(db, folder)
+
+    def _new_place(self, typed: str) -> str:
+        folder = canonical(typed)
+        if not os.path.exists(folder):
+            for old, new in self._folders.items():
+                if is_within(old, folder) and new.endswith(old[len(folder) :]):
+                    return new.removesuffix(old[len(folder) :])
+        return typed

@@ -1,0 +1,153 @@
+"""Run the extractors that are due. A run can stop at any point, and the next does what is left."""
+
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from picsift.catalogue import Catalogue, due, files, photos
+from picsift.extractors.protocol import Extractor
+from picsift.indexer.pipeline import Pipeline
+from picsift.indexer.recording import Recorder
+from picsift.indexer.scan import Skipped
+from picsift.indexer.visits import Plan, Visit
+from picsift.progress import OnProgress, Progress
+
+# The most work that a kill can lose, and the longest that a photo waits to become searchable.
+COMMIT_SECONDS = 1.0
+COMMIT_FILES = 128
+# The longest that findings wait for what follows from them, while a pass goes on.
+FOLLOW_UP_SECONDS = 60.0
+_BLOCK = 256
+
+
+@dataclass(frozen=True)
+class Step:
+    """An extractor, and what stands around it in a library.
+
+    `worth` is a cheap test: of the due photos' ids, those to run it on, the likeliest first.
+    `prepare` loads or downloads its model. `then` does what follows from its findings; since a run
+    can be killed, it must see for itself what is new.
+    """
+
+    extractor: Extractor
+    worth: Callable[[Sequence[int], OnProgress], Sequence[int]] | None = None
+    prepare: Callable[[OnProgress], object] | None = None
+    then: Callable[[OnProgress], object] | None = None
+
+
+@dataclass(frozen=True)
+class Pass:
+    """Steps that share one visit to each file. `title` is the stage that progress shows."""
+
+    title: str
+    steps: tuple[Step, ...]
+
+
+class Runner:
+    def __init__(
+        self, catalogue: Catalogue, recorder: Recorder, pipeline: Pipeline, progress: OnProgress
+    ) -> None:
+        self._catalogue, self._recorder = catalogue, recorder
+        self._pipeline, self._progress = pipeline, progress
+
+    def register(self, work: Pass) -> None:
+        with self._catalogue.writing() as db:
+            for step in work.steps:
+                due.register(db, step.extractor.name, step.extractor.version)
+
+    def catch_up(
+        self, work: Pass, below: Sequence[str] | None, among: Collection[int] | None = None
+    ) -> list[Skipped]:
+        """Run what is due of a pass on the library's photos, or on those `below` some paths."""
+        self.register(work)
+        chosen = {step: self._worthwhile(step, below, among) for step in work.steps}
+        # The steps with a cheap test have put their photos in order, so they lead.
+        ranked = sorted(chosen, key=lambda step: step.worth is None)
+        ids = list(dict.fromkeys(photo_id for step in ranked for photo_id in chosen[step]))
+
+        def plan(visit: Visit) -> list[Extractor]:
+            with self._catalogue.reading() as db:
+                photo_id = photos.with_digest(db, visit.digest)
+                names = set() if photo_id is None else due.on_photo(db, photo_id)
+            return [step.extractor for step in work.steps if step.extractor.name in names]
+
+        needed = [step for step in work.steps if chosen[step]]
+        return self.visit(work, self._files_of(ids), len(ids), plan, self._recorder.known, needed)
+
+    def visit(
+        self,
+        work: Pass,
+        visits: Iterable[Visit],
+        total: int,
+        plan: Plan,
+        record: Callable[[Sequence[Visit], Sequence[Extractor]], list[Skipped]],
+        needed: Sequence[Step] | None = None,
+    ) -> list[Skipped]:
+        """`needed` are the steps whose models to prepare, if not all."""
+
+        def prepare() -> None:
+            for step in work.steps if needed is None else needed:
+                if step.prepare:
+                    step.prepare(self._progress)
+
+        extractors = [step.extractor for step in work.steps]
+        skipped, pending, done = list[Skipped](), list[Visit](), 0
+        committed = followed_up = time.monotonic()
+        try:
+            with closing(self._pipeline(visits, plan, prepare, self._progress)) as outcomes:
+                for outcome in outcomes:
+                    if isinstance(outcome, Skipped):
+                        skipped.append(outcome)
+                    elif outcome:
+                        pending.append(outcome)
+                    now, done = time.monotonic(), done + bool(outcome)
+                    if pending and (
+                        now - committed > COMMIT_SECONDS or len(pending) >= COMMIT_FILES
+                    ):
+                        batch, pending = pending, []
+                        skipped += record(batch, extractors)
+                        committed = time.monotonic()
+                    if now - followed_up > FOLLOW_UP_SECONDS:
+                        self._follow_up(work)
+                        followed_up = time.monotonic()
+                    self._progress(Progress(work.title, done, total))
+        finally:
+            skipped += record(pending, extractors) if pending else []
+        self._follow_up(work)
+        return skipped
+
+    def _follow_up(self, work: Pass) -> None:
+        for step in work.steps:
+            if step.then:
+                step.then(self._progress)
+
+    def _worthwhile(
+        self, step: Step, below: Sequence[str] | None, among: Collection[int] | None
+    ) -> Sequence[int]:
+        """The due photos to visit. The others are done with."""
+        extractor = step.extractor
+        with self._catalogue.reading() as db:
+            kinds = due.photos(db, extractor.name, below)
+        ids = [i for i in kinds if among is None or i in among]
+        chosen: Sequence[int] = [i for i in ids if kinds[i] in extractor.needs.kinds]
+        if chosen and step.worth:
+            chosen = step.worth(chosen, self._progress)
+        if len(chosen) < len(ids):
+            with self._catalogue.writing() as db:
+                due.done(db, extractor.name, {*ids} - {*chosen})
+        return chosen
+
+    def _files_of(self, ids: Sequence[int]) -> Iterator[Visit]:
+        """Looked up a few at a time, so that photos which are forgotten meanwhile drop out."""
+        for start in range(0, len(ids), _BLOCK):
+            block = ids[start : start + _BLOCK]
+            with self._catalogue.reading() as db:
+                digests, seen = photos.digests(db, block), files.showing(db, block)
+            there = {
+                file.photo_id: Visit(path, file.stamp, digests[file.photo_id])
+                for path, file in seen.items()
+                if not file.missing and Path(path).is_file()
+            }
+            yield from (there[photo_id] for photo_id in block if photo_id in there)

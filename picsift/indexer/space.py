@@ -1,0 +1,133 @@
+"""One kind of vector: its fingerprint and width, the stored vectors, and their Qdrant index."""
+
+import math
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from picsift.catalogue import Catalogue, Db, stored_vectors
+from picsift.catalogue.database import setting
+from picsift.catalogue.selection import Conditions
+from picsift.catalogue.stored_vectors import Parts
+from picsift.embedder.head import Projection
+from picsift.errors import disk_errors
+from picsift.indexer.qdrant import slots
+from picsift.indexer.qdrant.protocol import VectorIndex
+from picsift.indexer.qdrant.replica import Replica
+from picsift.progress import OnProgress, silent
+from picsift.vectors import Vectors
+
+
+class Space:
+    """A photo has one vector in it or, with `has_parts`, several.
+
+    A head's space is stored nowhere: it is another's vectors, seen `through` the head.
+    """
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        open_index: Callable[["Space"], VectorIndex],
+        fingerprint: str,
+        width: int,
+        *,
+        has_parts: bool,
+        through: Projection | None,
+    ) -> None:
+        self.fingerprint, self.width, self.has_parts = fingerprint, width, has_parts
+        self.name = fingerprint[:16] + (f"-{through.fingerprint[:16]}" if through else "")
+        self._catalogue, self._open_index, self._through = catalogue, open_index, through
+        self._replica: Replica | None = None
+        self._opening = threading.Lock()
+
+    def present(self, limit: int = -1) -> list[int]:
+        """The photos that are there and in this space. The first `limit` are a fair sample."""
+        with self._catalogue.reading() as db:
+            return stored_vectors.present_ids(db, self.fingerprint, limit, parts=self.has_parts)
+
+    def vectors(self, ids: Sequence[int] | None = None) -> tuple[list[int], Vectors]:
+        """Those of `ids` that have a vector, or else all that are there, and their vectors."""
+        with self._catalogue.reading() as db:
+            return self._wholes(db, self.present() if ids is None else ids)
+
+    def parts(self, ids: Sequence[int]) -> dict[int, Parts]:
+        with self._catalogue.reading() as db:
+            return stored_vectors.parts_of(db, ids, self.fingerprint, self.width)
+
+    @disk_errors()
+    def index(self, progress: OnProgress = silent) -> Replica:
+        """The search index, caught up with the catalogue."""
+        with self._opening:
+            if self._replica is None:
+                self._replica = Replica(self._catalogue, self._open_index(self), self._indexed)
+        self._replica.catch_up(progress)
+        return self._replica
+
+    def nearest(
+        self, vector: Vectors, limit: int, where: Conditions, progress: OnProgress = silent
+    ) -> list[tuple[int, float]]:
+        """The best `limit` photos, each with its dot product or that of its best part."""
+        return self.index(progress).nearest(vector, limit, where)
+
+    def close(self) -> None:
+        if self._replica:
+            self._replica.close()
+
+    def _wholes(self, db: Db, ids: Sequence[int]) -> tuple[list[int], Vectors]:
+        found, vectors = stored_vectors.of_photos(db, ids, self.fingerprint, self.width)
+        return found, self._through(vectors) if self._through else vectors
+
+    def _indexed(self, db: Db, ids: Sequence[int]) -> dict[int, Vectors]:
+        if not self.has_parts:
+            return dict(zip(*self._wholes(db, ids), strict=True))
+        parts = stored_vectors.parts_of(db, ids, self.fingerprint, self.width)
+        return {photo_id: each.vectors for photo_id, each in parts.items()}
+
+
+class Spaces:
+    """A library's spaces. Their indexes are in `folder`, or else on the Qdrant `server`."""
+
+    def __init__(self, catalogue: Catalogue, folder: Path, server: str | None) -> None:
+        self._catalogue, self._folder, self.server = catalogue, folder, server
+        self._open: dict[str, Space] = {}
+
+    def get(
+        self,
+        fingerprint: str,
+        width: int,
+        *,
+        parts: bool = False,
+        through: Projection | None = None,
+    ) -> Space:
+        """The first 16 characters of `fingerprint` name the index: letters and digits only."""
+        space = Space(
+            self._catalogue, self._index, fingerprint, width, has_parts=parts, through=through
+        )
+        return self._open.setdefault(space.name, space)
+
+    def discard_heads(self, but: Space) -> None:
+        """Heads are quick to make, so their indexes would pile up."""
+        for folder in self._folder.glob("*-*"):
+            if folder.name != but.name:
+                slots.discard(folder, born_before=math.inf)
+
+    def close(self, purged: int) -> None:
+        """Indexes from before the version `purged` may hold what it deleted, so they go."""
+        while self._open:
+            self._open.popitem()[1].close()
+        for folder in self._folder.glob("*") if purged else ():
+            slots.discard(folder, born_before=purged)
+
+    def _index(self, space: Space) -> VectorIndex:
+        if self.server is None:
+            from picsift.indexer.qdrant.embedded import EmbeddedIndex
+
+            return EmbeddedIndex(self._folder / space.name, space.width, parts=space.has_parts)
+        from picsift.indexer.qdrant.server import ServerIndex, connect
+
+        with self._catalogue.reading() as db:
+            collection = f"picsift-{setting(db, 'id')}-{space.name}"
+        lock = self._folder.with_name("server.lock")
+        return ServerIndex(
+            connect(self.server), collection, space.width, lock, parts=space.has_parts
+        )

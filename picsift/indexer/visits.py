@@ -1,0 +1,73 @@
+"""What is done to each file: it is identified by its hash, and extractors read it."""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from picsift.catalogue.files import Stamp, stamp_of
+from picsift.child import Child
+from picsift.errors import UnreadablePhoto
+from picsift.extractors.protocol import Extractor
+from picsift.findings import Finding
+from picsift.indexer.scan import Skipped
+from picsift.photos import check_file_size
+from picsift.photos.media import Media
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A file, and by extractor's name what was `found` in it, or why that `failed`.
+
+    A `digest` that is given stands for as long as the file keeps the `stamp`.
+    """
+
+    path: str
+    stamp: Stamp = (-1, 0, 0)
+    digest: str = ""
+    found: dict[str, list[Finding]] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
+
+
+Outcome = Visit | Skipped
+# The extractors that an identified file needs.
+Plan = Callable[[Visit], Sequence[Extractor]]
+
+_CHANGED = "the file changed while it was being read"
+
+
+def identified(visit: Visit) -> Outcome:
+    try:
+        with open(visit.path, "rb") as file:
+            stamp = stamp_of(os.fstat(file.fileno()))
+            if stamp == visit.stamp:
+                return visit
+            check_file_size(stamp[0])
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        return Skipped.of(visit.path, error)
+    except UnreadablePhoto as error:
+        return Skipped(Path(visit.path), str(error))
+    return unless_changed(Visit(visit.path, stamp, digest))
+
+
+def examined(visit: Visit, extractors: Sequence[Extractor], decoder: Child) -> Visit:
+    media = Media(visit.path, decoder, max(each.needs.side for each in extractors))
+    found, failed = dict(visit.found), dict(visit.failed)
+    for extractor in extractors:
+        try:
+            fits = media.kind in extractor.needs.kinds
+            found[extractor.name] = list(extractor.extract(media)) if fits else []
+        except UnreadablePhoto as error:
+            failed[extractor.name] = str(error)
+    return replace(visit, found=found, failed=failed)
+
+
+def unless_changed(visit: Visit) -> Outcome:
+    """What was found belongs to the digest only if the file has stood still since."""
+    try:
+        still = stamp_of(os.stat(visit.path)) == visit.stamp
+    except OSError as error:
+        return Skipped.of(visit.path, error)
+    return visit if still else Skipped(Path(visit.path), _CHANGED)

@@ -1,0 +1,57 @@
+"""Searches kept under a name. Only the terms are kept, so new photos show up in them."""
+
+import os
+from dataclasses import asdict, dataclass, replace
+from typing import Literal
+
+from picsift.catalogue import albums, files
+from picsift.catalogue.facets import EVERYTHING, Filter
+from picsift.errors import InputError
+from picsift.library.queries import checked
+from picsift.library.storage import Storage
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    """The arguments of `Library.search` that can be saved. Photos are named by id."""
+
+    text: str = ""
+    avoid: str = ""
+    like: tuple[int, ...] = ()
+    unlike: tuple[int, ...] = ()
+    where: Filter = EVERYTHING
+    sort: Literal["fit", "date"] = "fit"
+
+
+@dataclass(frozen=True)
+class Albums:
+    storage: Storage
+
+    def saved_searches(self) -> dict[str, Search]:
+        with self.storage.catalogue.reading() as db:
+            stored = albums.every(db)
+            ids = [i for terms in stored.values() for i in terms["like"] + terms["unlike"]]
+            there = {seen.photo_id for seen in files.showing(db, ids).values()}
+        for terms in stored.values():
+            like, unlike = ([i for i in terms[key] if i in there] for key in ("like", "unlike"))
+            # With nothing left to look for, it must say that its photo is gone, not show them all.
+            terms["like"] = tuple(like if like or terms["text"] else terms["like"])
+            terms["unlike"], terms["where"] = tuple(unlike), Filter(**terms["where"])
+        return {name: Search(**terms) for name, terms in stored.items()}
+
+    def save_search(self, name: str, search: Search) -> None:
+        name = checked(name.strip())
+        if not name:
+            raise InputError("A saved search needs a name.")
+        folders = [
+            os.path.abspath(os.path.expanduser(folder)) for folder in search.where.values("folder")
+        ]
+        search = replace(search, where=replace(search.where, folder=folders))
+        with self.storage.catalogue.writing() as db:
+            if not albums.add(db, name, asdict(search)):
+                raise InputError(f"The name “{name}” is taken: choose another.")
+
+    def remove_search(self, name: str) -> None:
+        with self.storage.catalogue.writing() as db:
+            if not albums.remove(db, checked(name.strip())):
+                raise InputError(f"There is no saved search “{name}”.")

@@ -1,0 +1,186 @@
+"""`Library`: it puts the jobs together, and offers their public methods."""
+
+import functools
+import os
+import weakref
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+
+from picsift.catalogue.paths import AnyPath
+from picsift.errors import disk_errors
+from picsift.library.adding import Adding
+from picsift.library.albums import Albums
+from picsift.library.browsing import Browsing
+from picsift.library.clustering import Clustering
+from picsift.library.dropping import Dropping
+from picsift.library.duplicates import DuplicateFinding
+from picsift.library.enrolling import Enrolling
+from picsift.library.exporting import Exporting
+from picsift.library.forgetting import Forgetting
+from picsift.library.label_sets import LabelSets
+from picsift.library.labelling import Labelling
+from picsift.library.models import Models
+from picsift.library.passes import Passes
+from picsift.library.photo_vectors import PhotoVectors
+from picsift.library.recognising import Recognising
+from picsift.library.searching import Searching
+from picsift.library.storage import DROPPED, Storage
+from picsift.library.switching import Switching
+from picsift.library.teaching import Teaching
+from picsift.library.training_data import CONFIRMED, TrainingData
+from picsift.library.viewing import Viewing
+
+if TYPE_CHECKING:
+    from picsift.finetune import Data
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+def _offered(
+    method: Callable[Concatenate[Any, _Arguments], _Result],
+) -> Callable[Concatenate["Library", _Arguments], _Result]:
+    """A job's method as one of the library, with its signature and docstring."""
+    job = method.__qualname__.partition(".")[0]
+
+    @functools.wraps(method)
+    def call(self: "Library", /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        return method(self._jobs[job], *args, **kwargs)
+
+    return call
+
+
+class Library:
+    """A folder that holds a catalogue of photos and all that is derived from it.
+
+    It is created if need be, and no model loads until one is needed. Threads and processes may
+    share one. `folder` defaults to $PICSIFT_LIBRARY, else to the user's data folder. `model` stands
+    in for the library's own while this object is open. `exact` embeds in fp32. `qdrant` is a
+    server's URL, for searching there and not in the embedded engine.
+    """
+
+    @disk_errors()
+    def __init__(
+        self,
+        folder: AnyPath | None = None,
+        *,
+        model: AnyPath | None = None,
+        exact: bool = False,
+        qdrant: str | None = None,
+    ) -> None:
+        storage = Storage(folder, qdrant)
+        self._close = weakref.finalize(self, storage.close)
+        self.folder: Path = storage.folder
+        self.dropped_folder: Path = storage.folder / DROPPED  # where `receive` keeps photos
+        self._jobs: dict[str, Any] = {}
+
+        job = self._add
+        models = job(Models(storage, os.fspath(model) if model else None, exact=exact))
+        passes = job(Passes(storage))
+        browsing = job(Browsing(storage, models))
+        viewing = job(Viewing(storage, browsing))
+        vectors = job(PhotoVectors(storage, models))
+        labelling = job(Labelling(storage, models, vectors))
+        sets = job(LabelSets(storage, models, labelling))
+        adding = job(Adding(storage, models, passes, sets.label_new))
+        enrolling = job(Enrolling(storage, models, adding, sets))
+        job(Forgetting(storage))
+        job(Dropping(storage))
+        job(Switching(storage, models, adding, sets))
+        job(Searching(storage, models, vectors))
+        job(Albums(storage))
+        job(Teaching(storage, models, adding, sets))
+        job(Recognising(models, vectors, labelling, enrolling))
+        job(TrainingData(storage, models, enrolling))
+        job(Clustering(storage, models, sets))
+        job(DuplicateFinding(storage, models, viewing))
+        job(Exporting(sets))
+
+    def _add(self, job: _Result) -> _Result:
+        self._jobs[type(job).__name__] = job
+        return job
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._close()
+
+    index = _offered(Adding.index)
+    rescan = _offered(Adding.rescan)
+    catch_up = _offered(Adding.catch_up)
+    passes = _offered(Passes.switches)
+    turn = _offered(Passes.turn)
+    receive = _offered(Dropping.receive)
+    forget = _offered(Forgetting.forget)
+
+    photos = _offered(Browsing.photos)
+    browse = _offered(Browsing.browse)
+    choices = _offered(Browsing.choices)
+    photo = _offered(Browsing.photo)
+    photos_by_id = _offered(Browsing.photos_by_id)
+    files_of = _offered(Browsing.files_of)
+    labels_of = _offered(Browsing.labels_of)
+    folders = _offered(Browsing.folders)
+    subfolders = _offered(Browsing.subfolders)
+    missing_files = _offered(Browsing.missing_files)
+    revision = _offered(Browsing.revision)
+    status = _offered(Browsing.status)
+    disk_use = _offered(Browsing.disk_use)
+
+    thumbnail = _offered(Viewing.thumbnail)
+    picture = _offered(Viewing.picture)
+    preview = _offered(Viewing.preview)
+    vectors = _offered(PhotoVectors.vectors)
+
+    search = _offered(Searching.search)
+    warm = _offered(Searching.warm)
+
+    saved_searches = _offered(Albums.saved_searches)
+    save_search = _offered(Albums.save_search)
+    remove_search = _offered(Albums.remove_search)
+
+    classify = _offered(Labelling.classify)
+    save_labels = _offered(Teaching.save_labels)
+    label_sets = _offered(LabelSets.label_sets)
+    label_set = _offered(LabelSets.label_set)
+    labelled = _offered(LabelSets.labelled)
+    review = _offered(LabelSets.review)
+    confirm = _offered(LabelSets.confirm)
+    rename_label = _offered(LabelSets.rename_label)
+    remove_labels = _offered(LabelSets.remove_labels)
+
+    export = _offered(Exporting.export)
+
+    cluster = _offered(Clustering.cluster)
+    save_clusters = _offered(Clustering.save_clusters)
+    map = _offered(Clustering.map)
+
+    duplicates = _offered(DuplicateFinding.duplicates)
+
+    groups = _offered(Enrolling.groups)
+    enrol = _offered(Enrolling.enrol)
+    enrol_folders = _offered(Enrolling.enrol_folders)
+    unenrol = _offered(Enrolling.unenrol)
+    verify = _offered(Recognising.verify)
+    identify = _offered(Recognising.identify)
+
+    training_data = _offered(TrainingData.training_data)
+
+    models = _offered(Models.known)
+    embedder = _offered(Models.embedder)
+    use_model = _offered(Switching.use_model)
+
+
+def with_confirmed(data: "Data", library: AnyPath | None, *, model: str | None = None) -> "Data":
+    """`data` as it is, unless its source is spelled labels:SET, for a set of that library."""
+    source = data.source
+    if not isinstance(source, str) or not source.startswith(CONFIRMED) or os.path.exists(source):
+        return data
+    with Library(library, model=model) as opened:
+        return replace(opened.training_data(source.removeprefix(CONFIRMED)), limit=data.limit)

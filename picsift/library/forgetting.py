@@ -1,0 +1,67 @@
+"""Take photos out of a library, so that they are gone and stay so."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from picsift.catalogue import Db, files, folders, forgotten, history, photos
+from picsift.catalogue.paths import AnyPath, canonical, listed, spellings
+from picsift.errors import InputError, disk_errors
+from picsift.library.storage import Storage
+
+
+@dataclass(frozen=True)
+class Forgetting:
+    storage: Storage
+
+    @disk_errors()
+    def forget(self, paths: AnyPath | Iterable[AnyPath]) -> int:
+        """Take files or folders out of the library, with their labels. Returns how many files.
+
+        Nothing is deleted from disk. Scans pass a forgotten path over until it is indexed by name.
+        """
+        chosen = {canonical(path): spellings(path) for path in listed(paths)}
+        count, digests = 0, list[str]()
+        with self.storage.catalogue.writing() as db:
+            reach = folders.Reach(db)
+            held = {
+                path: [form for form in forms if _is_held(db, reach, form)]
+                for path, forms in chosen.items()
+            }
+            for path, forms in held.items():
+                if not forms:
+                    raise InputError(f"{path} is not in the library.")
+                for form in forms:
+                    count += _take_out(db, form, inner=reach.covers(os.path.dirname(form)))
+                    digests += photos.remove_last_seen(db, form)
+            digests += photos.remove_untraced(db)
+            history.note_purge(db)
+        for digest in digests:
+            self.storage.thumbnails.remove(digest)
+        return count
+
+
+def _is_held(db: Db, reach: folders.Reach, path: str) -> bool:
+    """A folder that is being indexed counts before its first photo has arrived."""
+    return (
+        folders.holds_files(db, path)
+        or folders.follows_within(db, path)
+        or photos.any_last_seen(db, path)
+        or (os.path.isdir(path) and reach.covers(path))
+    )
+
+
+def _take_out(db: Db, path: str, *, inner: bool) -> int:
+    """`inner` says that a followed folder holds `path`, so that it may move along with that."""
+    below = files.below(db, path)
+    digests = photos.digests(db, (seen.photo_id for seen in below.values()))
+    is_file = path in below or os.path.isfile(path)
+    if is_file:
+        forgotten.add(db, path, digests[below[path].photo_id] if below else None, along_with=path)
+    else:
+        folders.shut_out(db, path)
+        for file, seen in below.items() if inner else ():
+            forgotten.add(db, file, digests[seen.photo_id], along_with=path)
+    folders.unfollow(db, path)
+    files.remove(db, below)
+    return len(below)

@@ -1,0 +1,107 @@
+"""The model that a library uses, and the spaces of its vectors."""
+
+import threading
+import weakref
+from dataclasses import dataclass
+
+from picsift.analysis.bank import Bank, bank_texts
+from picsift.catalogue import files, models, stored_vectors
+from picsift.embedder import Embedder
+from picsift.embedder.locate import reopening
+from picsift.errors import InputError
+from picsift.indexer.space import Space
+from picsift.library.storage import Storage
+from picsift.progress import OnProgress, silent
+
+
+@dataclass(frozen=True)
+class KnownModel:
+    """`photos` is how many of the library's photos it has vectors for."""
+
+    name: str
+    current: bool
+    photos: int
+
+
+class Models:
+    """`standing_in` is used in place of the library's own model, until another is adopted."""
+
+    def __init__(self, storage: Storage, standing_in: str | None, *, exact: bool) -> None:
+        self._catalogue, self._spaces = storage.catalogue, storage.spaces
+        self._standing_in, self.exact = standing_in, exact
+        self._opened: tuple[str, Embedder] | None = None
+        self._opening = threading.Lock()
+        self._banks = weakref.WeakKeyDictionary[Embedder, Bank]()
+
+    def name(self) -> str:
+        with self._catalogue.reading() as db:
+            return self._standing_in or models.current(db)
+
+    def known(self) -> list[KnownModel]:
+        """The model that the library uses, and every other that it has used."""
+        with self._catalogue.reading() as db:
+            current = models.current(db)
+            return [
+                KnownModel(name, name == current, stored_vectors.count(db, space))
+                for name, space in ({current: ""} | models.known(db)).items()
+            ]
+
+    def embedder(self, progress: OnProgress = silent) -> Embedder:
+        """The model in use, downloaded if this is its first use."""
+        name = self.name()
+        with self._opening:
+            if self._opened is None or self._opened[0] != name:
+                self._opened = (
+                    name,
+                    Embedder(self.opening(name), exact=self.exact, progress=progress),
+                )
+            return self._opened[1]
+
+    def opening(self, name: str) -> str:
+        """A name that the library has stored is no slip of a user's, so it may reach the Hub."""
+        with self._catalogue.reading() as db:
+            return reopening(name) if name in models.known(db) else name
+
+    def adopt(self, embedder: Embedder) -> None:
+        with self._catalogue.writing() as db:
+            models.remember(db, embedder.info, adopt=True)
+        self._standing_in, self._opened = None, (embedder.info.name, embedder)
+
+    def ready(self, progress: OnProgress, *, missing: bool = False) -> Embedder:
+        """The model, for a job that needs photos which it has embedded."""
+        with self._catalogue.reading() as db:
+            _, there, away = files.counts(db)
+        if not there and not away:
+            raise InputError("The library has no photos yet: index a folder first.")
+        if not there and not missing:
+            raise InputError(
+                "All the library's files are missing: connect their disk and index again."
+            )
+        embedder = self.embedder(progress)
+        if not missing and not self.images(embedder).present(limit=1):
+            raise InputError(
+                f"No photo has been embedded with {embedder.info.name} yet: "
+                "index with that model first, or switch the library to it."
+            )
+        return embedder
+
+    def images(self, embedder: Embedder) -> Space:
+        """The image tower's vectors, which texts are compared with."""
+        return self._spaces.get(embedder.info.image_fingerprint, embedder.info.dim)
+
+    def likeness(self, embedder: Embedder) -> Space:
+        """Where photos are compared with each other: the head's space, if there is one."""
+        head = embedder.head.project if embedder.head else None
+        return self._spaces.get(embedder.info.image_fingerprint, embedder.info.dim, through=head)
+
+    def searched(self, embedder: Embedder) -> list[Space]:
+        """The spaces whose indexes a search may need."""
+        return list(dict.fromkeys([self.images(embedder), self.likeness(embedder)]))
+
+    def bank(self, embedder: Embedder, progress: OnProgress) -> Bank:
+        """The everyday concepts' vectors: slow once a model, then cached."""
+        if embedder not in self._banks:
+            self._banks[embedder] = Bank.of(
+                embedder.embed_texts(bank_texts(), progress, cache=True)
+            )
+        return self._banks[embedder]

@@ -1,0 +1,78 @@
+"""Which extractors a library runs, and in which pass."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from picsift.catalogue import history, stored_findings, words
+from picsift.catalogue.database import set_setting, setting
+from picsift.embedder import Embedder
+from picsift.errors import InputError
+from picsift.extractors.appearance import Appearance
+from picsift.extractors.scene import Scene
+from picsift.extractors.tags import FileTags
+from picsift.indexer.passes import Pass, Step
+from picsift.library.storage import Storage
+
+# Later steps of one title share a pass, and so one decode. The passes run in this order.
+LOOKING, LISTENING = "Looking closer", "Listening"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Later:
+    """A step that follows the first pass. `about` says what it gives, in one sentence."""
+
+    name: str
+    about: str
+    on_by_default: bool
+    step: Callable[[Embedder], Step]
+    title: str = LOOKING
+
+
+@dataclass(frozen=True)
+class Switch:
+    name: str
+    about: str
+    on: bool
+
+
+class Passes:
+    def __init__(self, storage: Storage) -> None:
+        self._catalogue = storage.catalogue
+        self._later: dict[str, Later] = {}
+
+    def offer(self, *steps: Later) -> None:
+        self._later |= {each.name: each for each in steps}
+
+    def first(self, embedder: Embedder) -> Pass:
+        """All that makes a photo searchable. Its last step embeds."""
+        scene = Step(Scene(embedder), prepare=embedder.image_tower)
+        return Pass("Reading photos", (Step(Appearance()), Step(FileTags()), scene))
+
+    def later(self, embedder: Embedder) -> list[Pass]:
+        on = [self._later[each.name] for each in self.switches() if each.on]
+        steps = {
+            t: tuple(e.step(embedder) for e in on if e.title == t) for t in (LOOKING, LISTENING)
+        }
+        return [Pass(title, each) for title, each in steps.items() if each]
+
+    def switches(self) -> list[Switch]:
+        """The later passes, such as reading text, and whether each is on."""
+        with self._catalogue.reading() as db:
+            chosen = {name: setting(db, f"pass.{name}") for name in self._later}
+        return [
+            Switch(name, each.about, chosen[name] == "on" if chosen[name] else each.on_by_default)
+            for name, each in self._later.items()
+        ]
+
+    def turn(self, name: str, on: bool) -> None:
+        """Turn a later pass on or off for this library. What it has found is kept."""
+        if name not in self._later:
+            raise InputError(f"There is no pass “{name}” (there are: {', '.join(self._later)}).")
+        with self._catalogue.writing() as db:
+            set_setting(db, f"pass.{name}", "on" if on else "off")
+
+    def erase(self, extractor: str) -> None:
+        """Delete all that an extractor has found, leaving no trace on disk."""
+        with self._catalogue.writing() as db:
+            words.refresh(db, stored_findings.erase(db, extractor))
+            history.note_purge(db)

@@ -1,0 +1,36 @@
+"""A photo's pixels, for showing."""
+
+from dataclasses import dataclass
+
+from PIL import Image
+
+from picsift.catalogue.paths import AnyPath
+from picsift.errors import disk_errors
+from picsift.library.browsing import Browsing
+from picsift.library.storage import Storage
+
+
+@dataclass(frozen=True)
+class Viewing:
+    storage: Storage
+    browsing: Browsing
+
+    @disk_errors()
+    def thumbnail(self, photo_id: int) -> bytes:
+        """A small upright JPEG."""
+        file = self.browsing.photo(photo_id)
+        jpeg = self.storage.thumbnails.get(file.digest)
+        if jpeg is None:
+            jpeg = self.preview(file.path)
+            self.storage.thumbnails.put(file.digest, jpeg)
+        return jpeg
+
+    def picture(self, photo_id: int, *, side: int = 1200) -> Image.Image:
+        """Upright and in sRGB, reduced to no less than `side` pixels on its shorter side."""
+        with self.storage.decoders.opened(self.browsing.photo(photo_id).path, side) as media:
+            return media.photo().image
+
+    def preview(self, path: AnyPath) -> bytes:
+        """The thumbnail of any file, which is not added."""
+        with self.storage.decoders.opened(path) as media:
+            return media.decoded().thumbnail

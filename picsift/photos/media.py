@@ -1,0 +1,116 @@
+"""A file, opened lazily by path. Codecs run in a child process, so a crash costs only that file."""
+
+import os
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from picsift.child import Child, ChildFailed
+from picsift.errors import UnreadablePhoto
+from picsift.photos.decoder import Photo, decode
+from picsift.photos.kinds import kind_of
+from picsift.photos.metadata import Metadata
+from picsift.photos.signatures import signature
+from picsift.photos.sizing import thumbnail
+from picsift.photos.tags import read_tags
+
+# Far beyond any real photo, even one that waits its turn behind other giant files.
+TIMEOUT_SECONDS = 600
+THUMBNAIL_SIDE = 224  # the `side` to decode at for a thumbnail alone
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Decoded:
+    photo: Photo
+    thumbnail: bytes
+    signature: bytes
+
+
+class Media:
+    """Each thing is read once, when first asked for. Pixels suit a model of input size `side`.
+
+    Every method raises `UnreadablePhoto` for a file that cannot be used.
+    """
+
+    def __init__(self, path: str, decoder: Child, side: int) -> None:
+        self.path, self.side = Path(path), side
+        self.kind = "video" if kind_of(path) == "video" else "photo"
+        self._decoder = decoder
+        self._read: dict[Hashable, Any] = {}
+
+    def decoded(self) -> Decoded:
+        return self.read(_decoded, self.side)
+
+    def photo(self) -> Photo:
+        return self.decoded().photo
+
+    def tags(self) -> Metadata:
+        return self.read(read_tags)
+
+    def read(self, reader: Callable[..., _Result], *arguments: Hashable) -> _Result:
+        """`reader(path, *arguments)`, run in the child."""
+        key = reader, arguments
+        if key not in self._read:
+            try:
+                with _failures():
+                    self._read[key] = self._decoder.call(reader, self.path, *arguments)
+            except UnreadablePhoto as error:
+                self._read[key] = error  # or each extractor would crash or hang the decoder anew
+        if isinstance(self._read[key], UnreadablePhoto):
+            raise self._read[key]
+        return cast(_Result, self._read[key])
+
+    def stream(
+        self, reader: Callable[..., Iterator[_Result]], *arguments: object
+    ) -> Iterator[_Result]:
+        """What the generator `reader(path, *arguments)` yields in the child, as it is needed."""
+        with _failures():
+            yield from self._decoder.stream(reader, self.path, *arguments)
+
+
+class Decoders:
+    """Lends decoder processes, and keeps some, as starting one costs more than most photos."""
+
+    def __init__(self) -> None:
+        self._idle: list[Child] = []
+        self._room = min(os.cpu_count() or 1, 3) + 1
+
+    @contextmanager
+    def lent(self) -> Iterator[Child]:
+        try:
+            decoder = self._idle.pop()
+        except IndexError:
+            decoder = Child(patience=TIMEOUT_SECONDS, environment={"OPENBLAS_NUM_THREADS": "1"})
+        try:
+            yield decoder
+        finally:
+            self._idle.append(decoder) if len(self._idle) < self._room else decoder.close()
+
+    @contextmanager
+    def opened(self, path: str | os.PathLike[str], side: int = THUMBNAIL_SIDE) -> Iterator[Media]:
+        with self.lent() as decoder:
+            yield Media(os.path.abspath(path), decoder, side)
+
+    def close(self) -> None:
+        self._room = 0
+        while self._idle:
+            self._idle.pop().close()
+
+
+@contextmanager
+def _failures() -> Iterator[None]:
+    try:
+        yield
+    except ChildFailed as error:
+        raise UnreadablePhoto("the decoder crashed or hung on this file") from error
+    except OSError as error:
+        raise UnreadablePhoto(error.strerror or str(error)) from error
+
+
+def _decoded(path: Path, side: int) -> Decoded:
+    photo = decode(path, side=side)
+    return Decoded(photo, thumbnail(photo.image), signature(photo.image))
