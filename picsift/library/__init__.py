@@ -8,11 +8,11 @@ from picsift.embedder.calibration import FALSE_ACCEPTS, Threshold, parse_rate
 from picsift.indexer.indexing import IndexReport
 from picsift.library.albums import Search
 from picsift.library.browsing import Revision, Status
-from picsift.library.clustering import Cluster
+from picsift.library.cluster_names import Cluster
 from picsift.library.duplicates import Duplicates
 from picsift.library.enrolling import GROUPS, Group
 from picsift.library.facade import Library, with_confirmed
-from picsift.library.label_lists import parse_labels
+from picsift.library.label_lists import label_line, parse_labels
 from picsift.library.labelling import Labelled
 from picsift.library.models import KnownModel
 from picsift.library.queries import typed_weights
@@ -47,6 +47,7 @@ __all__ = [
     "Status",
     "Threshold",
     "Verification",
+    "label_line",
     "parse_labels",
     "parse_rate",
     "typed_weights",

@@ -40,9 +40,7 @@ class Albums:
         return {name: Search(**terms) for name, terms in stored.items()}
 
     def save_search(self, name: str, search: Search) -> None:
-        name = checked(name.strip())
-        if not name:
-            raise InputError("A saved search needs a name.")
+        name = _named(name)
         folders = [
             os.path.abspath(os.path.expanduser(folder)) for folder in search.where.values("folder")
         ]
@@ -51,7 +49,22 @@ class Albums:
             if not albums.add(db, name, asdict(search)):
                 raise InputError(f"The name “{name}” is taken: choose another.")
 
+    def rename_search(self, name: str, new_name: str) -> None:
+        name, new_name = checked(name.strip()), _named(new_name)
+        with self.storage.catalogue.writing() as db:
+            terms = albums.every(db).get(name)
+            if terms is None or not albums.remove(db, name):
+                raise InputError(f"There is no saved search “{name}”.")
+            if not albums.add(db, new_name, terms):
+                raise InputError(f"The name “{new_name}” is taken: choose another.")
+
     def remove_search(self, name: str) -> None:
         with self.storage.catalogue.writing() as db:
             if not albums.remove(db, checked(name.strip())):
                 raise InputError(f"There is no saved search “{name}”.")
+
+
+def _named(name: str) -> str:
+    if not name.strip():
+        raise InputError("A saved search needs a name.")
+    return checked(name.strip())

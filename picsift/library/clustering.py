@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -12,11 +11,11 @@ from picsift.analysis.layout import map_2d
 from picsift.analysis.naming import name_clusters
 from picsift.catalogue import label_store, stored_vectors
 from picsift.catalogue.facets import EVERYTHING, Filter
-from picsift.catalogue.files import File
 from picsift.catalogue.label_store import Label, LabelSet, Rule, Verdict
 from picsift.catalogue.selection import Selection, files_passing
 from picsift.embedder import Embedder
 from picsift.errors import InputError
+from picsift.library.cluster_names import Cluster, ClusterNames
 from picsift.library.label_lists import parse_labels
 from picsift.library.label_sets import LabelSets, nearest_centres, set_name
 from picsift.library.models import Models
@@ -27,22 +26,11 @@ from picsift.vectors import Vectors, unit
 
 
 @dataclass(frozen=True)
-class Cluster:
-    """Its files, the most typical first."""
-
-    name: str
-    photos: tuple[File, ...]
-
-    @property
-    def paths(self) -> list[Path]:
-        return [photo.path for photo in self.photos]
-
-
-@dataclass(frozen=True)
 class Clustering:
     storage: Storage
     models: Models
     sets: LabelSets
+    names: ClusterNames
 
     def cluster(
         self,
@@ -71,10 +59,11 @@ class Clustering:
         names = name_clusters(centres, sizes, bank.concepts, concepts())
         with self.storage.catalogue.reading() as db:
             files = files_passing(db, where, ids)
-        return [
-            Cluster(name, tuple(file for row in rows for file in files.get(ids[row], ())))
+        clusters = [
+            Cluster(name, tuple(file for row in rows for file in files.get(ids[row], ())), name)
             for name, rows in zip(names, found.members, strict=True)
         ]
+        return self.names.named(clusters)
 
     def save_clusters(self, name: str, clusters: Sequence[Cluster]) -> LabelSet:
         """Keep clusters as a new label set. Photos added later join the nearest centre."""

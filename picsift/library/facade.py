@@ -13,6 +13,7 @@ from picsift.errors import disk_errors
 from picsift.library.adding import Adding
 from picsift.library.albums import Albums
 from picsift.library.browsing import Browsing
+from picsift.library.cluster_names import ClusterNames
 from picsift.library.clustering import Clustering
 from picsift.library.dropping import Dropping
 from picsift.library.duplicates import DuplicateFinding
@@ -94,7 +95,7 @@ class Library:
         job(Teaching(storage, models, adding, sets))
         job(Recognising(models, vectors, labelling, enrolling))
         job(TrainingData(storage, models, enrolling))
-        job(Clustering(storage, models, sets))
+        job(Clustering(storage, models, sets, job(ClusterNames(storage))))
         job(DuplicateFinding(storage, models, viewing))
         job(Exporting(sets))
 
@@ -143,6 +144,7 @@ class Library:
 
     saved_searches = _offered(Albums.saved_searches)
     save_search = _offered(Albums.save_search)
+    rename_search = _offered(Albums.rename_search)
     remove_search = _offered(Albums.remove_search)
 
     classify = _offered(Labelling.classify)
@@ -159,6 +161,10 @@ class Library:
 
     cluster = _offered(Clustering.cluster)
     save_clusters = _offered(Clustering.save_clusters)
+    name_cluster = _offered(ClusterNames.name_cluster)
+    named_clusters = _offered(ClusterNames.named)
+    cluster_count = _offered(ClusterNames.cluster_count)
+    keep_cluster_count = _offered(ClusterNames.keep_cluster_count)
     map = _offered(Clustering.map)
 
     duplicates = _offered(DuplicateFinding.duplicates)

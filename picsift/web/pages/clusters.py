@@ -1,21 +1,21 @@
 """Photos in named groups, on a map, and their duplicates."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from picsift.library import Cluster, Library, Search
 from picsift.progress import OnProgress
-from picsift.web.addresses import search_in
+from picsift.web.addresses import last, search_in, whole_number
 from picsift.web.feeds import Feed, tile
 from picsift.web.findings import hits
 from picsift.web.pages import cluster_map, duplicates
 from picsift.web.pages.search_controls import chips
 from picsift.web.parts import controls, navigation
+from picsift.web.parts.actions import submit
 from picsift.web.parts.grid import FORGET, SIMILAR, grid
-from picsift.web.parts.text import heading
+from picsift.web.parts.text import heading, notice
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import change, computed, remembered, wait_for
 from picsift.web.wording import counted
@@ -33,16 +33,8 @@ def show(bench: Workbench) -> None:
     if chosen == "duplicates":
         duplicates.show(bench)
         return
-    k = bar.number_input(
-        "Number of clusters",
-        min_value=1,
-        value=None,
-        placeholder="How many? Auto",
-        label_visibility="collapsed",
-        width=195,
-        key="k",
-        persist_state="session",
-    )
+    with bar:
+        k = _how_many(bench.library)
     chips(navigation.parameters(), words=True)
     library, search = bench.library, search_in(navigation.parameters())
     scope = bench.contents(), search
@@ -54,8 +46,9 @@ def show(bench: Workbench) -> None:
             (scope, k),
             lambda told: library.cluster(k, **_scope(library, search, told)),
         )
-    names: dict[int, str] = remembered("cluster names", (scope, k), dict)
-    clusters = [replace(each, name=names.get(at, each.name)) for at, each in enumerate(found)]
+    clusters = remembered(
+        "named", (scope, k, bench.revision()), lambda: library.named_clusters(found)
+    )
     with bar:
         _saving(bench, clusters)
     if chosen == "map":
@@ -67,7 +60,25 @@ def show(bench: Workbench) -> None:
         )
         cluster_map.show(bench, places, clusters, key=(scope, k))
     else:
-        _groups(bench, clusters, names, key=(scope, k))
+        _groups(bench, clusters, key=(scope, k))
+
+
+def _how_many(library: Library) -> int | None:
+    if "k" not in st.session_state:
+        st.session_state.k = st.session_state.agreed_k = library.cluster_count()
+    k: int | None = st.number_input(
+        "Number of clusters",
+        min_value=1,
+        value=None,
+        placeholder="How many? Auto",
+        label_visibility="collapsed",
+        width=195,
+        key="k",
+    )
+    if k != st.session_state.agreed_k:
+        library.keep_cluster_count(k)
+        st.session_state.agreed_k = k
+    return k
 
 
 def _scope(library: Library, search: Search, progress: OnProgress) -> dict[str, Any]:
@@ -79,40 +90,53 @@ def _scope(library: Library, search: Search, progress: OnProgress) -> dict[str, 
     return {"where": search.where, "hits": found, "progress": progress}
 
 
-def _groups(
-    bench: Workbench, clusters: list[Cluster], names: dict[int, str], *, key: Hashable
-) -> None:
-    opened = navigation.parameters().get("open", [""])[-1]
-    if opened not in map(str, range(len(clusters))):
+def _groups(bench: Workbench, clusters: list[Cluster], *, key: Hashable) -> None:
+    """The address names the open cluster by one of its photos, so it stays open as it changes."""
+    typical = whole_number(last(navigation.parameters(), "open", "0"), "open")
+    opened = next((c for c in clusters if typical and any(p.id == typical for p in c.photos)), None)
+    if opened is None:
         cards = [
             {
-                "change": {"open": [str(at)]},
+                "change": {"open": [str(each.photos[0].id)]},
                 "title": each.name,
                 "detail": counted(len(each.photos), "photo"),
                 "cover": [tile(photo) for photo in each.photos[:3]],
             }
-            for at, each in enumerate(clusters)
+            for each in clusters
+            if each.photos
         ]
         view("cards", cards=cards)
         return
-    at = int(opened)
     with st.container(horizontal=True, vertical_alignment="center", key="opened"):
         controls.link("All clusters", "arrow_back", {"open": []})
-        heading(clusters[at].name, counted(len(clusters[at].photos), "photo"))
-        with st.popover("Rename", icon=":material/edit:"), st.form("rename", border=False):
-            name = st.text_input("Cluster name", clusters[at].name, max_chars=80).strip()
-            if st.form_submit_button("Use this name", type="primary") and name:
-                names[at] = name
-                st.rerun()
-    feed = remembered("cluster", (key, at), lambda: Feed(map(tile, clusters[at].photos)))
-    grid(bench, feed, place=at, actions=[SIMILAR, FORGET])
+        heading(opened.name, counted(len(opened.photos), "photo"))
+        _renaming(bench, opened, [each.name for each in clusters if each is not opened], typical)
+    feed = remembered("cluster", (key, typical), lambda: Feed(map(tile, opened.photos)))
+    grid(bench, feed, place=typical, actions=[SIMILAR, FORGET])
+
+
+def _renaming(bench: Workbench, cluster: Cluster, others: list[str], typical: int) -> None:
+    with st.popover("Rename", icon=":material/edit:"), st.form("rename", border=False):
+        name = st.text_input(
+            "Cluster name",
+            cluster.name,
+            max_chars=80,
+            placeholder=cluster.suggested,
+            key=f"cluster_name.{typical}",
+        ).strip()
+        if not submit("Use this name", about=typical, type="primary"):
+            return
+        if name.casefold() in map(str.casefold, others):
+            notice("Another cluster has that name.", "error")
+            return
+    change(bench, "Renaming", lambda _: bench.library.name_cluster(cluster, name))
 
 
 def _saving(bench: Workbench, clusters: list[Cluster]) -> None:
     with st.popover("Save as labels", icon=":material/sell:"), st.form("labels", border=False):
         name = st.text_input("Name of the set", "Clusters", max_chars=80)
         st.caption("Each cluster becomes a label, and new photos join the nearest one.")
-        sure = st.form_submit_button("Save", type="primary")
+        sure = submit("Save", type="primary")
     if sure:
         done = f"Saved {counted(len(clusters), 'label')}. They are on the Label page."
         change(bench, "Saving", lambda _: bench.library.save_clusters(name, clusters), done)

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from picsift.library import LabelSet, parse_labels
+from picsift.library import LabelSet, label_line, parse_labels
 from picsift.web.parts.waiting import change
 from picsift.web.wording import typed_path
 from picsift.web.workbench import Workbench
@@ -96,7 +96,7 @@ def saving(bench: Workbench, draft: Draft) -> None:
 def _draft_of(saved: LabelSet) -> Draft:
     return Draft(
         name=saved.name,
-        lines=tuple(" | ".join([label.name, *label.prompts]) for label in saved.labels),
+        lines=tuple(map(label_line, saved.labels)),
         templates=saved.rule.templates,
         multi=saved.rule.multi,
         allow_none=saved.rule.allow_none,
