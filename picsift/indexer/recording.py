@@ -94,6 +94,7 @@ class Recorder:
             replaced += photos.digests(db, [before]).values()
             photos.edit(db, photo_id, visit.digest)
             files.doubt(db, [photo_id])
+        self.fates["new photos"] += photo_id is None and not edited
         photo_id = photo_id or photos.add(db, visit.digest)
         files.put(db, visit.path, photo_id, visit.stamp)
         if before and edited and photo_id != before:
