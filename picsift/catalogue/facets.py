@@ -14,6 +14,7 @@ from picsift.catalogue import label_store
 from picsift.catalogue.database import Db
 from picsift.catalogue.facet_kinds import Choice, Facet, of_column, of_date, of_folder, of_rows
 from picsift.catalogue.paths import AnyPath, normal
+from picsift.catalogue.places import of_place
 from picsift.errors import InputError
 
 Wanted = str | Sequence[str] | None
@@ -79,6 +80,9 @@ class Filter:
             choices=_label_choices,
             every=True,
         )
+    )
+    place: Wanted = _facet(
+        of_place("Place", "Only photos from this town, region or country, or with “none”.")
     )
     orientation: Wanted = _facet(
         of_column(

@@ -3,8 +3,8 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
 
@@ -65,6 +65,12 @@ class Selection:
         query = f"SELECT count(*) FROM photos WHERE {condition}"
         return int(self._db.execute(query, values).fetchone()[0])
 
+    def among(self, ids: Collection[int]) -> set[int]:
+        """Those of `ids` that pass."""
+        condition, values = self.sql(walking=True)
+        query = f"SELECT id FROM photos WHERE id {IN_LIST} AND {condition}"
+        return {photo_id for (photo_id,) in self._db.execute(query, [as_list(ids), *values])}
+
     def sql(self, *, walking: bool = False) -> tuple[str, list[object]]:
         """A condition on `photos`, and its values. `walking` suits a query that stops early."""
         conditions = ["last_path IS NULL" if self._where.missing else "present", LEADS]
@@ -99,6 +105,17 @@ class Selection:
         return bool(
             self._db.execute(f"{clause.sql} LIMIT 1 OFFSET {FEW}", clause.values).fetchone()
         )
+
+
+def undated_notes(db: Db, where: Filter) -> list[str]:
+    """Says how many photos a filter left out only for having no date."""
+    if not (where.since or where.until):
+        return []
+    condition, values = Selection(db, replace(where, since=None, until=None)).sql()
+    query = f"SELECT count(*) FROM photos WHERE taken_at IS NULL AND {condition}"
+    if not (count := db.execute(query, values).fetchone()[0]):
+        return []
+    return [f"The date filter left out {count:,} photo{'s' * (count > 1)} with no date."]
 
 
 def files_passing(db: Db, where: Filter, ids: Sequence[int]) -> dict[int, list[files.File]]:

@@ -1,99 +1,59 @@
-"""Find exact words and codes in file names and captions, by SQLite's BM25."""
+"""The index of every word that belongs to a photo. `word_search.py` looks them up."""
 
-import math
 import os
-import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from functools import lru_cache
 
-from picsift.catalogue import Db
-from picsift.catalogue.paths import readable
-from picsift.photos import kind_of
+from picsift.catalogue.database import Db
+from picsift.catalogue.paths import ancestors, readable
+from picsift.language.folding import GAP, name_parts, tokens
 
-# Both bound the time of a query whose words are in most of the library.
-MAX_HITS = 2000
-MAX_PHOTOS_A_WORD = 10_000
-
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")  # kana and Han: a token a character
-_TOKEN = re.compile(r"[^\W_]+")
-_LETTERS_THEN_DIGITS = re.compile(r"(?<![^\W_])([^\W\d_]+)(\d+)(?![^\W_])")
-_YEAR = re.compile(r"\W*(18|19|20)\d\d(s|'s)?\W*")
-
-
-@dataclass(frozen=True)
-class WordHits:
-    """`codes` hold a code from the query, `complete` all its words, `captioned` all in captions.
-
-    `shares` has, for each of those and for partial hits, its BM25 score as a part of a full one.
-    """
-
-    codes: frozenset[int] = frozenset()
-    complete: frozenset[int] = frozenset()
-    captioned: frozenset[int] = frozenset()
-    shares: tuple[tuple[int, float], ...] = ()
-
-
-def _spaced(text: str) -> str:
-    """So that ABC123, abc-123 and ABC_123 all give the same two tokens."""
-    return _LETTERS_THEN_DIGITS.sub(r"\1 \2", _UNSPACED.sub(r" \g<0> ", text))
-
-
-def _phrase(text: str) -> str:
-    return '"' + _spaced(text).replace('"', " ") + '"'
-
-
-def _is_code(word: str) -> bool:
-    digits = sum(character.isdigit() for character in word)
-    enough = 3 if any(character.isalpha() for character in word) else 4
-    return digits >= enough and not _YEAR.fullmatch(word)
+# What a machine read or heard, by the name of its findings. All other words are someone's own.
+SEEN = ("text", "speech")
+PLACES = "place"
 
 
 def refresh(db: Db, photo_ids: Iterable[int]) -> None:
-    """Index these photos' words again, after their files or captions have changed."""
+    """Index these photos' words again, after their files, captions or findings have changed."""
+    followed = {os.fsdecode(path) for (path,) in db.execute("SELECT path FROM folders")}
     for photo_id in photo_ids:
+        db.execute("DELETE FROM words WHERE rowid = ?", [photo_id])
         rows = db.execute(
-            "SELECT path, description, text FROM photos JOIN files ON photo_id = id"
+            "SELECT path, place, description, text FROM photos JOIN files ON photo_id = id"
             " LEFT JOIN captions USING (path) WHERE id = ?",
             [photo_id],
         ).fetchall()
-        names = {os.path.splitext(os.path.basename(readable(row[0])))[0] for row in rows}
-        captions = {text for row in rows for text in row[1:] if text}
-        db.execute("DELETE FROM words WHERE rowid = ?", [photo_id])
+        if not rows:
+            continue
+        query = "SELECT name, value FROM findings WHERE photo_id = ? AND searched ORDER BY rowid"
+        found = db.execute(query, [photo_id]).fetchall()
+        names = [os.path.splitext(os.path.basename(readable(row[0])))[0] for row in rows]
+        folders = [name for row in rows for name in _folders(os.fsdecode(row[0]), followed)]
+        places = [*(rows[0][1] or "").split(", "), *(t for name, t in found if name == PLACES)]
+        written = [text for row in rows for text in row[2:] if text]
+        written += [text for name, text in found if name not in (*SEEN, PLACES)]
+        parts = " ".join(part for name in {*names, *folders} for part in name_parts(name))
+        seen = " ".join(token for name, text in found if name in SEEN for token in tokens(text))
         db.execute(
-            "INSERT INTO words (rowid, names, captions) VALUES (?, ?, ?)",
-            [photo_id, *(_spaced("\n".join(sorted(texts))) for texts in (names, captions))],
+            "INSERT INTO words (rowid, names, parts, folders, places, written, seen)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [photo_id, _lines(names), parts, *map(_lines, (folders, places, written)), seen],
         )
 
 
-def find(db: Db, query: str) -> WordHits:
-    query = query.strip().encode(errors="replace").decode().replace("\0", " ")
-    is_file_name = kind_of(query) == "photo"
-    if is_file_name:
-        query = os.path.splitext(query)[0]
-    pieces = [piece for piece in _spaced(query).split() if _TOKEN.search(piece)]
-    terms = list(dict.fromkeys(_phrase(piece) for piece in pieces))
-    if not terms:
-        return WordHits()
-
-    codes = [query] if is_file_name else [word for word in query.split() if _is_code(word)]
-    coded = _scored(db, " OR ".join(map(_phrase, codes))) if codes else {}
-    counted = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
-    frequency = {t: db.execute(counted, [t, MAX_PHOTOS_A_WORD]).fetchone()[0] for t in terms}
-    telling = [term for term in terms if 0 < frequency[term] < MAX_PHOTOS_A_WORD]
-    complete = captioned = partial = {}
-    if telling:
-        partial = _scored(db, " OR ".join(telling))
-        complete = _scored(db, " AND ".join(terms))
-        captioned = _scored(db, f"captions : ({' AND '.join(terms)})") if complete else {}
-
-    # A text of average length with each word once scores the sum of the words' weights.
-    photos = db.execute("SELECT max(id) FROM photos").fetchone()[0]  # counting would scan
-    full = sum(math.log(1 + (photos - n + 0.5) / (n + 0.5)) for n in frequency.values())
-    scores = coded | captioned | complete | partial
-    shares = tuple((photo_id, min(1.0, score / full)) for photo_id, score in scores.items())
-    return WordHits(frozenset(coded), frozenset(complete), frozenset(captioned), shares)
+def _folders(path: str, followed: set[str]) -> list[str]:
+    """Their names, from the followed folder down. Those above it say nothing about a photo."""
+    above = ancestors(path)[::-1]
+    first = next((at for at, folder in enumerate(above) if folder in followed), len(above) - 1)
+    return [os.path.basename(readable(folder)) for folder in above[first:]]
 
 
-def _scored(db: Db, expression: str) -> dict[int, float]:
-    query = "SELECT rowid, -rank FROM words WHERE words MATCH ? ORDER BY rank LIMIT ?"
-    return dict(db.execute(query, [expression, MAX_HITS]))
+def _lines(texts: Iterable[str]) -> str:
+    """With a gap on each side of each line, so that a phrase can ask for a whole one."""
+    lines = dict.fromkeys(_spaced(line) for text in texts for line in text.splitlines())
+    return "".join(f"{GAP} {line} " for line in lines if line) + GAP
+
+
+@lru_cache(maxsize=256)
+def _spaced(line: str) -> str:
+    return " ".join(tokens(line))

@@ -1,22 +1,43 @@
-"""When and where a photo was taken, and what someone wrote about it."""
+"""When and where a photo was taken, and what someone wrote about it: in the file, or beside it."""
 
 from collections.abc import Iterator
 
 from picsift.extractors.protocol import Needs
-from picsift.findings import Fact, Finding
+from picsift.findings import Fact, Finding, Words
+from picsift.photos.dates import local_time
 from picsift.photos.media import Media
+from picsift.photos.metadata import Metadata
+from picsift.photos.sidecars import sidecars_of, stamp_of_sidecars, with_sidecars
+from picsift.places.gazetteer import locality_at
 
 
 class FileTags:
-    name, version = "tags", "1"
-    needs = Needs(tags=True)
+    name, version = "tags", "2"
+    needs = Needs(tags=True, kinds=("photo", "video"))
 
     def extract(self, media: Media) -> Iterator[Finding]:
-        tags = media.tags()
-        lat, lon = tags.place or (None, None)
-        yield Fact(
-            "taken_at", tags.taken_at.isoformat(timespec="seconds") if tags.taken_at else None
-        )
-        yield Fact("lat", lat)
-        yield Fact("lon", lon)
+        # Taken first, so that a sidecar which changes while it is read is read again.
+        yield Fact("sidecars", stamp_of_sidecars(sidecars_of(media.path)) or None)
+        tags = with_sidecars(media.path, media.tags())
+        taken = tags.taken_at
+        if taken and tags.dated_by.is_utc:
+            taken = local_time(taken, tags.place)
+        yield Fact("taken_at", taken and taken.isoformat(timespec="seconds"))
+        yield Fact("dated_by", tags.dated_by.value if taken else None)
         yield Fact("description", tags.description)
+        yield Fact("rating", tags.rating)
+        yield from _place(tags)
+        if tags.title:
+            yield Words("title", tags.title)
+        yield from (Words("keyword", word) for word in dict.fromkeys(tags.keywords + tags.people))
+
+
+def _place(tags: Metadata) -> Iterator[Finding]:
+    lat, lon = tags.place or (None, None)
+    yield Fact("lat", lat)
+    yield Fact("lon", lon)
+    locality = tags.place and locality_at(*tags.place)
+    names = locality.names if locality else tags.place_names
+    yield Fact("place", ", ".join(name.replace(",", "") for name in names) or None)
+    others = [*tags.place_names, locality and locality.nearest]
+    yield from (Words("place", name) for name in others if name and name not in names)

@@ -139,7 +139,7 @@ def _whole(unit: str, day: date) -> Days:
 
 
 def worded(first: date | None, last: date | None) -> str:
-    """As short as is exact: "2019", "Jun 2016 to Aug 2016", "Until 14 Jul 2018"."""
+    """As short as is exact: "2019", "Jun 2016 to Aug 2016", "14 Jul 2018 or earlier"."""
     starts = not first or first.day == 1
     months = starts and (not last or (last + timedelta(1)).day == 1)
     years = months and (not first or first.month == 1) and (not last or last.month == 12)
@@ -147,4 +147,4 @@ def worded(first: date | None, last: date | None) -> str:
     since, until = (day and day.strftime(layout).lstrip("0") for day in (first, last))
     if since and until:
         return since if since == until else f"{since} to {until}"
-    return f"From {since}" if since else f"Until {until}"
+    return f"{since} or later" if since else f"{until} or earlier"

@@ -20,7 +20,8 @@ _UNSPACED = (
 )
 _INDIC = "\u0900-\u0963\u0970-\u0dff"  # their vowel signs are no letters to `re`
 _RUN = re.compile(rf"([{_UNSPACED}]+)|\d+|(?:[^\W\d_{_UNSPACED}]|[{_INDIC}])+")
-_POSSESSIVE = re.compile(r"(?<=\w)'s\b")
+# A possessive's ending, and the hyphen that would make a T-shirt a shirt.
+_SILENT = re.compile(r"(?<=\w)'s\b|(?<=\b[a-z])-(?=[a-z]{3})")
 
 
 def fold(text: str) -> str:
@@ -38,7 +39,7 @@ def tokens(text: str) -> list[str]:
     """
     found: list[str] = []
     after_unspaced = False
-    for run in _RUN.finditer(_POSSESSIVE.sub("", fold(text))):
+    for run in _RUN.finditer(_SILENT.sub("", fold(text))):
         if run[1]:
             found += [GAP] * after_unspaced + list(run[1])
         else:

@@ -56,21 +56,35 @@ class Chip:
     plain: str
     conditions: tuple[Condition, ...] = ()
 
+    @property
+    def meaning(self) -> str:
+        facet = self.conditions[0][0] if self.conditions else "word"
+        return f"the {'date' if facet in ('since', 'until') else facet} {self.title}"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Interpretation:
     """`text` is for the model, and may be empty. `mended` is the whole query, less its typos."""
 
+    typed: str
     text: str
     mended: str
     filters: tuple[Chip, ...] = ()
     typos: tuple[Chip, ...] = ()
 
+    @property
+    def notes(self) -> list[str]:
+        """How the query was read, for where there are no chips."""
+        notes = [f"Showing results for “{self.mended}”."] if self.typos else []
+        read = [f"“{chip.typed}” as {chip.meaning}" for chip in self.filters]
+        notes += [f"Read {' and '.join(read)}."] if read else []
+        return [" ".join([*notes, "Words in quotes are kept as typed."])] if notes else []
+
 
 def interpret(query: str, known: Known) -> Interpretation:
     typed = " ".join(re.sub("[\0\1]", " ", query).split())
     if len(typed) > _MAX_CHARACTERS:
-        return Interpretation(text=typed, mended=typed)
+        return Interpretation(typed=typed, text=typed, mended=typed)
     text, typos = typed, []
     for start, end, meant in reversed(mistypes(_unquoted(typed), known)):
         typos.insert(0, Chip(meant, typed[start:end], _quoting(typed, start, end)))
@@ -96,7 +110,9 @@ def interpret(query: str, known: Known) -> Interpretation:
         left = ""
     if _QUOTED not in rest:
         left = _singular(left, known)
-    return Interpretation(text=left, mended=text, filters=tuple(filters), typos=tuple(typos))
+    return Interpretation(
+        typed=typed, text=left, mended=text, filters=tuple(filters), typos=tuple(typos)
+    )
 
 
 def _unquoted(text: str) -> str:

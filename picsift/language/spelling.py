@@ -62,7 +62,7 @@ def _is_thing(word: str, known: Known) -> bool:
 
 def _meant(typed: str, before: list[str], after: list[str], known: Known) -> str | None:
     word, best, likelihood = typed.lower(), None, 0.0
-    for neighbour, slip in _neighbours(word):
+    for neighbour, slip in neighbours(word):
         if neighbour in known.names:
             score = _OWN_NAME
         elif neighbour in common_words() or neighbour in known.things:
@@ -96,7 +96,7 @@ def _makes_phrase(word: str, before: list[str], after: list[str], known: Known) 
     return any(" " in phrase and phrase in known.things for phrase in phrases)
 
 
-def _neighbours(word: str) -> Iterator[tuple[str, float]]:
+def neighbours(word: str) -> Iterator[tuple[str, float]]:
     """Each word one slip away, and how likely that slip is."""
     for at in range(len(word) + 1):
         start, rest, cost = word[:at], word[at:], _FIRST_LETTER * (at == 0)

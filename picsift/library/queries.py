@@ -34,9 +34,9 @@ class Query:
     def of(
         cls, text: Terms[str], like: Terms[PhotoTerm], avoid: Terms[str], unlike: Terms[PhotoTerm]
     ) -> "Query":
-        texts = _weighted(text, 1.0) + _weighted(avoid, -AVOID_WEIGHT)
+        texts = weighted(text) + weighted(avoid, -AVOID_WEIGHT)
         texts = [(checked(each), weight) for each, weight in texts if each.strip()]
-        photos = _weighted(like, 1.0) + _weighted(unlike, -AVOID_WEIGHT)
+        photos = weighted(like) + weighted(unlike, -AVOID_WEIGHT)
         if not any(weight > 0 for _, weight in texts + photos):
             raise InputError("The search is empty: give some words or a photo to look for.")
         if len(texts + photos) > MAX_TERMS:
@@ -84,7 +84,7 @@ def listed_photos(photos: PhotoTerm | Iterable[PhotoTerm]) -> list[PhotoTerm]:
     return [photos] if isinstance(photos, str | os.PathLike | int) else list(photos)
 
 
-def _weighted(terms: Any, sign: float) -> list[tuple[Any, float]]:
+def weighted(terms: Any, sign: float = 1.0) -> list[tuple[Any, float]]:
     if isinstance(terms, str | os.PathLike | int):
         return [(terms, sign)]
     if not isinstance(terms, Mapping):

@@ -1,27 +1,27 @@
 """Search by text and by picture."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
 from picsift.analysis import relevance
 from picsift.analysis.concepts import is_everyday_phrase, match_prompts
-from picsift.analysis.query import fuse, mix
-from picsift.catalogue import photos, words
+from picsift.analysis.query import mix
 from picsift.catalogue.facets import EVERYTHING, Filter
 from picsift.catalogue.files import File
 from picsift.catalogue.selection import Conditions, Selection, files_passing
 from picsift.embedder import Embedder
 from picsift.errors import InputError
+from picsift.findings import Box
 from picsift.indexer.qdrant.replica import Replica
 from picsift.library.models import Models
 from picsift.library.photo_vectors import PhotoVectors
 from picsift.library.queries import PhotoTerm, Query, Terms, reading_notes
 from picsift.library.results import Results
 from picsift.library.storage import Storage
+from picsift.library.word_hits import Sight, Tiers, WordHits
 from picsift.progress import OnProgress, Progress, silent
 from picsift.vectors import Vectors, unit
 
@@ -29,14 +29,22 @@ DEFAULT_LIMIT = 20
 # Matches are sought down the ranking, in growing blocks, until the far half of one holds none.
 MATCH_BLOCK = 1024
 SAMPLE_PHOTOS = 512
+BY_WORDS = "words"  # a hit's `worded`, until it is known where they stand
 
 
 @dataclass(frozen=True)
 class Hit:
-    """`score` is the cosine between the photo and the query."""
+    """`score` is the cosine between the photo and the query, or 0 where no model was asked.
+
+    `worded` says where it has the query's words, if those found it: in its name, folder, place,
+    caption, text or speech. `box` and `at` say which part of it was the hit.
+    """
 
     photo: File
     score: float
+    worded: str | None = None
+    box: Box | None = None
+    at: float | None = None
 
     @property
     def path(self) -> Path:
@@ -49,7 +57,7 @@ class Searching:
     models: Models
     vectors: PhotoVectors
 
-    def search(
+    def rank(
         self,
         text: Terms[str] = (),
         *,
@@ -57,57 +65,50 @@ class Searching:
         avoid: Terms[str] = (),
         unlike: Terms[PhotoTerm] = (),
         where: Filter = EVERYTHING,
+        among: Collection[int] | None = None,
         matches: bool = False,
-        sort: Literal["fit", "date"] = "fit",
         limit: int | None = None,
-        offset: int = 0,
         progress: OnProgress = silent,
     ) -> Results[Hit]:
-        """The photos that best fit `text` and the photos in `like`, each photo once.
-
-        The first four arguments take one item, a list, or a dict of items and weights. A search for
-        one text also finds its words in file names and captions.
-
-        With `matches`, only photos that show the text come back, `total` counts them, and there is
-        no default limit. `sort="date"` puts the newest first: of all matches, or else of the page.
-        """
+        """The best `limit` photos, or all `matches`, for texts that `Asking` has already read."""
         query = Query.of(text, like, avoid, unlike)
-        if (limit is not None and limit < 1) or offset < 0:
-            raise InputError("The limit must be 1 or more, and the offset 0 or more.")
         if matches and not query.sought:
             raise InputError("Only a search with words can tell matches from the rest.")
         embedder = self.models.ready(progress, missing=where.missing)
         with self.storage.catalogue.reading() as db:
             conditions = Selection(db, where).conditions()
-            worded = words.find(db, query.sought[0]) if query.is_one_text else words.WordHits()
+            worded = WordHits(db, query.sought[0]) if query.is_one_text else None
+        conditions = conditions if among is None else conditions.among([*among])
         space = self.models.images(embedder) if query.texts else self.models.likeness(embedder)
         replica = space.index(progress)
         vector = self._query_vector(query, embedder, progress)
         notes = reading_notes(embedder, (each for each, _ in query.texts))
 
-        shares = dict(worded.shares)
-        if matches:
-            shown = self._showing(query.sought, embedder, replica, conditions, progress)
-            cosines, named = {}, shown | worded.codes | worded.captioned
-        else:
-            limit = limit or DEFAULT_LIMIT
-            cosines = dict(replica.nearest(vector, offset + limit, conditions))
-            named = set(shares)
-        if named:
-            cosines.update(replica.nearest(vector, len(named), conditions.among([*named])))
-        tiers = [worded.codes, worded.complete]
-        ranked = fuse(cosines, shares, tiers, scale=embedder.info.logit_scale)
+        def within(ids: Collection[int] | None) -> Conditions:
+            return conditions if ids is None else conditions.among([*ids])
 
-        page = slice(offset, offset + limit if limit else None)
-        if sort == "date":
-            ranked = self._by_date(ranked)[page] if matches else self._by_date(ranked[page])
+        sight = Sight(
+            nearest=lambda count, ids: dict(replica.nearest(vector, count, within(ids))),
+            showing=lambda texts, ids: self._showing(
+                texts, embedder, replica, within(ids), progress
+            ),
+            images=self.models.images(embedder),
+            embedder=embedder,
+        )
+        tiers = worded.tiers(sight) if worded else Tiers()
+        if matches:
+            scores = tiers.matches(sight, query.sought)
         else:
-            ranked = ranked[page]
+            scores = tiers.best(sight, limit or DEFAULT_LIMIT)
         with self.storage.catalogue.reading() as db:
-            files = files_passing(db, where, ranked)
+            files = files_passing(db, where, [*scores])
         # Vectors are stored in half precision, which can carry a cosine just past 1.
-        hits = (Hit(files[i][0], min(cosines[i], 1.0)) for i in ranked if i in files)
-        return Results(hits, notes + embedder.notes, len(cosines) if matches else None)
+        hits = (
+            Hit(files[i][0], min(score, 1.0), worded=BY_WORDS if i in tiers.worded else None)
+            for i, score in scores.items()
+            if i in files
+        )
+        return Results(hits, notes + embedder.notes, len(scores) if matches else None)
 
     def warm(self, progress: OnProgress = silent, *, concepts: bool = False) -> None:
         """Load the model and the search index ahead of the first search.
@@ -165,8 +166,3 @@ class Searching:
             if seen < depth or not shown[len(shown) // 2 :].any():
                 return found
             progress(Progress("Counting matches", len(found)))
-
-    def _by_date(self, ids: list[int]) -> list[int]:
-        with self.storage.catalogue.reading() as db:
-            taken = photos.dates(db, ids)
-        return sorted(ids, key=lambda photo_id: taken.get(photo_id, datetime.min), reverse=True)

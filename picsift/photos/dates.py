@@ -1,8 +1,10 @@
 """When a photo was taken: the sources in order of trust, and dates as they are written."""
 
 import re
-from datetime import datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from enum import Enum
+from zoneinfo import ZoneInfo
 
 
 class DateSource(Enum):
@@ -64,6 +66,19 @@ def written_date(text: str) -> datetime | None:
         return None
     unset = date in _UNSET_CLOCKS and match[3] is not None
     return date if year >= _FIRST_PHOTOGRAPH and not unset else None
+
+
+def zone_at(place: tuple[float, float]) -> ZoneInfo:
+    from tzfpy import get_tz
+
+    return ZoneInfo(get_tz(place[1], place[0]))
+
+
+def local_time(utc: datetime, place: tuple[float, float] | None) -> datetime:
+    """On the clocks at `place`, or else on this computer's."""
+    with suppress(ValueError, LookupError, OverflowError, OSError):
+        return utc.replace(tzinfo=UTC).astimezone(place and zone_at(place)).replace(tzinfo=None)
+    return utc
 
 
 def name_date(stem: str) -> datetime | None:

@@ -57,6 +57,16 @@ def sidecars_of(path: Path) -> list[Path]:
     return [path.parent / name for name in sidecars.of(path.name)]
 
 
+def stamp_of_sidecars(sidecars: Iterable[str | Path]) -> str:
+    """Changes when any of them does. That of the sidecars written last is the greatest."""
+    stamps = []
+    for sidecar in sidecars:
+        with suppress(OSError):
+            status = os.stat(sidecar)
+            stamps.append(f"{status.st_mtime_ns:020} {status.st_ctime_ns} {status.st_size}")
+    return ",".join(sorted(stamps, reverse=True))
+
+
 def with_sidecars(path: Path, own: Metadata) -> Metadata:
     """All that is known of the file at `path`, given the tags inside it."""
     named = Metadata(name_date(path.stem), dated_by=DateSource.NAME)

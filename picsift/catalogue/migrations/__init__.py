@@ -7,6 +7,7 @@ import sqlite3
 from pathlib import Path
 
 FORMAT = 2
+_WORDS_SINCE = 2  # the last format that made the word index anew
 
 
 def migrate(db: sqlite3.Connection, found: int) -> None:
@@ -17,4 +18,9 @@ def migrate(db: sqlite3.Connection, found: int) -> None:
     for number in range(found + 1, FORMAT + 1):
         steps = sorted(Path(__file__).with_name(str(number)).glob("*.sql"))
         script = "\n".join(step.read_text(encoding="utf-8") for step in steps)
-        db.executescript(f"BEGIN IMMEDIATE; {script}\nPRAGMA user_version = {number}; COMMIT;")
+        db.executescript(f"BEGIN IMMEDIATE; {script}\nPRAGMA user_version = {number};")
+        if number == _WORDS_SINCE:
+            from picsift.catalogue import words  # which imports the module that imports this one
+
+            words.refresh(db, [photo_id for (photo_id,) in db.execute("SELECT id FROM photos")])
+        db.commit()

@@ -6,9 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, tzinfo
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
-from picsift.photos.dates import ZONES_APART, DateSource, name_date, written_date
+from picsift.photos.dates import ZONES_APART, DateSource, name_date, written_date, zone_at
 from picsift.photos.metadata import Metadata
 from picsift.photos.values import listed, position, worded
 from picsift.photos.video.frames import painter_of
@@ -75,11 +74,7 @@ def _creation(
 def _zone(tags: Mapping[str, str], place: tuple[float, float] | None) -> tzinfo | None:
     if offset := tags.get("com.samsung.android.utc_offset"):
         return datetime.strptime(offset, "%z").tzinfo
-    if place is None:
-        return None
-    from tzfpy import get_tz
-
-    return ZoneInfo(get_tz(place[1], place[0]))
+    return place and zone_at(place)
 
 
 def _camcorder_clock(source: Source) -> str | None:

@@ -1,0 +1,93 @@
+"""How queries are read: 150 model-written ones with their right readings, and real captions.
+
+python -m benchmarks.readings
+"""
+
+import csv
+from datetime import date
+from pathlib import Path
+
+from benchmarks.datasets import argument_parser, table
+from picsift.analysis.concepts import things
+from picsift.language.folding import key
+from picsift.language.interpreting import Interpretation, interpret
+from picsift.language.known import Known
+from picsift.language.lexicon import singulars
+from picsift.places.gazetteer import main_names
+
+# A library that has been everywhere that could mislead.
+NAMES = {
+    "place": "Lisbon,Portugal,Paris,France,Nice,Orange,Turkey,Vienna,Austria,Italy,Rome,Tuscany,"
+    "Florence,Reading,Bath,Split,China,New York,Buffalo,Boston,Brussels,Japan,Kyoto,Łódź",
+    "person": "Anna,Grandad,Rose,Bill",
+    "label": "Receipts,Handbags,dog,Blue,Rex",
+}
+YEARS = (1975, *range(1998, 2027))
+
+
+def known(*, dated: bool = True) -> Known:
+
+    def has_photos(since: date | None, until: date | None) -> bool:
+        return dated and any(
+            (since or date.min).year <= y <= (until or date.max).year for y in YEARS
+        )
+
+    return Known(
+        today=date(2026, 10, 15),
+        names={key(n): (facet, n) for facet, names in NAMES.items() for n in names.split(",")},
+        things=things(),
+        other_names=main_names,
+        has_photos=has_photos,
+    )
+
+
+def filters_of(read: Interpretation) -> set[str]:
+    found = set()
+    for chip in read.filters:
+        given = dict(chip.conditions)
+        if given.keys() <= {"since", "until"}:
+            found.add(f"{given.get('since', '')}..{given.get('until', '')}")
+        else:
+            found.update(f"{facet}={value}" for facet, value in given.items())
+    return found
+
+
+def gist(text: str) -> list[str]:
+    """Articles and plurals change nothing."""
+    return [(singulars(w) or [w])[0] for w in key(text).split() if w not in ("a", "the")]
+
+
+def misread() -> tuple[int, list[tuple[str, Interpretation]]]:
+    """How many queries there are, and those that were read wrongly. A trap must stay as typed."""
+    with Path(__file__).with_suffix(".tsv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    library, wrong = known(), []
+    for row in rows:
+        read = interpret(row["query"], library)
+        words = row["query"] if row["trap"] == "1" else row["words"]
+        filters = set(filter(None, row["filters"].split(";")))
+        if (gist(read.text), filters_of(read)) != (gist(words), filters):
+            wrong.append((row["query"], read))
+    return len(rows), wrong
+
+
+def main() -> None:
+    data = argument_parser(__doc__).parse_args().data
+    count, wrong = misread()
+    print(f"read rightly: {count - len(wrong)} of {count}")
+    for query, read in wrong:
+        print(f"  {query} -> {read.text!r} {sorted(filters_of(read))}")
+    library = known()
+    for name in ("coco/captions.csv", "flickr/metadata.csv"):
+        captions = [row["caption"] for row in table(data / name)]
+        readings = [(caption, interpret(caption, library)) for caption in captions]
+        filtered = [(caption, read) for caption, read in readings if read.filters]
+        mended = [f"{t.typed}>{t.title}" for _, read in readings for t in read.typos]
+        print(f"{name}: {len(filtered)} of {len(captions)} captions got a filter")
+        for caption, read in filtered:
+            print(f"  {caption} -> {sorted(filters_of(read))}")
+        print(f"  mended: {' '.join(mended)}")
+
+
+if __name__ == "__main__":
+    main()

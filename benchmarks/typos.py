@@ -1,0 +1,139 @@
+"""One wrong letter: what it costs on COCO, and how much each way of mending it wins back.
+
+python -m benchmarks.typos [--validate]
+
+The ways are picsift's own, SymSpell, and a linear map from mistyped to clean text vectors, trained
+contrastively on the concepts (as in SimCSE, Gao et al. 2021). `--validate` needs no model: it has
+the words that set picsift's constants, none of them from COCO.
+"""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from datetime import date
+from importlib.resources import files
+from pathlib import Path
+from string import ascii_lowercase
+
+import numpy as np
+from sklearn.metrics import average_precision_score
+
+from benchmarks.datasets import argument_parser, photo_vectors, table
+from picsift.analysis.concepts import concepts, things
+from picsift.embedder import Embedder
+from picsift.language.interpreting import interpret
+from picsift.language.known import Known
+from picsift.vectors import Vectors, unit
+
+# Model-written. None of these should change.
+FOREIGN = (
+    "hund katze pferd vogel strand blume kuchen baum schnee berg boot fahrrad brücke kinder auto "
+    "perro gato playa caballo barco flores nieve coche tarta puente pato tren oso vaca jirafa "
+    "chien chat plage cheval bateau fleur neige gâteau vache mouton girafe banane lampe chaise "
+    "cane gatto mare spiaggia treno torta barca neve ponte fiore hond paard fiets bloem kerk "
+    "cachorro praia bolo carro pies kot rower katt koira kissa kedi deniz"
+)
+NAMES = (
+    "thaddeus ottoline priya rahul mateo ingrid soren aoife niamh kenji yuki olga bruno luca "
+    "nike adidas lego ikea iphone bmx suv atv drone selfie emoji kayaker paddleboard quinoa "
+    "labradoodle pickleball shiba corgi ramen gyoza onsen fjord hygge"
+)
+
+
+def mistyped(text: str, chance: random.Random) -> str:
+    """A letter dropped, swapped with the next, replaced or added."""
+    while True:
+        at, letter = chance.randrange(len(text)), chance.choice(ascii_lowercase)
+        start, rest = text[:at], text[at:]
+        slips = (rest[1:], rest[1:2] + rest[0] + rest[2:], letter + rest[1:], letter + rest)
+        wrong = start + chance.choice(slips)
+        if wrong != text and " " not in rest[:2]:
+            return wrong
+
+
+def menders() -> dict[str, Callable[[str], str]]:
+    from symspellpy import SymSpell, Verbosity
+
+    known, speller = Known(today=date.today(), names={}, things=things()), SymSpell(1)
+    speller.load_dictionary(str(files("symspellpy") / "frequency_dictionary_en_82_765.txt"), 0, 1)
+
+    def symspell(word: str) -> str:
+        return speller.lookup(word, Verbosity.TOP, include_unknown=True)[0].term
+
+    return {
+        "SymSpell": lambda text: " ".join(map(symspell, text.split())),
+        "picsift": lambda text: interpret(text, known).mended,
+    }
+
+
+def trained_map(embedder: Embedder) -> Vectors:
+    import torch
+
+    chance = random.Random(1)
+    typos = [mistyped(concept, chance) for concept in concepts()]
+    clean, wrong = (torch.from_numpy(embedder.embed_texts(t)) for t in (concepts(), typos))
+    change = torch.zeros(clean.shape[1], clean.shape[1], requires_grad=True)
+    optimiser = torch.optim.AdamW([change], lr=3e-4)
+    for _ in range(60):
+        rows = torch.randperm(len(clean), generator=torch.manual_seed(_))[:512]
+        typed = torch.cat([wrong[rows], clean[rows]])  # a clean text must stay where it is
+        mapped = torch.nn.functional.normalize(typed + typed @ change)
+        loss = torch.nn.functional.cross_entropy(mapped @ clean.T / 0.02, rows.repeat(2))
+        optimiser.zero_grad()
+        (loss + 20 * (1 - (mapped * clean[rows.repeat(2)]).sum(1)).mean()).backward()
+        optimiser.step()
+    return np.eye(len(change), dtype=np.float32) + change.detach().numpy()
+
+
+def validate(data: Path) -> None:
+    captions = " ".join(row["caption"] for row in table(data / "flickr" / "metadata.csv"))
+    counts = Counter(re.findall(r"\b[a-z]{3,}\b", captions))
+    classes = (data / "imagenet" / "classes.txt").read_text().lower().splitlines()[::5]
+    sets = {"Flickr's words": [w for w, _ in counts.most_common(200)], "ImageNet's names": classes}
+    for name, mend in menders().items():
+        for title, words in sets.items():
+            chance = random.Random(0)
+            right = np.mean([mend(mistyped(word, chance)) == word for word in words])
+            print(f"{name}, {title}: {right:.0%} mended")
+        for title, words in {"foreign": FOREIGN.split(), "names": NAMES.split(), **sets}.items():
+            changed = [word for word in words if mend(word) != word]
+            print(
+                f"{name}, {title}: {len(changed)} of {len(words)} right ones changed", changed[:12]
+            )
+
+
+def measure(names: list[str], photos: Vectors, data: Path, draws: int) -> None:
+    shown = defaultdict(set)
+    for row in table(data / "coco" / "labels.csv"):
+        shown[row["label"]].add(row["file_name"])
+    labels = [label for label, found in sorted(shown.items()) if len(found) >= 5] * draws
+    chance, embedder = random.Random(0), Embedder()
+    typos = [mistyped(label, chance) for label in labels]
+
+    def precision(queries: Vectors) -> float:
+        truths = ([name in shown[label] for name in names] for label in labels)
+        return float(np.mean([*map(average_precision_score, truths, queries @ photos.T)]))
+
+    clean, wrong = embedder.embed_texts(labels), embedder.embed_texts(typos)
+    ways = {"clean": clean, "mistyped": wrong}
+    ways |= {name: embedder.embed_texts([*map(mend, typos)]) for name, mend in menders().items()}
+    ways["trained map"] = unit(wrong @ trained_map(embedder))
+    for name, queries in ways.items():
+        score = precision(queries)
+        print(f"{name}: mAP {score:.3f}, {score / precision(clean):.0%} of clean", flush=True)
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--validate", action="store_true")
+    parser.add_argument("--draws", type=int, default=4, help="typos of each name")
+    options = parser.parse_args()
+    if options.validate:
+        validate(options.data)
+    else:
+        measure(*photo_vectors("coco", options.data), options.data, options.draws)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""Places as a filter. A photo's `place` names it from the town to the country, with commas."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from picsift.catalogue.database import IN_LIST, Db, as_list
+from picsift.catalogue.facet_kinds import Choice, Clause, Facet
+from picsift.errors import InputError
+from picsift.language.folding import key
+from picsift.places.gazetteer import main_names
+
+NOWHERE = "none"  # asks for the photos that have no place
+
+# Steps from one value of the index to the next, so it costs by the place and not by the photo.
+_DISTINCT = """
+WITH RECURSIVE each (place) AS (
+    SELECT min(place) FROM photos
+    UNION ALL SELECT (SELECT min(place) FROM photos WHERE place > each.place) FROM each
+    WHERE place IS NOT NULL
+) SELECT place FROM each WHERE place IS NOT NULL
+"""
+
+
+def of_place(title: str, help: str) -> Facet:
+    return Facet(
+        title=title, help=help, metavar="NAME", clauses=_clauses, choices=_choices, indexed=_indexed
+    )
+
+
+def names(db: Db) -> set[str]:
+    """Every town, region and country that some photo is in."""
+    return {name for (place,) in db.execute(_DISTINCT) for name in place.split(", ")}
+
+
+def is_southern(db: Db) -> bool:
+    """Whether most photos were taken south of the equator."""
+    return bool(db.execute("SELECT avg(lat < 0) > 0.5 FROM photos WHERE lat").fetchone()[0])
+
+
+def _clauses(db: Db, wanted: Sequence[str]) -> list[Clause]:
+    """ "Paris, France" must be both, and "Italy or France" either."""
+    places = [place for (place,) in db.execute(_DISTINCT)]
+    own = {name: key(name) for place in places for name in place.split(", ")}
+    clauses = []
+    for text in (part for each in wanted for part in each.split(",") if part.strip()):
+        if key(text) == NOWHERE:
+            clauses.append(Clause(sql="place IS NULL", values=[], any_of=[NOWHERE]))
+            continue
+        meant = _meant(text, own) or {n for each in text.split(" or ") for n in _meant(each, own)}
+        if not meant:
+            raise InputError(f"The library has no photos from “{text.strip()}”.")
+        passing = as_list(place for place in places if meant.intersection(place.split(", ")))
+        clauses.append(Clause(sql=f"place {IN_LIST}", values=[passing], any_of=sorted(meant)))
+    return clauses
+
+
+def _meant(text: str, own: dict[str, str]) -> set[str]:
+    sought = key(text)
+    keys = [sought] if sought in own.values() or not own else main_names(sought)
+    return {name for name, each in own.items() if each in keys}
+
+
+def _choices(db: Db) -> list[Choice]:
+    """Those with the most photos first."""
+    counts = Counter[str]()
+    query = "SELECT place, count(*) FROM photos WHERE place IS NOT NULL AND present GROUP BY place"
+    for place, count in db.execute(query):
+        counts.update(dict.fromkeys(reversed(place.split(", ")), count))
+    return [Choice(name, count) for name, count in counts.most_common()]
+
+
+def _indexed(db: Db, ids: Sequence[int]) -> Iterator[tuple[int, str]]:
+    query = f"SELECT id, place FROM photos WHERE id {IN_LIST}"
+    for photo_id, place in db.execute(query, [as_list(ids)]):
+        for name in (place or NOWHERE).split(", "):
+            yield photo_id, name

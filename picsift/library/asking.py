@@ -1,0 +1,129 @@
+"""One box for what, when, where and who: read the query, and then search or list."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from typing import Literal
+
+from picsift.catalogue import Db, word_search
+from picsift.catalogue.facets import EVERYTHING, Filter
+from picsift.catalogue.periods import period
+from picsift.catalogue.selection import Selection, undated_notes
+from picsift.errors import InputError
+from picsift.language.interpreting import Interpretation, interpret
+from picsift.language.known import Condition
+from picsift.library.known_words import known
+from picsift.library.queries import PhotoTerm, Terms, checked, weighted
+from picsift.library.rescuing import Rescuing, unscored
+from picsift.library.results import Results
+from picsift.library.searching import DEFAULT_LIMIT, Hit, Searching
+from picsift.library.storage import Storage
+from picsift.progress import OnProgress, silent
+
+_ANY_PHOTO = "a photo"  # what is sought where a query has only things to avoid
+
+
+@dataclass(frozen=True)
+class Asking:
+    storage: Storage
+    searching: Searching
+
+    def interpret(self, text: str) -> Interpretation:
+        """How `search` reads `text`: its filters, its typos and the words that are left."""
+        with self.storage.catalogue.reading() as db:
+            return interpret(checked(text), known(db))
+
+    def search(
+        self,
+        text: Terms[str] = (),
+        *,
+        like: Terms[PhotoTerm] = (),
+        avoid: Terms[str] = (),
+        unlike: Terms[PhotoTerm] = (),
+        where: Filter = EVERYTHING,
+        matches: bool = False,
+        sort: Literal["fit", "date"] = "fit",
+        limit: int | None = None,
+        offset: int = 0,
+        progress: OnProgress = silent,
+    ) -> Results[Hit]:
+        """The photos that best fit `text` and the photos in `like`, each photo once.
+
+        The first four arguments take one item, a list, or a dict of items and weights. Dates,
+        places, people and labels in `text` become filters, and typos are mended, except in quotes;
+        the notes say so. A search for one text also finds its words.
+
+        With `matches`, only photos that show the text come back, `total` counts them, and there is
+        no default limit. `sort="date"` puts the newest first: of all matches, or else of the page.
+        """
+        if (limit is not None and limit < 1) or offset < 0:
+            raise InputError("The limit must be 1 or more, and the offset 0 or more.")
+        read = [(self.interpret(each), weight) for each, weight in weighted(text) if each.strip()]
+        readings = [reading for reading, _ in read]
+        conditions = [c for each in readings for chip in each.filters for c in chip.conditions]
+        narrowed = _narrowed(where, conditions)
+        like, avoid, unlike = (dict(weighted(terms)) for terms in (like, avoid, unlike))
+        texts = {reading.text: weight for reading, weight in read if reading.text}
+        if read and not (texts or like) and (unlike or any(map(str.strip, avoid))):
+            texts = {_ANY_PHOTO: 1.0}
+        rank = partial(
+            self.searching.rank, like=like, avoid=avoid, unlike=unlike, progress=progress
+        )
+        counts = matches and bool(texts or not read)
+        end = offset + limit if limit else None if matches else offset + DEFAULT_LIMIT
+
+        notes = [note for reading in readings for note in reading.notes]
+        if narrowed is None:
+            return Results([], [*notes, "Those filters leave nothing in common."], 0)
+        if read and not (texts or like):
+            found = self._listed(narrowed, end)
+        else:
+            found = rank(texts, where=narrowed, matches=counts, limit=None if counts else end)
+        hits, total = list(found), found.total
+        if conditions and len(readings) == 1 and not like:
+            rescuing = Rescuing(self.storage, rank, readings[0], where, narrowed)
+            hits, more = rescuing.beside(hits, end, matches=matches)
+            total = None if total is None else total + more
+
+        if sort == "date" and matches:
+            hits = _by_date(hits)
+        page = _by_date(hits[offset:end]) if sort == "date" else hits[offset:end]
+        with self.storage.catalogue.reading() as db:
+            notes += found.notes + undated_notes(db, narrowed)
+            sought = " ".join(reading.mended for reading in readings)
+            return Results(_explained(db, page, sought), notes, total)
+
+    def _listed(self, where: Filter, end: int | None) -> Results[Hit]:
+        """For a query that is only filters: the newest first, with no model and so no score."""
+        with self.storage.catalogue.reading() as db:
+            selection = Selection(db, where)
+            ids = selection.page(by_date=True, limit=end or -1)
+            return Results(unscored(db, where, ids), total=selection.count())
+
+
+def _narrowed(where: Filter, conditions: Sequence[Condition]) -> Filter | None:
+    """None if no photo could pass."""
+    for facet, value in conditions:
+        if facet == "kind" and where.kind and value not in where.values(facet):
+            return None
+        others = () if facet == "kind" else where.values(facet)
+        where = replace(where, **{facet: (*others, value)})  # type: ignore[arg-type]
+    starts, ends = where.values("since"), where.values("until")
+    empty = any(period(start)[0] >= period(end)[1] for start in starts for end in ends)
+    return None if empty and conditions else where
+
+
+def _explained(db: Db, hits: list[Hit], text: str) -> list[Hit]:
+    """Those that were found by their words learn where those stand. Only a page of them need."""
+    found = word_search.wordings(db, text, [hit.photo.id for hit in hits if hit.worded])
+    return [
+        replace(hit, worded=where.source, box=where.box, at=where.at)
+        if (where := found.get(hit.photo.id))
+        else hit
+        for hit in hits
+    ]
+
+
+def _by_date(hits: list[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: hit.photo.taken_at or datetime.min, reverse=True)

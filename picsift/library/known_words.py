@@ -1,0 +1,43 @@
+"""What a library tells the reader of queries about itself."""
+
+from datetime import date
+from functools import cache, partial
+
+from picsift.analysis.concepts import things
+from picsift.catalogue import Db, places, word_search
+from picsift.catalogue.facets import FACETS, Filter
+from picsift.catalogue.selection import Selection
+from picsift.language.folding import key
+from picsift.language.known import Known
+from picsift.places.gazetteer import main_names
+
+
+def known(db: Db) -> Known:
+    """It holds for as long as `db` is open."""
+    towns = places.names(db)
+    # Where a name could be two things, the later wins: people choose the names of their people.
+    names = {key(name): ("place", name) for name in towns}
+    for facet in ("label", "person"):
+        listing = FACETS[facet].choices if facet in FACETS else None
+        values = [choice.value for choice in listing(db)] if listing else []
+        if facet == "person":
+            firsts = [value.split()[0] for value in values]
+            unique = zip(firsts, values, strict=True)
+            names |= {key(first): (facet, v) for first, v in unique if firsts.count(first) == 1}
+        # A label that several sets have is offered as "set: label", and its bare name means any.
+        bare = (value.partition(": ")[2] for value in values if facet == "label")
+        names |= {key(value): (facet, value) for value in (*bare, *values)}
+    names.pop("", None)
+
+    def has_photos(since: date | None, until: date | None) -> bool:
+        return bool(Selection(db, Filter(since=since or "1826", until=until)).page(limit=1))
+
+    return Known(
+        today=date.today(),
+        names=names,
+        things=things(),
+        other_names=main_names if towns else lambda other: (),
+        has_photos=has_photos,
+        has_word=partial(word_search.has_word, db),
+        is_southern=cache(partial(places.is_southern, db)),
+    )

@@ -1,0 +1,138 @@
+"""How photos that have a query's words rank among those that the model sees it in.
+
+The model cannot see a code or a relative's name, so for those the words lead. It can see a dog, so
+there the words only ever come second, and a caption cannot push a true match down.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from picsift.analysis.concepts import things
+from picsift.catalogue import Db, word_search
+from picsift.catalogue.word_search import ALL, OWN
+from picsift.embedder import Embedder
+from picsift.indexer.space import Space
+from picsift.language.folding import key
+from picsift.language.lexicon import JOINING, forms, word_set
+
+_WRITING_PROMPTS = ('a screenshot of text that says "{}"', 'a document with the word "{}"')
+# With one of these, the other words are what it says: "dishwasher receipt".
+_WRITINGS = word_set(
+    "receipt invoice bill screenshot document letter page note ticket sign menu label manual "
+    "form card certificate poster warranty recipe email message text says saying"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sight:
+    """What the model makes of the photos that pass the filter: of all (None), or of some ids.
+
+    `nearest` gives so many of them with their scores, the best first.
+    """
+
+    nearest: Callable[[int, Collection[int] | None], dict[int, float]]
+    showing: Callable[[list[str], Collection[int] | None], set[int]]
+    images: Space
+    embedder: Embedder
+
+    def only_writing(self, text: str, ids: Collection[int]) -> set[int]:
+        """The model reads, so it sees a dog in the word "dog". These are pictures of words."""
+        prompts = [prompt.format(text) for prompt in ("a photo of {}", *_WRITING_PROMPTS)]
+        found, vectors = self.images.vectors([*ids])
+        best = (vectors @ self.embedder.embed_texts(prompts).T).argmax(axis=1)
+        return {photo_id for photo_id, prompt in zip(found, best, strict=True) if prompt}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tiers:
+    """Photos rank by the first of `groups` that holds them, and then by score.
+
+    `counted` are matches for their words, and `worded` owe their place to them.
+    """
+
+    groups: tuple[set[int], ...] = ()
+    counted: frozenset[int] = frozenset()
+    worded: frozenset[int] = frozenset()
+    shown: frozenset[int] | None = None  # the model's matches, if it has been asked
+
+    def best(self, sight: Sight, count: int) -> dict[int, float]:
+        scores: dict[int, float] = {}
+        for group in self.groups:
+            if len(scores) < count and (new := group - scores.keys()):
+                scores |= sight.nearest(count - len(scores), new)
+        if len(scores) < count:
+            scores |= {i: s for i, s in sight.nearest(count, None).items() if i not in scores}
+        return dict(islice(scores.items(), count))
+
+    def matches(self, sight: Sight, texts: list[str]) -> dict[int, float]:
+        shown = sight.showing(texts, None) if self.shown is None else self.shown
+        ids = self.counted.union(shown)
+        scores = sight.nearest(len(ids), ids) if ids else {}
+        tier = {i: at for at, group in reversed([*enumerate(self.groups)]) for i in group & ids}
+        return dict(sorted(scores.items(), key=lambda item: tier.get(item[0], len(self.groups))))
+
+
+class WordHits:
+    """The look-ups for one text, made within one snapshot of the catalogue."""
+
+    def __init__(self, db: Db, text: str) -> None:
+        self._text, self._words = text, word_search.telling(text)
+        words, find = self._words, word_search
+        self._exact = [find.named(db, text), find.with_line(db, text, ["written"])]
+        self._coded = [find.with_code(db, text, each) for each in (["names", "written"], ALL)]
+        self._captioned = find.with_all(db, words, ["written"])
+        self._own, self._any = find.with_all(db, words, OWN), find.with_all(db, words, ALL)
+        several = len(words) > 1 and self._any
+        self._in_order = find.with_phrase(db, text, ALL) if several else self._any
+
+        sought = [word for word in words if not _WRITINGS.intersection(forms(key(word)))]
+        self._is_writing = key(text) not in things() and 0 < len(sought) < len(words)
+        if not self._is_writing:
+            sought = [word for word in words if not _is_seeable(word)]
+        self._rest = " ".join(word for word in words if word not in sought)
+        self._partial = (
+            find.with_all(db, sought, ALL) - self._any if sought and self._rest else set()
+        )
+        lost = len(words) == 1 and not (self._any or self._is_visual)
+        self._misread = find.misread(db, words[0]) if lost else set()
+
+    @cached_property
+    def _is_visual(self) -> bool:
+        return _is_seeable(self._text) or all(map(_is_seeable, self._words))
+
+    def tiers(self, sight: Sight) -> Tiers:
+        partial = sight.showing([self._rest], self._partial) if self._partial else set()
+        trailing = [self._misread]
+        if self._is_visual and self._any:
+            return self._beside_sight(sight, partial)
+        name, caption = self._exact
+        complete = [self._own & self._in_order, self._own, self._in_order, self._any]
+        groups = [name, caption, self._coded[0], *complete, self._coded[1], partial]
+        counted = frozenset().union(*groups)
+        return Tiers(groups=(*groups, *trailing), counted=counted, worded=counted.union(*trailing))
+
+    def _beside_sight(self, sight: Sight, partial: set[int]) -> Tiers:
+        in_text = self._any - self._own
+        # A sign is asked for by what it says. A dog is not.
+        writing = (
+            sight.only_writing(self._text, in_text) if in_text and not self._is_writing else set()
+        )
+        shown = sight.showing([self._text], None) - writing
+        # About as many true photos fall short of a match as pass.
+        likely = set(sight.nearest(2 * len(shown), None)) - writing if writing and shown else set()
+        meant = partial | (self._any if self._is_writing else set())
+        groups = (*self._exact, meant, shown & self._own, shown, self._own, in_text - writing)
+        counted = self._captioned.union(meant, *self._exact)
+        return Tiers(
+            groups=(*groups, likely, writing),
+            counted=frozenset(counted),
+            shown=frozenset(shown),
+            worded=frozenset(meant | self._any - shown),
+        )
+
+
+def _is_seeable(text: str) -> bool:
+    *start, last = key(text).split() or [""]
+    return last in JOINING or any(" ".join([*start, form]) in things() for form in forms(last))

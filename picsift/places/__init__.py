@@ -1,0 +1,1 @@
+"""Coordinates become the names of a town, a region and a country, from GeoNames, offline."""

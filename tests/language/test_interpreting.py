@@ -1,0 +1,169 @@
+from dataclasses import replace
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks import readings
+from picsift.language.folding import key, name_parts, tokens
+from picsift.language.interpreting import interpret
+
+KNOWN = readings.known()
+
+
+def read(query, **changes):
+    found = interpret(query, replace(KNOWN, **changes))
+    return found.text, *sorted(readings.filters_of(found))
+
+
+def test_the_written_queries_are_read_rightly():
+    assert readings.misread() == (150, [])
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("show me photos with a zebra.", ("zebra",)),
+        ("pictures of dogs", ("", "label=dog")),
+        ("zebras", ("zebra",)),
+        ("two zebras", ("two zebras",)),
+        ("glasses", ("glasses",)),
+        ("man taking photos", ("man taking photos",)),
+        ("photo", ("photo",)),
+        ("show me all my photos", ("",)),
+        ("beach photos from 2019", ("beach", "2019-01-01..2019-12-31")),
+        ("Strand Juni 2016", ("Strand", "2016-06-01..2016-06-30")),
+        ("Nov to Feb 2020", ("", "2019-11-01..2020-02-29")),
+        ("last weekend", ("", "2026-10-10..2026-10-11")),
+        ("03.04.2020", ("", "2020-04-03..2020-04-03")),
+        ("03/04/2020", ("03/04/2020",)),
+        ("30 February 2020", ("30 February 2020",)),
+        ("after 2020 before 2010", ("after 2020 before 2010",)),
+        ("protest march 2019", ("protest march", "2019-01-01..2019-12-31")),
+        ("Italy and France", ("", "place=Italy or France")),
+        ("Anna or Grandad", ("Anna or Grandad",)),
+        ("Anna's car", ("Anna's car",)),
+        ("beach without Anna", ("beach without Anna",)),
+        ("blue handbags", ("", "label=Blue", "label=Handbags")),
+        ("Dog on a leash", ("Dog on a leash",)),
+        ("A man in a truck dated 1917", ("A man in a truck dated 1917",)),
+    ],
+)
+def test_further_readings(query, expected):
+    assert read(query) == expected
+
+
+def test_summer_follows_the_librarys_hemisphere():
+    assert read("last summer", is_southern=lambda: True) == ("", "2025-12-01..2026-02-28")
+    assert read("last summer", today=date(2026, 7, 1)) == ("", "2025-06-01..2025-08-31")
+
+
+def test_a_chip_turns_back_into_the_words_that_were_typed():
+    first, second = interpret("trams in Wien before 2018", KNOWN).filters
+    assert (first.title, second.title) == ("Vienna", "2017 or earlier")
+    assert read(first.plain) == ("trams in Wien", "..2017-12-31")
+    assert read(interpret(first.plain, KNOWN).filters[0].plain) == ("trams in Wien before 2018",)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("giraffee", "giraffe"), ("teddy baer", "teddy bear"), ("Umbrela", "umbrella")],
+)
+def test_a_typo_is_mended_and_can_be_had_back(typed, meant):
+    found = interpret(typed, KNOWN)
+    assert found.text == meant
+    assert interpret(found.typos[0].plain, KNOWN).text == typed
+
+
+def test_a_mistyped_place_is_the_librarys_own():
+    assert read("trams in lisbn") == ("tram", "place=Lisbon")
+
+
+@pytest.mark.parametrize(
+    "query", ["ein hund am strand", "gato", "with Zebar", "ZEBAR", "zebar7", "priya", "kayaker"]
+)
+def test_names_codes_and_other_languages_are_not_corrected(query):
+    assert interpret(query, KNOWN).typos == ()
+
+
+def test_a_word_that_the_library_has_is_not_corrected():
+    assert read("zebar") == ("zebra",)
+    assert read("zebar", has_word=lambda word: word == "zebar") == ("zebar",)
+
+
+PIECES = st.sampled_from(
+    [
+        "2019",
+        "0",
+        "00s",
+        "9999",
+        "last",
+        "this",
+        "may",
+        "June",
+        "31",
+        "ago",
+        "999",
+        "years",
+        "to",
+        "-",
+        "and",
+        '"',
+        "(",
+        ",",
+        "Anna",
+        "in",
+        "Nice",
+        "photos",
+        "videos",
+        "of",
+        "İ",
+        "ſept",
+        "Kyoto",
+        "weekend",
+        "christmas",
+        "eve",
+        "\x00",
+        "2019-13",
+        "'s",
+        "a",
+        "dgo",
+    ]
+)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(PIECES, max_size=6).map(" ".join))
+def test_any_text_can_be_read_and_each_chip_undone(query):
+    found = interpret(query, KNOWN)
+    for chip in found.filters:
+        assert chip.typed in found.mended
+        assert chip.plain.replace('"', "") == found.mended.replace('"', "")
+
+
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [
+        ("Łódź", "Lodz"),
+        ("Tromsø", "tromso"),
+        ("Đà Nẵng", "Da Nang"),
+        ("Gießen", "GIESSEN"),
+        ("İstanbul", "istanbul"),
+        ("Андреи\u0306", "Андрей"),
+        ("\u110c\u1166\u110c\u116e", "제주"),
+        ("ＡＢ－１２３", "ab123"),
+        ("Anna’s", "anna"),
+    ],
+)
+def test_spellings_that_people_call_the_same_agree(written, typed):
+    assert key(written) == key(typed)
+
+
+def test_the_marks_of_other_scripts_are_kept():
+    assert key("パン") != key("ハン")
+    assert tokens("दिल्ली") == ["दिल्ली"]
+
+
+def test_a_name_has_parts():
+    assert name_parts("SummerFete P1040321 0042") == ["summer", "fete", "0321", "42"]
