@@ -23,7 +23,13 @@ WITH RECURSIVE each (place) AS (
 
 def of_place(title: str, help: str) -> Facet:
     return Facet(
-        title=title, help=help, metavar="NAME", clauses=_clauses, choices=_choices, indexed=_indexed
+        title=title,
+        help=help,
+        chip="In {}",
+        metavar="NAME",
+        clauses=_clauses,
+        choices=_choices,
+        indexed=_indexed,
     )
 
 

@@ -12,6 +12,7 @@ from picsift.catalogue.paths import AnyPath
 from picsift.errors import disk_errors
 from picsift.library.adding import Adding
 from picsift.library.albums import Albums
+from picsift.library.asking import Asking
 from picsift.library.browsing import Browsing
 from picsift.library.cluster_names import ClusterNames
 from picsift.library.clustering import Clustering
@@ -90,7 +91,7 @@ class Library:
         job(Forgetting(storage))
         job(Dropping(storage))
         job(Switching(storage, models, adding, sets))
-        job(Searching(storage, models, vectors))
+        job(Asking(storage, job(Searching(storage, models, vectors))))
         job(Albums(storage))
         job(Teaching(storage, models, adding, sets))
         job(Recognising(models, vectors, labelling, enrolling))
@@ -139,7 +140,8 @@ class Library:
     preview = _offered(Viewing.preview)
     vectors = _offered(PhotoVectors.vectors)
 
-    search = _offered(Searching.search)
+    search = _offered(Asking.search)
+    interpret = _offered(Asking.interpret)
     warm = _offered(Searching.warm)
 
     saved_searches = _offered(Albums.saved_searches)
