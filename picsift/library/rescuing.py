@@ -32,15 +32,34 @@ class Rescuing:
                 for ids in self._by_words(db)
             )
         taken = {hit.photo.id for hit in named + worded}
-        # A place's name alone may as well be a thing to look for, so the nearest photos follow.
-        nearest = not matches and [chip.typed for chip in self.reading.filters] == [
-            self.reading.mended
-        ]
-        placeless = [hit for hit in self._placeless(end, nearest) if hit.photo.id not in taken]
-        more = len(taken) + (0 if nearest else len(placeless))
+        nearest = not matches and self._is_bare
+        others = self._nearest(end) if nearest else self._looking_like_the_place()
+        others = [hit for hit in others if hit.photo.id not in taken]
+        more = len(taken) + (0 if nearest else len(others))
         if not self.reading.text:
-            return [*named, *hits, *worded, *placeless], more
-        return [*named, *worded, *merge(hits, placeless, key=lambda hit: -hit.score)], more
+            return [*named, *hits, *worded, *others], more
+        return [*named, *worded, *merge(hits, others, key=lambda hit: -hit.score)], more
+
+    @property
+    def _is_bare(self) -> bool:
+        """The name of a place or a label, and no more, may as well be a thing to look for."""
+        chip = self.reading.filters[0]
+        return chip.typed == self.reading.mended and chip.conditions[0][0] in ("place", "label")
+
+    def _nearest(self, end: int | None) -> list[Hit]:
+        where = self._unplaced() if self.narrowed.place != self.given.place else self.given
+        hits = self.rank(self.reading.mended, where=where, limit=end) if where else []
+        with self.storage.catalogue.reading() as db:
+            listed = Selection(db, self.narrowed).among([hit.photo.id for hit in hits])
+        return [hit for hit in hits if hit.photo.id not in listed]
+
+    def _unplaced(self) -> Filter | None:
+        """The photos that could be from the place that was read, for all that is known."""
+        if self.given.place or not self.narrowed.place:
+            return None
+        unplaced = replace(self.narrowed, place=NOWHERE)
+        with self.storage.catalogue.reading() as db:
+            return unplaced if Selection(db, unplaced).page(limit=1) else None
 
     def _by_words(self, db: Db) -> list[set[int]]:
         """Those outside the filter whose name is the query, and those that have all its words."""
@@ -52,17 +71,11 @@ class Rescuing:
         given, narrowed = Selection(db, self.given), Selection(db, self.narrowed)
         return [given.among(ids) - narrowed.among(ids) for ids in (named, worded)]
 
-    def _placeless(self, end: int | None, nearest: bool) -> list[Hit]:
-        """Those with no place of their own that look like it, as the Eiffel Tower does Paris."""
-        places = self.narrowed.values("place")
-        if not places or self.given.place:
+    def _looking_like_the_place(self) -> list[Hit]:
+        """As the Eiffel Tower does Paris."""
+        if not (unplaced := self._unplaced()):
             return []
-        unplaced = replace(self.narrowed, place=NOWHERE)
-        with self.storage.catalogue.reading() as db:
-            if not Selection(db, unplaced).page(limit=1):
-                return []
-        if nearest:
-            return self.rank(places, where=unplaced, limit=end)
+        places = self.narrowed.values("place")
         showing = self.rank([*places, self.reading.text], where=unplaced, matches=True)
         if not (showing and self.reading.text):
             return showing

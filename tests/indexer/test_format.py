@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from picsift import Filter, Label, Library
-from picsift.catalogue import Catalogue, stored_vectors, words
+from picsift.catalogue import Catalogue, stored_vectors, word_search
 from picsift.embedder import Embedder
 from picsift.library import Search
 
@@ -67,8 +67,8 @@ def test_vectors_and_words_are_there(stored):
     ):
         _, [vector] = stored_vectors.of_photos(db, [1], "89b46ab0849687cfbd0a47bb5132a91b", 64)
         assert vector[:3] == pytest.approx([0.0428772, 0.0516052, -0.2878418], abs=1e-6)
-        assert words.find(db, "harbour").captioned == {1}
-        assert words.find(db, "AB-1234").codes == {stored.photos()[1].id}
+        assert word_search.with_all(db, ["harbour"], ["written"]) == {1}
+        assert word_search.with_code(db, "AB-1234", word_search.ALL) == {stored.photos()[1].id}
 
 
 def test_the_default_models_fingerprint_still_names_its_stored_vectors():
