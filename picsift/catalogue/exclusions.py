@@ -1,4 +1,4 @@
-"""What a scan passes over: system litter, the user's globs and forgotten paths."""
+"""What a scan passes over: litter, previews, the user's globs and forgotten paths."""
 
 import os
 import re
@@ -12,6 +12,15 @@ _LITTER = frozenset(
     {"@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot", "__macosx"}
     | {"$recycle.bin", "system volume information", "lost+found"}
 )
+# A photo manager's own package. All but its originals are previews, crops of faces and databases.
+_PACKAGE = r"\.(?:photoslibrary|photolibrary|migratedphotolibrary|aplibrary)[/\\]"
+_IN_PACKAGE = re.compile(_PACKAGE, re.I)
+_DERIVED = re.compile(rf"{_PACKAGE}(?!(?:originals|masters)(?:[/\\]|\Z))", re.I)
+
+
+def is_managed(path: str | os.PathLike[str]) -> bool:
+    """Inside an Apple Photos library, where nothing may be written, moved or removed."""
+    return bool(_IN_PACKAGE.search(os.path.realpath(path) + os.sep))
 
 
 def is_hidden(name: str) -> bool:
@@ -49,7 +58,7 @@ class Exclusions:
                 path[len(prefix) - 1 :].replace(os.sep, "/")
             ):
                 return True
-        return path in self._forgotten
+        return path in self._forgotten or ("library" in path and bool(_DERIVED.search(path)))
 
     def reaches(self, folder: str, path: str) -> bool:
         """Whether a scan of `folder` would get as far as `path`."""

@@ -18,6 +18,7 @@ from picsift.library import IndexReport, Library
 @click.option("--reset-exclusions", is_flag=True, help="Take in what was excluded or forgotten.")
 @click.option("--quick", is_flag=True, help="Stop once all is searchable, before the later passes.")
 @click.option("--reread", is_flag=True, help="Read even the files that seem unchanged.")
+@click.option("--download", is_flag=True, help="Fetch the files that are kept in the cloud.")
 @click.option("--ray", metavar="ADDRESS", help="Decode and embed on this Ray cluster.")
 @with_library
 def index(library: Library, folders: tuple[str, ...], as_json: bool, **options: Any) -> None:
@@ -53,5 +54,7 @@ def print_report(report: IndexReport, *, as_json: bool) -> None:
     )
     if report.videos:
         line(f"Passed over {counted(report.videos, 'video')}.")
+    if report.in_cloud:
+        line(f"Left {counted(report.in_cloud, 'file')} in the cloud; --download fetches them.")
     if report.excluded:
         line(f"Passed over {counted(report.excluded, 'excluded or forgotten path')}.")

@@ -25,7 +25,10 @@ from picsift.progress import OnProgress
 
 @dataclass(frozen=True)
 class IndexReport:
-    """Counts of files. `excluded` counts a folder that was passed over as one."""
+    """Counts of files. `excluded` counts a folder that was passed over as one.
+
+    Those `in_cloud` were not downloaded.
+    """
 
     added: int
     moved: int
@@ -34,6 +37,7 @@ class IndexReport:
     skipped: list[Skipped]
     videos: int
     excluded: int
+    in_cloud: int
     notes: list[str]
 
 
@@ -53,12 +57,12 @@ class Indexing:
     embedding: str
     progress: OnProgress
 
-    def run(self, paths: Sequence[str]) -> IndexReport:
+    def run(self, paths: Sequence[str], *, download: bool) -> IndexReport:
         self.runner.register(self.first)
         reach, fates = self.recorder.reach, self.recorder.fates
         inner = [f for f in reach.followed if any(is_within(f, path) for path in paths)]
         starts = sorted({*filter(reach.covers, paths), *inner})
-        found = scan(starts, reach.exclusions, self.progress)
+        found = scan(starts, reach.exclusions, self.progress, download=download)
         unread, absent = self._compare(starts, found)
 
         # The reach is read anew with each commit, so a folder forgotten meanwhile drops out.
@@ -85,6 +89,7 @@ class Indexing:
             skipped=sorted(found.skipped + skipped, key=lambda each: each.path),
             videos=found.videos,
             excluded=found.excluded + fates["excluded"],
+            in_cloud=len(found.in_cloud),
             notes=notes,
         )
 
@@ -107,6 +112,8 @@ class Indexing:
                 unread.append(path)
             elif seen.missing:
                 back.append(path)
+        for path in found.in_cloud:  # a photo that was read before it went there stays searchable
+            known.pop(path, None)
         absent = {path for path in known if any(exclusions.reaches(s, path) for s in starts)}
         if known or back:
             with self.catalogue.writing() as db:

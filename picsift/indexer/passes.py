@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 
 from picsift.catalogue import Catalogue, due, files, photos
 from picsift.extractors.protocol import Extractor
 from picsift.indexer.pipeline import Pipeline
+from picsift.indexer.placeholders import is_here
 from picsift.indexer.recording import Recorder
 from picsift.indexer.scan import Skipped
 from picsift.indexer.visits import Plan, Visit
@@ -148,6 +148,6 @@ class Runner:
             there = {
                 file.photo_id: Visit(path, file.stamp, digests[file.photo_id])
                 for path, file in seen.items()
-                if not file.missing and Path(path).is_file()
+                if not file.missing and is_here(path)
             }
             yield from (there[photo_id] for photo_id in block if photo_id in there)

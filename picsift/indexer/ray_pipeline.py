@@ -124,6 +124,7 @@ def _result(ray: Any, task: Any) -> list[Outcome]:
 
 def _examine(batch: list[_Parcel]) -> list[Visit]:
     """On a worker."""
+    os.environ["PICSIFT_DEVICE"] = "cpu"  # one worker a core would not fit on a node's GPU
     done = []
     with tempfile.TemporaryDirectory() as folder, _WORKERS_DECODERS.lent() as decoder:
         for visit, extractors, data in batch:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from picsift.catalogue.exclusions import Exclusions, is_hidden
 from picsift.catalogue.files import Stamp, stamp_of
+from picsift.indexer.placeholders import is_placeholder, stands_for
 from picsift.photos import kind_of
 from picsift.progress import OnProgress, Progress, silent
 from picsift.tables import is_caption_table
@@ -28,6 +29,10 @@ class Skipped:
 
 @dataclass
 class Scan:
+    """Files `in_cloud` are not on this computer, and are left there unless `download`."""
+
+    download: bool = False
+    in_cloud: set[str] = field(default_factory=set)
     photos: dict[str, Stamp] = field(default_factory=dict)
     tables: dict[str, Stamp] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
@@ -40,15 +45,22 @@ class Scan:
             self.videos += 1
         elif kind == "photo" or is_caption_table(name):
             status = entry.stat()
-            # Opening a pipe or a device would block.
-            if stat.S_ISREG(status.st_mode):
+            if is_placeholder(status) and not self.download:
+                self.in_cloud.add(path)
+            elif stat.S_ISREG(status.st_mode):  # opening a pipe or a device would block
                 found = self.photos if kind == "photo" else self.tables
                 found[path] = stamp_of(status)
 
 
-def scan(starts: Iterable[str], exclusions: Exclusions, progress: OnProgress = silent) -> Scan:
+def scan(
+    starts: Iterable[str],
+    exclusions: Exclusions,
+    progress: OnProgress = silent,
+    *,
+    download: bool = False,
+) -> Scan:
     """Each of `starts` is a folder or a file. One that does not exist adds nothing."""
-    found = Scan()
+    found = Scan(download)
     visited: set[tuple[int, int]] = set()
     pending = deque(starts)
     while pending:
@@ -74,6 +86,8 @@ def _list(folder: str, exclusions: Exclusions, found: Scan, pending: deque[str])
         for entry in entries:
             name, path = entry.name, entry.path
             if is_hidden(name):
+                if (real := stands_for(name)) and kind_of(real) != "other":
+                    found.in_cloud.add(os.path.join(folder, real))
                 continue
             if path in exclusions:
                 found.excluded += 1

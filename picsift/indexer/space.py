@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 
 from picsift.catalogue import Catalogue, Db, stored_vectors
@@ -10,7 +11,7 @@ from picsift.catalogue.database import setting
 from picsift.catalogue.selection import Conditions
 from picsift.catalogue.stored_vectors import Parts
 from picsift.embedder.head import Projection
-from picsift.errors import disk_errors
+from picsift.errors import LibraryError, disk_errors
 from picsift.indexer.qdrant import slots
 from picsift.indexer.qdrant.protocol import VectorIndex
 from picsift.indexer.qdrant.replica import Replica
@@ -118,6 +119,18 @@ class Spaces:
         for folder in self._folder.glob("*") if purged else ():
             slots.discard(folder, born_before=purged)
 
+    def remove_from_server(self, ids: Sequence[int]) -> None:
+        """If it is out of reach, the next replay of each space does this."""
+        if self.server and ids:
+            from picsift.indexer.qdrant.server import connect, remove_everywhere
+
+            with suppress(LibraryError), closing(connect(self.server)) as client:
+                remove_everywhere(client, self._prefix(), ids)
+
+    def _prefix(self) -> str:
+        with self._catalogue.reading() as db:
+            return f"picsift-{setting(db, 'id')}-"
+
     def _index(self, space: Space) -> VectorIndex:
         if self.server is None:
             from picsift.indexer.qdrant.embedded import EmbeddedIndex
@@ -125,9 +138,7 @@ class Spaces:
             return EmbeddedIndex(self._folder / space.name, space.width, parts=space.has_parts)
         from picsift.indexer.qdrant.server import ServerIndex, connect
 
-        with self._catalogue.reading() as db:
-            collection = f"picsift-{setting(db, 'id')}-{space.name}"
-        lock = self._folder.with_name("server.lock")
+        collection, lock = self._prefix() + space.name, self._folder.with_name("server.lock")
         return ServerIndex(
             connect(self.server), collection, space.width, lock, parts=space.has_parts
         )

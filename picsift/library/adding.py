@@ -21,6 +21,16 @@ from picsift.progress import OnProgress, silent
 
 
 @dataclass(frozen=True)
+class _Order:
+    """How to do one run. `named` are the paths that the user asked for by name."""
+
+    progress: OnProgress
+    named: Sequence[str] = ()
+    ray: str | None = None
+    download: bool = False
+
+
+@dataclass(frozen=True)
 class Adding:
     """`label_new` applies the saved sets to photos that they have not seen."""
 
@@ -37,6 +47,7 @@ class Adding:
         reset_exclusions: bool = False,
         quick: bool = False,
         reread: bool = False,
+        download: bool = False,
         ray: str | None = None,
         progress: OnProgress = silent,
     ) -> IndexReport:
@@ -44,8 +55,8 @@ class Adding:
 
         Photos stay where they are. The `exclude` globs hold for later scans too, as does `forget`,
         until `reset_exclusions`. `quick` stops once all is searchable, and leaves the later passes
-        to `catch_up`. `reread` reads even the files that seem unchanged. `ray` is the address of a
-        Ray cluster to run the extractors on.
+        to `catch_up`. `reread` reads even the files that seem unchanged, and `download` those
+        that are kept in the cloud. `ray` is the address of a Ray cluster to run the extractors on.
         """
         targets = self._targets(paths)
         globs = [exclude] if isinstance(exclude, str) else list(exclude)
@@ -56,9 +67,10 @@ class Adding:
                     folders.follow(db, path, globs, reset=reset_exclusions)
                 if reread:
                     files.doubt(db, {seen.photo_id for seen in files.below(db, path).values()})
-        report = self._rescan(targets, targets, ray, progress)
+        order = _Order(progress, targets, ray, download)
+        report = self._rescan(targets, order)
         if not quick:
-            later = self._catch_up(None if paths is None else targets, ray, progress)
+            later = self._catch_up(None if paths is None else targets, order)
             report.notes.extend(note for note in later if note not in report.notes)
         return report
 
@@ -66,18 +78,18 @@ class Adding:
         self, paths: AnyPath | Iterable[AnyPath], *, progress: OnProgress = silent
     ) -> IndexReport:
         """A quick `index` of those of `paths` that the library follows. It adds no folder."""
-        return self._rescan([canonical(path) for path in listed(paths)], (), None, progress)
+        return self._rescan([canonical(path) for path in listed(paths)], _Order(progress))
 
     def catch_up(self, *, progress: OnProgress = silent) -> list[str]:
         """Run all that is due, such as the later passes, without scanning. Returns notes."""
-        return self._catch_up(None, None, progress)
+        return self._catch_up(None, _Order(progress))
 
     def adopt(self, model: AnyPath, progress: OnProgress) -> tuple[Embedder, IndexReport]:
         """Embed what `model` has not seen, and make it the library's."""
         embedder = Embedder(
             self.models.opening(os.fspath(model)), exact=self.models.exact, progress=progress
         )
-        report = self._first_pass(embedder, self._followed(), (), None, progress)
+        report = self._first_pass(embedder, self._followed(), _Order(progress))
         self.models.adopt(embedder)
         # Other processes have gone on adding photos with the old model until now.
         with self.storage.catalogue.reading() as db:
@@ -85,7 +97,7 @@ class Adding:
             late = due.photos(db, name, lacking=embedder.info.image_fingerprint)
             paths = [path for path, seen in files.showing(db, late).items() if not seen.missing]
         if paths:
-            added = self._first_pass(embedder, paths, (), None, progress).added
+            added = self._first_pass(embedder, paths, _Order(progress)).added
             report = replace(report, added=report.added + added)
         return embedder, report
 
@@ -105,27 +117,18 @@ class Adding:
             raise InputError("Name a folder to index.")
         return targets
 
-    def _rescan(
-        self, paths: Sequence[str], named: Sequence[str], ray: str | None, progress: OnProgress
-    ) -> IndexReport:
-        embedder = self.models.embedder(progress)
-        report = self._first_pass(embedder, paths, named, ray, progress)
-        while embedder is not (embedder := self.models.embedder(progress)):
-            self._first_pass(embedder, paths, named, ray, progress)  # it was switched meanwhile
+    def _rescan(self, paths: Sequence[str], order: _Order) -> IndexReport:
+        embedder = self.models.embedder(order.progress)
+        report = self._first_pass(embedder, paths, order)
+        while embedder is not (embedder := self.models.embedder(order.progress)):
+            self._first_pass(embedder, paths, order)  # it was switched meanwhile
         return report
 
     @disk_errors()
-    def _first_pass(
-        self,
-        embedder: Embedder,
-        paths: Sequence[str],
-        named: Sequence[str],
-        ray: str | None,
-        progress: OnProgress,
-    ) -> IndexReport:
+    def _first_pass(self, embedder: Embedder, paths: Sequence[str], order: _Order) -> IndexReport:
         with self.storage.catalogue.writing() as db:
             models.remember(db, embedder.info, adopt=False)
-        recorder, runner = self._runner(embedder, named, ray, progress)
+        recorder, runner = self._runner(embedder, order)
         first = self.passes.first(embedder)
         report = Indexing(
             catalogue=self.storage.catalogue,
@@ -135,40 +138,36 @@ class Adding:
             first=first,
             space=embedder.info.image_fingerprint,
             embedding=first.steps[-1].extractor.name,
-            progress=progress,
-        ).run(paths)
-        self.label_new(embedder, progress)
+            progress=order.progress,
+        ).run(paths, download=order.download)
+        self.label_new(embedder, order.progress)
         changed = report.added or report.moved or report.missing
         if changed or self.storage.spaces.server or embedder.head:
-            report.notes.extend(self._replay(embedder, progress))
+            report.notes.extend(self._replay(embedder, order.progress))
         report.notes.extend(embedder.notes)
         return report
 
     @disk_errors()
-    def _catch_up(
-        self, below: Sequence[str] | None, ray: str | None, progress: OnProgress
-    ) -> list[str]:
-        embedder, notes = self.models.embedder(progress), list[str]()
-        recorder, runner = self._runner(embedder, (), ray, progress)
+    def _catch_up(self, below: Sequence[str] | None, order: _Order) -> list[str]:
+        embedder, notes = self.models.embedder(order.progress), list[str]()
+        recorder, runner = self._runner(embedder, order)
         first = replace(self.passes.first(embedder), title="Bringing photos up to date")
         for work in (first, *self.passes.later(embedder)):
             skipped = runner.catch_up(work, below)
             notes += [f"{work.title}: passed over {e.path}: {e.reason}" for e in skipped]
         if recorder.fates["read again"]:
-            self.label_new(embedder, progress)
-            notes += self._replay(embedder, progress)
+            self.label_new(embedder, order.progress)
+            notes += self._replay(embedder, order.progress)
         return notes
 
-    def _runner(
-        self, embedder: Embedder, named: Sequence[str], ray: str | None, progress: OnProgress
-    ) -> tuple[Recorder, Runner]:
+    def _runner(self, embedder: Embedder, order: _Order) -> tuple[Recorder, Runner]:
         storage = self.storage
         space = embedder.info.image_fingerprint
-        recorder = Recorder(storage.catalogue, storage.thumbnails, space, named)
+        recorder = Recorder(storage.catalogue, storage.thumbnails, space, order.named)
         pipeline: Pipeline = partial(visit_here, storage.decoders)
-        if ray is not None:
-            pipeline = partial(visit_on_ray, ray, storage.decoders)
-        return recorder, Runner(storage.catalogue, recorder, pipeline, progress)
+        if order.ray is not None:
+            pipeline = partial(visit_on_ray, order.ray, storage.decoders)
+        return recorder, Runner(storage.catalogue, recorder, pipeline, order.progress)
 
     def _replay(self, embedder: Embedder, progress: OnProgress) -> list[str]:
         """Now, so that the next search need not wait."""

@@ -36,6 +36,9 @@ class Forgetting:
                     digests += photos.remove_last_seen(db, form)
             digests += photos.remove_untraced(db)
             history.note_purge(db)
+            touched = history.changed_since(db, history.last_purge(db) - 1)
+            gone = {*touched} - photos.digests(db, touched).keys()
+        self.storage.spaces.remove_from_server(sorted(gone))
         for digest in digests:
             self.storage.thumbnails.remove(digest)
         return count

@@ -1,7 +1,9 @@
 """The server adapter's behaviour under faults, against a stand-in on loopback and local mode."""
 
+import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 from qdrant_client import QdrantClient
@@ -22,18 +24,34 @@ def quick_retries(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("statuses", "message"),
-    [([503, 503, 200], None), ([503, 503, 503], "503"), ([401], "QDRANT_API_KEY")],
+    ("statuses", "message", "pauses"),
+    [
+        ([503, 408, 200], None, [0, 0]),
+        ([429, 200], None, [0]),
+        ([(429, "7"), (503, "2"), 200], None, [7, 2]),
+        ([(429, "Fri, 31 Dec 2027 23:59:59 GMT"), 200], None, [0]),
+        ([(429, "3600")], "overloaded", []),
+        ([503, 503, 503], "503", [0, 0]),
+        ([400], "400 Bad Request: Wrong input", []),
+        ([401], "QDRANT_API_KEY", []),
+    ],
 )
-def test_retries_are_bounded_and_the_key_is_sent_but_never_shown(tmp_path, statuses, message):
-    keys = []
+def test_retries_are_bounded_and_the_key_is_sent_but_never_shown(
+    tmp_path, monkeypatch, statuses, message, pauses
+):
+    keys, slept = [], []
+    monkeypatch.setattr(server, "time", SimpleNamespace(sleep=slept.append))
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             keys.append(self.headers["api-key"])
-            self.send_response(statuses[len(keys) - 1])
+            status = statuses[len(keys) - 1]
+            self.send_response(status if isinstance(status, int) else status[0])
+            if not isinstance(status, int):
+                self.send_header("Retry-After", status[1])
             self.end_headers()
-            self.wfile.write(b'{"result": {"exists": false}, "status": "ok", "time": 0}')
+            said = "ok" if status == 200 else {"error": f"Wrong input, with {KEY}"}
+            self.wfile.write(json.dumps({"result": {"exists": False}, "status": said}).encode())
 
     with HTTPServer(("127.0.0.1", 0), Handler) as stand_in:
         threading.Thread(target=stand_in.serve_forever, args=(0.01,), daemon=True).start()
@@ -46,7 +64,23 @@ def test_retries_are_bounded_and_the_key_is_sent_but_never_shown(tmp_path, statu
                 index.cursor()
             assert KEY not in str(raised.value)
         stand_in.shutdown()
-    assert keys == [KEY] * len(statuses)
+    assert (keys, slept) == ([KEY] * len(statuses), pauses)
+
+
+@pytest.mark.parametrize(
+    ("url", "port"),
+    [("https://localhost", 443), ("https://localhost:6333", 6333), ("http://localhost", 6333)],
+)
+def test_https_without_a_port_means_443(url, port):
+    assert server.connect(url)._client.rest_uri.endswith(f"localhost:{port}")
+
+
+def test_an_old_server_is_named_before_anything_is_made(tmp_path, monkeypatch):
+    client = QdrantClient(":memory:")
+    monkeypatch.setattr(client, "info", lambda: SimpleNamespace(version="1.9.4"))
+    with pytest.raises(LibraryError, match=r"1\.9\.4.*needs 1\.19"):
+        server.ServerIndex(client, "c", 4, tmp_path / "lock").reset(1)
+    assert not client.get_collections().collections
 
 
 def test_a_bad_url_is_refused():
@@ -88,10 +122,13 @@ def test_moving_to_a_server_embeds_nothing_and_an_outage_is_caught_up(
             remote.search("cat")
         flaky.down = False
         assert len(remote.search("cat")) == 5
+        remote.forget(folder / "p0.jpg")
+        assert {flaky.count(each.name).count for each in flaky.get_collections().collections} == {4}
+        collections = len(flaky.get_collections().collections)
 
     with Library(tmp_path / "second", model=tiny_model, qdrant="http://127.0.0.1") as second:
         second.index(folder / "new.jpg")
         assert len(second.search("cat")) == 1
-    assert len(flaky.get_collections().collections) == 2
+    assert len(flaky.get_collections().collections) == 2 * collections
     stored = (path for path in library.folder.glob("catalogue*") if path.is_file())
     assert not any(KEY.encode() in path.read_bytes() for path in stored)

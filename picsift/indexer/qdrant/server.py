@@ -1,17 +1,21 @@
 """A Qdrant server or cluster, through `qdrant-client`."""
 
+import json
+import math
 import os
+import re
 import time
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
 from filelock import FileLock
 from qdrant_client import QdrantClient, models
-from qdrant_client.common.client_exceptions import ResourceExhaustedResponse
+from qdrant_client.common.client_exceptions import QdrantException, ResourceExhaustedResponse
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
 from picsift.catalogue.selection import Conditions
@@ -20,6 +24,8 @@ from picsift.indexer.qdrant.protocol import FIELDS, VECTOR, Point
 from picsift.vectors import Vectors
 
 RETRY_PAUSES = (0.25, 1.0, 3.0)
+LONGEST_PAUSE = 30.0  # a server that asks for more is not waited for
+LEAST_VERSION = (1, 19)  # for the memory tiers that a collection is made with
 _Result = TypeVar("_Result")
 
 
@@ -36,7 +42,11 @@ def connect(url: str) -> QdrantClient:
     with warnings.catch_warnings():
         if parts.hostname in ("localhost", "127.0.0.1", "::1"):
             warnings.filterwarnings("ignore", "Api key is used with an insecure connection")
-        return QdrantClient(url=url, api_key=key or None, timeout=60, check_compatibility=False)
+        # Without a port in the URL, the client would take 6333 even behind a proxy.
+        port = 443 if parts.scheme == "https" else 6333
+        return QdrantClient(
+            url=url, port=port, api_key=key or None, timeout=60, check_compatibility=False
+        )
 
 
 class ServerIndex:
@@ -57,6 +67,10 @@ class ServerIndex:
         return (metadata or {}).get("cursor")
 
     def reset(self, version: int) -> None:
+        found = _retried(self._client.info).version
+        if tuple(map(int, re.findall(r"\d+", found)[:2])) < LEAST_VERSION:
+            least = ".".join(map(str, LEAST_VERSION))
+            raise LibraryError(f"The Qdrant server is version {found}; picsift needs {least}.")
         _retried(self._recreate)
 
     def _recreate(self) -> None:
@@ -126,6 +140,14 @@ class ServerIndex:
         self._client.close()
 
 
+def remove_everywhere(client: QdrantClient, prefix: str, ids: Sequence[int]) -> None:
+    """From all of a library's collections, as those of other models may never be replayed again."""
+    selector = models.PointIdsList(points=list(ids))
+    for each in _retried(client.get_collections).collections:
+        if each.name.startswith(prefix):
+            _retried(partial(client.delete, each.name, selector, wait=True))
+
+
 def _count_in(variable: str) -> int | None:
     """None leaves the choice to the server."""
     text = os.environ.get(variable, "").strip()
@@ -136,21 +158,37 @@ def _count_in(variable: str) -> int | None:
 
 def _retried(call: Callable[[], _Result]) -> _Result:
     """Every call here can be repeated safely. Messages leave out the URL: it may hold a secret."""
-    for pause in (0, *RETRY_PAUSES):
-        time.sleep(pause)
+    for pause in (*RETRY_PAUSES, math.inf):
+        asked = 0.0
         try:
             return call()
         except ResponseHandlingException as error:
             problem = f"cannot be reached ({error.source})"
-        except ResourceExhaustedResponse:
+        except ResourceExhaustedResponse as error:
+            problem, asked = f"is overloaded ({error.message})", error.retry_after_s
+        except QdrantException:  # the client cannot read a Retry-After that is a date
             problem = "is overloaded"
         except UnexpectedResponse as error:
-            problem = f"answered {error.status_code} {error.reason_phrase}"
-            if error.status_code in (401, 403):
+            status = error.status_code or 0
+            problem = f"answered {status} {error.reason_phrase}{_reason(error)}"
+            if status in (401, 403):
                 problem += " (check QDRANT_API_KEY)"
-            if (error.status_code or 0) < 500:
+            if status < 500 and status not in (408, 429):
                 break
+            with suppress(ValueError):
+                asked = float(error.headers.get("retry-after", 0))
+        if max(pause, asked) > LONGEST_PAUSE:
+            break
+        time.sleep(max(pause, asked))
+    if key := os.environ.get("QDRANT_API_KEY", "").strip():
+        problem = problem.replace(key, "the key")
     raise LibraryError(f"The Qdrant server {problem}; the library itself is unharmed.")
+
+
+def _reason(error: UnexpectedResponse) -> str:
+    with suppress(ValueError, LookupError, TypeError):
+        return f": {json.loads(error.content)['status']['error'][:300]}"
+    return ""
 
 
 def _filter(where: Conditions) -> models.Filter | None:

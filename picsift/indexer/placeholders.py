@@ -1,0 +1,26 @@
+"""Files that OneDrive, iCloud or Dropbox show but keep in the cloud. Opening one downloads it."""
+
+import os
+
+# Windows' FILE_ATTRIBUTE_OFFLINE, _RECALL_ON_OPEN and _RECALL_ON_DATA_ACCESS.
+_RECALLED = 0x1000 | 0x40000 | 0x400000
+_DATALESS = 0x40000000  # macOS's SF_DATALESS
+
+
+def is_placeholder(status: os.stat_result) -> bool:
+    return bool(
+        getattr(status, "st_file_attributes", 0) & _RECALLED
+        or getattr(status, "st_flags", 0) & _DATALESS
+    )
+
+
+def stands_for(name: str) -> str | None:
+    """Before macOS 14, iCloud puts a hidden stub in place of a file. This is that file's name."""
+    return name[1:-7] if name.startswith(".") and name.endswith(".icloud") else None
+
+
+def is_here(path: str) -> bool:
+    try:
+        return not is_placeholder(os.stat(path))
+    except OSError:
+        return False
