@@ -1,26 +1,53 @@
-"""The controls behind the Filters button. They are worked out only when it is opened."""
+"""The controls behind the Filters button, one for each facet. Worked out when it is opened."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
-from picsift.library import Library
+from picsift.library import FACETS, Facet, Library
 from picsift.web.addresses import Parameters
 from picsift.web.wording import legible
 
+Control = dict[str, Any]
 
-def filter_controls(library: Library, parameters: Parameters) -> list[dict[str, Any]]:
-    labels = (each.name for kept in library.label_sets() for each in kept.labels)
+
+def filter_controls(library: Library, parameters: Parameters) -> list[Control]:
+    facets = (_control(library, n, each, parameters.get(n, [])) for n, each in FACETS.items())
     return [
         {"kind": "text", "name": "not", "title": "Without", "placeholder": "e.g. people"},
-        {"kind": "date", "name": "since", "title": "From", "placeholder": "e.g. 2019"},
-        {"kind": "date", "name": "until", "title": "Until", "placeholder": "e.g. 2024-06"},
-        _choice("folder", "Folder", map(legible, library.folders())),
-        _choice("label", "Label", labels),
-        _choice("orientation", "Shape", ["landscape", "portrait", "square"]),
+        *(control for control in facets if control.get("choices") != []),
         {"kind": "switch", "name": "missing", "title": "Include photos whose files are missing"},
     ]
 
 
-def _choice(name: str, title: str, values: Iterable[str]) -> dict[str, Any]:
-    choices = [{"value": value, "text": value} for value in dict.fromkeys(values)]
-    return {"kind": "choice", "name": name, "title": title, "choices": choices}
+def folder_name(library: Library, folder: Path) -> str:
+    if folder == library.dropped_folder:
+        return "Dropped photos"
+    return legible(folder.name or folder)
+
+
+def _control(library: Library, name: str, facet: Facet, chosen: Sequence[str]) -> Control:
+    control = {"name": name, "title": facet.title}
+    if facet.metavar == "DATE":
+        return control | {"kind": "date", "placeholder": "e.g. 2024-06"}
+    if facet.choices is None:
+        return control | {"kind": "text"}
+    choices = library.choices(name)
+    if facet.metavar == "DIR":
+        tops, opened = [Path(each.value) for each in choices], [Path(each) for each in chosen]
+        return control | {"kind": "choice", "choices": list(_tree(library, tops, opened))}
+    listed = [
+        {"value": each.value, "text": each.value, "detail": each.count and f"{each.count:,}"}
+        for each in choices
+    ]
+    return control | {"kind": "choices", "choices": listed}
+
+
+def _tree(
+    library: Library, folders: Sequence[Path], opened: Sequence[Path], depth: int = 0
+) -> Iterator[dict[str, Any]]:
+    """Two levels, and the way down to what is chosen, so that each choice shows the next level."""
+    for folder in folders:
+        yield {"value": legible(folder), "text": folder_name(library, folder), "depth": depth}
+        if depth == 0 or any(each.is_relative_to(folder) for each in opened):
+            yield from _tree(library, library.subfolders(folder), opened, depth + 1)

@@ -43,12 +43,12 @@ def show(bench: Workbench) -> None:
             for address, title, icon, draw, always in PAGES
         }
     )
+    # Where new photos simply join the page, it follows indexing as that goes.
+    live = empty or (page.title == "Search" and not st.query_params)
     action = view(
         "frame",
-        revision=bench.revision(),
-        ready=bench.ready,
-        # Where new photos simply join the page, it follows indexing as that goes.
-        live=empty or (page.title == "Search" and not st.query_params),
+        revision=bench.revision(live=live),
+        live=live,
         empty=empty,
         pages=[row[:3] for row in PAGES],
         page=page.title,

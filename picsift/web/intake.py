@@ -1,4 +1,4 @@
-"""Index in the background. Requests that arrive while a run is under way join it."""
+"""Make photos searchable in the background. Requests that arrive during a run join it."""
 
 import os
 import threading
@@ -9,32 +9,23 @@ from pathlib import Path
 from picsift.errors import Cancelled, InputError
 from picsift.library import IndexReport, Library
 from picsift.web.jobs import Job, Jobs
+from picsift.web.lanes import Errand, Lane
 from picsift.web.wording import counted
 
-# Each scan starts its own decoders, so a drop is gathered until it pauses, or for a while.
+# Each scan has a fixed cost, so a drop is gathered until it pauses, or for a while.
 PAUSE_SECONDS = 0.3
 GATHER_SECONDS = 5.0
 
 
-_Request = tuple[Path, Sequence[str] | None]
-
-
-class _Lane:
-    def __init__(self) -> None:
-        self.job: Job[None] | None = None
-        self.asked_at = 0.0
-        # Each folder's new exclusions; None for a rescan, which lapses if the folder is forgotten.
-        self.waiting: dict[Path, Sequence[str] | None] = {}
-
-
 class Intake:
-    """`skipped` has the reason for each file that the last scan of its folder could not read."""
+    """`skipped` has the reason for each file that its last scan could not read."""
 
     def __init__(self, library: Library, jobs: Jobs) -> None:
         self._library, self._jobs = library, jobs
         # Dropped photos have their own lane, so they need not wait hours behind a large folder.
-        self._folders, self._dropped = _Lane(), _Lane()
+        self._folders, self._dropped = Lane(), Lane()
         self._lock = threading.Lock()
+        self._arrived: list[Path] = []
         self.skipped: dict[Path, str] = {}
         self.paused = False
         self.runs = 0  # that have ended
@@ -42,6 +33,12 @@ class Intake:
     @property
     def busy(self) -> bool:
         return bool(self._folders.job or self._dropped.job)
+
+    @property
+    def reading(self) -> bool:
+        """Whether photos are waiting for the processor. A scan that finds none does not count."""
+        jobs = self._folders.job, self._dropped.job
+        return any(job and (not job.quiet or job.fraction is not None) for job in jobs)
 
     def checked(self, typed: str) -> Path:
         if not typed.strip():
@@ -53,21 +50,34 @@ class Intake:
         return path
 
     def add(self, folder: Path, exclude: Sequence[str] = ()) -> None:
-        self._request(folder, exclude, quiet=False)
+        self._ask(self._folders, Errand((folder,), named=True, exclude=exclude), quiet=False)
 
-    def rescan(self, folders: Iterable[Path] | None = None, *, quiet: bool = False) -> None:
-        """A `quiet` rescan is one that nobody asked for, so none starts after a stop."""
-        if folders is None:
-            folders = [*self._library.folders(), *self._folders.waiting]
-        for folder in () if quiet and self.paused else folders:
-            self._request(folder, None, quiet=quiet)
+    def take_in_again(self) -> None:
+        """Index all that was left out or forgotten."""
+        forgotten = (path for path, glob in self._library.status().exclusions if not glob)
+        for path in dict.fromkeys([*self._library.folders(), *filter(os.path.exists, forgotten)]):
+            self._ask(self._folders, Errand((path,), named=True, reset=True), quiet=False)
 
-    def _request(self, folder: Path, exclude: Sequence[str] | None, *, quiet: bool) -> None:
-        lane = self._dropped if folder == self._library.dropped_folder else self._folders
+    def rescan(self, paths: Iterable[Path] | None = None, *, quiet: bool = False) -> None:
+        """Of some paths, or of all. Nobody asked for a `quiet` one, so a stop holds it off."""
+        if quiet and self.paused:
+            return
+        chosen = self._library.folders() if paths is None else list(paths)
+        dropped = {path for path in chosen if path.is_relative_to(self._library.dropped_folder)}
+        for lane, own in ((self._dropped, dropped), (self._folders, {*chosen} - dropped)):
+            if own or (paths is None and lane.named):
+                self._ask(lane, Errand(tuple(own)), quiet=quiet)
+
+    def take_arrived(self) -> list[Path]:
+        """The files that were dropped and indexed since this was last called."""
+        with self._lock:
+            arrived, self._arrived = self._arrived, []
+        return arrived
+
+    def _ask(self, lane: Lane, errand: Errand, *, quiet: bool) -> None:
         with self._lock:
             lane.asked_at = time.monotonic()
-            if exclude is not None or folder not in lane.waiting:
-                lane.waiting[folder] = exclude
+            lane.put(errand)
             if lane is self._folders and not quiet:
                 self.paused = False
             if lane.job is None:
@@ -75,56 +85,82 @@ class Intake:
                 lane.job = self._jobs.add(job)
             lane.job.quiet &= quiet
 
-    def _next(self, lane: _Lane, job: Job[None]) -> _Request | None:
+    def _next(self, lane: Lane) -> Errand | None:
         """Ends the lane's run if nothing waits."""
         latest = time.monotonic() + GATHER_SECONDS
         while (left := min(latest, lane.asked_at + PAUSE_SECONDS) - time.monotonic()) > 0:
             time.sleep(left)
         with self._lock:
-            for folder in lane.waiting:
-                return folder, lane.waiting.pop(folder)
-            lane.job, self.runs = None, self.runs + 1
-        return None
+            if (errand := lane.take()) is None:
+                lane.job, self.runs = None, self.runs + 1
+            return errand
 
-    def _run(self, lane: _Lane, job: Job[None]) -> None:
+    def _run(self, lane: Lane, job: Job[None]) -> None:
         reports: list[IndexReport] = []
         skipped: dict[Path, str] = {}
-        while request := self._next(lane, job):
-            folder, exclude = request
+        had = 0
+        while errand := self._next(lane):
             try:
-                if exclude is not None or folder in self._library.folders():
-                    report = self._library.index(folder, exclude=exclude or (), progress=job.report)
-                    reports.append(report)
-                    skipped |= self._note_skipped(folder, report, again=exclude is not None)
+                reports.append(report := self._index(errand, job))
             except InputError as error:  # this folder is gone; the others may not be
-                skipped[folder] = str(error)
+                skipped[errand.paths[0]] = str(error)
             except Exception as error:
-                # Such as a model that cannot be downloaded. The next rescan takes up what is left.
-                with self._lock:
-                    if isinstance(error, Cancelled):
-                        self.paused = True
-                    else:
-                        lane.waiting[folder] = exclude
-                    lane.job, self.runs = None, self.runs + 1
+                self._break_off(lane, errand, stopped=isinstance(error, Cancelled))
                 raise
-        notes = dict.fromkeys(note for report in reports for note in report.notes)
+            else:
+                skipped |= self._note_skipped(errand, report)
+                if lane is self._dropped and self._library.dropped_folder not in errand.paths:
+                    had += report.unchanged
+                    with self._lock:
+                        self._arrived += errand.paths
+        # A file that was still being copied has been read by now.
+        skipped = {p: why for p, why in skipped.items() if p in self.skipped or not p.is_file()}
         if any(report.added for report in reports) or not job.quiet:
+            notes = dict.fromkeys(note for report in reports for note in report.notes)
             job.details = [*(f"{path}: {reason}" for path, reason in skipped.items()), *notes]
-            job.message = _summary(reports, len(skipped))
+            job.message = _summary(reports, had, len(skipped))
 
-    def _note_skipped(self, folder: Path, report: IndexReport, *, again: bool) -> dict[Path, str]:
-        """Returns the skipped files to speak of: those that are news, or `again` all of them."""
+    def _index(self, errand: Errand, job: Job[None]) -> IndexReport:
+        if not errand.named:
+            return self._library.rescan(errand.paths, progress=job.report)
+        return self._library.index(
+            errand.paths,
+            exclude=errand.exclude,
+            reset_exclusions=errand.reset,
+            quick=True,
+            progress=job.report,
+        )
+
+    def _break_off(self, lane: Lane, errand: Errand, *, stopped: bool) -> None:
+        """The next rescan takes up what is left, and a folder that was not even noted yet."""
+        with self._lock:
+            lane.job, self.runs = None, self.runs + 1
+            self.paused |= stopped
+        if errand.named and self._is_unknown(errand.paths[0]):
+            with self._lock:
+                lane.put(errand)
+
+    def _is_unknown(self, folder: Path) -> bool:
+        status = self._library.status()
+        known = [*status.folders, *(path for path, _ in status.exclusions)]
+        return not any(map(Path(os.path.realpath(folder)).is_relative_to, known))
+
+    def _note_skipped(self, errand: Errand, report: IndexReport) -> dict[Path, str]:
+        """Returns the skipped files to speak of: those that are news, or that were asked for."""
         found = {each.path: each.reason for each in report.skipped}
-        inside = Path(os.path.realpath(folder))
+        scanned = {Path(os.path.realpath(path)) for path in errand.paths}
         with self._lock:
             before = self.skipped
-            self.skipped = {p: r for p, r in before.items() if not p.is_relative_to(inside)} | found
-        return {path: reason for path, reason in found.items() if again or path not in before}
+            elsewhere = {p: r for p, r in before.items() if scanned.isdisjoint([p, *p.parents])}
+            self.skipped = elsewhere | found
+        return {p: r for p, r in found.items() if errand.named or p in scanned or p not in before}
 
 
-def _summary(reports: Sequence[IndexReport], skipped: int) -> str:
-    added, videos = sum(r.added for r in reports), sum(r.videos for r in reports)
-    parts = [f"Added {counted(added, 'photo')}." if added else "No new photos."]
+def _summary(reports: Sequence[IndexReport], had: int, skipped: int) -> str:
+    new, videos = sum(r.added for r in reports), sum(r.videos for r in reports)
+    parts = [f"Added {counted(new, 'photo')}." if new else "No new photos."]
+    if had:
+        parts.append(f"{counted(had, 'was', 'were')} in the library already.")
     if skipped:
         parts.append(f"Skipped {counted(skipped, 'file')}.")
     if missing := sum(report.missing for report in reports):

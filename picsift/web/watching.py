@@ -14,10 +14,13 @@ from watchdog.observers.api import ObservedWatch
 from picsift.errors import PicsiftError
 from picsift.library import Library
 from picsift.photos import kind_of
+from picsift.tables import is_caption_table
 from picsift.web.intake import Intake
 
-# A folder is rescanned once it has been still for this long, so that a copy can finish first.
+# Changes are taken up together once all is still, so that a copy or a move can finish first.
 STILL_SECONDS = 1.0
+# A long copy is never still. Those of its files that are do not wait longer than this.
+LONGEST_SECONDS = 4.0
 # Network drives send no events, and the system may refuse to watch a huge tree.
 RESCAN_SECONDS = 15 * 60
 
@@ -30,19 +33,45 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
     events.DirMovedEvent,
     events.DirDeletedEvent,
 ]
+_ABOUT_PHOTOS = (".xmp", ".json")
+
+
+class Changes:
+    """The paths that have changed, each with the time of its last change."""
+
+    def __init__(self) -> None:
+        self._at: dict[Path, float] = {}
+        self._lock = threading.Lock()
+
+    def note(self, path: Path, now: float) -> None:
+        with self._lock:
+            self._at[path] = now
+
+    def take_ripe(self, now: float) -> list[Path]:
+        with self._lock:
+            still = {path: at for path, at in self._at.items() if now - at > STILL_SECONDS}
+            overdue = any(now - at > LONGEST_SECONDS for at in still.values())
+            if not overdue and len(still) < len(self._at):
+                return []
+            for path in still:
+                del self._at[path]
+        return list(still)
 
 
 class _Handler(events.FileSystemEventHandler):
-    def __init__(self, folder: Path, changed: dict[Path, float]) -> None:
-        self._folder, self._changed = folder, changed
+    def __init__(self, folder: Path, changes: Changes) -> None:
+        self._folder, self._changes = folder, changes
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        for path in filter(None, (event.src_path, event.dest_path)):
-            steps = os.fsdecode(path).removeprefix(str(self._folder)).split(os.sep)
-            name = steps[-1].lower()
-            matters = event.is_directory or kind_of(name) == "photo" or name.startswith("metadata.")
-            if matters and not any(step.startswith(".") for step in steps):
-                self._changed[self._folder] = time.monotonic()
+        for raw in filter(None, (event.src_path, event.dest_path)):
+            path, now = Path(os.fsdecode(raw)), time.monotonic()
+            name, steps = path.name.lower(), path.parts[len(self._folder.parts) :]
+            if any(step.startswith(".") for step in steps):
+                continue
+            if event.is_directory or kind_of(name):
+                self._changes.note(path, now)
+            elif name.endswith(_ABOUT_PHOTOS) or is_caption_table(name):
+                self._changes.note(path.parent, now)
 
 
 class Watcher:
@@ -50,7 +79,7 @@ class Watcher:
         self._library, self._intake = library, intake
         self._observer = Observer()
         self._watches: dict[Path, ObservedWatch | None] = {}
-        self._changed: dict[Path, float] = {}
+        self._changes = Changes()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="Watching folders", daemon=True)
 
@@ -69,10 +98,8 @@ class Watcher:
             now = time.monotonic()
             try:
                 self._follow_library()
-                still = [f for f, at in self._changed.copy().items() if now - at > STILL_SECONDS]
-                for folder in still:
-                    del self._changed[folder]
-                self._intake.rescan(None if now >= due else still, quiet=True)
+                ripe = self._changes.take_ripe(now)
+                self._intake.rescan(None if now >= due else ripe, quiet=True)
             except PicsiftError as error:
                 logging.getLogger(__name__).warning("%s", error)
             if now >= due:
@@ -85,12 +112,13 @@ class Watcher:
         wanted = {folder for folder in self._library.folders() if os.path.isdir(folder)}
         wanted.discard(self._library.dropped_folder)
         for folder in wanted ^ self._watches.keys():
-            self._changed[folder] = 0  # whatever happened while nobody watched
+            # Whatever happened while nobody watched.
+            self._changes.note(folder, time.monotonic() - LONGEST_SECONDS)
             if folder in wanted:
                 self._watches[folder] = None
                 with suppress(OSError):
                     self._watches[folder] = self._observer.schedule(
-                        _Handler(folder, self._changed),
+                        _Handler(folder, self._changes),
                         str(folder),
                         recursive=True,
                         event_filter=_CHANGES,

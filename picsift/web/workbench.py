@@ -1,5 +1,6 @@
 """What all pages and routes share: the library, and the work going on around it."""
 
+import math
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
@@ -9,13 +10,18 @@ from weakref import WeakValueDictionary
 
 from picsift.library import Library
 from picsift.progress import OnProgress
+from picsift.web.catching_up import CatchingUp
 from picsift.web.feeds import Feed
 from picsift.web.intake import Intake
 from picsift.web.jobs import Done, Job, Jobs
 from picsift.web.pictures import Pictures
+from picsift.web.revisions import HeldRevision
 from picsift.web.shelf import Shelf
 from picsift.web.training import Training
 from picsift.web.watching import Watcher
+
+# Later passes can take days, and pages must still notice what other processes do.
+_HELD_SECONDS = 15
 
 
 class Workbench:
@@ -23,6 +29,7 @@ class Workbench:
         self.library = library
         self.jobs = Jobs()
         self.intake = Intake(library, self.jobs)
+        self.catching_up = CatchingUp(library, self.jobs, self.intake, lambda: self.ready)
         self.pictures = Pictures(library)
         self.training = Training(library, self.jobs)
         # A feed lasts as long as the browser tab that shows it holds on to it.
@@ -31,10 +38,10 @@ class Workbench:
         self.answers = defaultdict[str, Shelf[Job[Any]]](
             lambda: Shelf(3, lambda job: job.stopping.set())
         )
-        self.edits = 0  # made in the app; not all of them show in the library's revision
         self._watcher = Watcher(library, self.intake)
         self._preparation: tuple[str, Job[None]] | None = None
-        self._contents: Hashable = None
+        self._revision, self._contents = HeldRevision(), HeldRevision()
+        self._changes = 0
         self._last_change: Job[None] | None = None
         self._lock = threading.Lock()
 
@@ -43,9 +50,11 @@ class Workbench:
         for folder in folders:
             self.intake.add(folder)
         self._watcher.start()
+        self.catching_up.start()
 
     def close(self) -> None:
         self._watcher.close()
+        self.catching_up.close()
         for shelf in list(self.answers.values()):
             shelf.clear()
         self.jobs.close()
@@ -79,7 +88,7 @@ class Workbench:
             try:
                 said = work(job.report)
             finally:
-                self.edits += 1
+                self._changes += 1
             if isinstance(said, Done):
                 job.undo, said = said.undo, said.message
             job.message = said if isinstance(said, str) else done
@@ -91,27 +100,37 @@ class Workbench:
 
     def use_model(self, model: str) -> None:
         def switch(job: Job[None]) -> None:
+            self.catching_up.hold(job)
             report = self.library.use_model(model, progress=job.report)
             job.details = [f"{each.path}: {each.reason}" for each in report.skipped] + report.notes
             job.message = f"The library now uses {Path(model).name}."
 
         self.jobs.add(Job("Switching the model", switch))
 
-    def revision(self) -> str:
-        """Differs whenever a page that was drawn before may be out of date."""
-        return str(
-            (self.library.revision(), self.edits, self.intake.runs, self.preparation().state)
-        )
+    def revision(self, *, live: bool = False) -> str:
+        """Differs when a page that was drawn before is out of date.
+
+        It moves with what a person does at once, and with photos that are being added only once
+        they all are, unless `live`.
+        """
+        now, reading = self.library.revision(), self.intake.reading
+        seconds = math.inf if reading else _HELD_SECONDS if self.catching_up.working else 0
+        held = self._revision.of(now, occasion=self._occasion(), seconds=seconds)
+        arrived = now.photos if live and reading else None
+        # What was skipped or stopped, and a tuned model that was deleted, are not in the library.
+        own = self._changes, len(self.intake.skipped), self.intake.paused, self.catching_up.paused
+        return str((held, arrived, own, self.preparation().state))
 
     def contents(self) -> Hashable:
-        """Differs when the photos or the model do. It counts rows, so searches do not ask.
+        """For the slowest work: it differs only when the photos or the model do."""
+        seconds = math.inf if self.intake.reading or self.catching_up.working else 0
+        held = self._contents.of(
+            self.library.revision(), occasion=self._occasion(), seconds=seconds
+        )
+        return held.photos, held.model
 
-        It stands still during indexing, or each click would start slow work afresh.
-        """
-        if self._contents is None or not self.intake.busy:
-            status, newest = self.library.status(), self.library.browse(limit=1)
-            self._contents = status.model, status.photos, status.files, status.missing, *newest
-        return self._contents
+    def _occasion(self) -> Hashable:
+        return self._changes, self.intake.runs
 
     def _prepare(self, job: Job[None]) -> None:
         self.library.warm(job.report)

@@ -49,6 +49,9 @@ def app(shared_app):
     with Library(shared_app.get("/api/status")["library"]) as library:
         for label_set in library.label_sets():
             library.remove_labels(label_set.name)
+        for name in library.saved_searches():
+            library.remove_search(name)
+        library.keep_cluster_count(None)
 
 
 @contextmanager

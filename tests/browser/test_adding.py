@@ -2,7 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import drop, enter, go, photos, press, shows
+from picsift import Library
+from tests.browser.driving import choose, drop, enter, go, photos, press, shows
 from tests.pictures import write_photo, write_photos
 from tests.running_app import until
 
@@ -47,11 +48,45 @@ def test_a_named_folder_is_indexed_in_place_and_can_be_forgotten(app, visit, fol
     lost.unlink()
     page.get_by_text(re.compile(r"\d files? missing")).click()
     shows(page, lost.name)
-    rows = page.locator('[data-testid="stHorizontalBlock"]', has_text=str(kept.parent))
-    rows.get_by_role("button", name="Forget", exact=True).last.click()
+    press(page, "Forget trip")
     page.get_by_role("dialog").get_by_role("button", name="Forget").click()
     shows(page, "Forgot 2 files.")
     assert kept.exists()
     go(page, "Search")
     expect(photos(page).first).to_be_visible()
     expect(page.get_by_alt_text(kept.name)).to_have_count(0)
+
+
+def test_a_subfolder_can_be_chosen_and_forgotten_and_its_album_still_opens(app, visit, folder):
+    write_photos(folder / "2019" / "June", 2, first=930)
+    write_photos(folder / "2020", 1, first=935)
+    with Library(app.get("/api/status")["library"]) as library:
+        library.index(folder, quick=True)
+    page = visit(app)
+    press(page, "Filters")
+    choose(page, "Folder", "2019")
+    shows(page, "2 photos")
+    choose(page, "Folder", "June")
+    shows(page, f"Folder: {folder / '2019' / 'June'}")
+    page.keyboard.press("Escape")
+    press(page, "Save as album")
+    enter(page.get_by_label("Album name"), "Summer")
+    shows(page, "Album saved.")
+
+    go(page, "Library")
+    page.locator(".ps-opener", has_text=str(folder)).click()
+    press(page, "Forget 2019")
+    page.get_by_role("dialog").get_by_role("button", name="Forget").click()
+    shows(page, "Forgot 2 files.")
+    expect(page.locator(".ps-opener", has_text="2020")).to_be_visible()
+
+    go(page, "Albums")
+    press(page, "Summer")
+    shows(page, "Nothing is left in this album")
+    press(page, "Rename")
+    enter(page.get_by_label("Album name"), "Gone")
+    expect(page.get_by_role("heading", name="Gone")).to_be_visible()
+    press(page, "Remove album")
+    shows(page, "Album removed.")
+    press(page, "Undo")
+    expect(page.get_by_role("heading", name="Gone")).to_be_visible()

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.conftest import COUNT
-from tests.browser.driving import enter, photos, press, shows
+from tests.browser.driving import choose, enter, go, photos, press, shows
 
 
 def test_clusters_are_counted_renamed_and_saved_as_labels(app, album, visit):
@@ -16,14 +16,28 @@ def test_clusters_are_counted_renamed_and_saved_as_labels(app, album, visit):
     cards.first.click()
     expect(photos(page).first).to_be_visible()
     press(page, "Rename")
-    enter(page.get_by_label("Cluster name"), "Holidays")
-    expect(page.get_by_role("heading", name="Holidays")).to_be_visible()
-    page.keyboard.press("Escape")
+    enter(page.get_by_label("Cluster name"), "Sun | sea")
+    expect(page.get_by_role("heading", name="Sun | sea")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("heading", name="Sun | sea")).to_be_visible()
+    expect(page.get_by_label("Number of clusters")).to_have_value("3")
+    press(page, "All clusters")
+    enter(page.get_by_label("Number of clusters"), "4")
+    expect(cards).to_have_count(4)
+    expect(cards.filter(has_text="Sun | sea")).to_have_count(1)
+    enter(page.get_by_label("Number of clusters"), "3")
+    expect(cards).to_have_count(3)
     press(page, "Save as labels")
     enter(page.get_by_label("Name of the set"), "Themes")
     shows(page, "Saved 3 labels.")
-    found = app.get("/api/search?q=a+photo&label=Holidays&limit=500")["results"]
+    found = app.get("/api/search?q=a+photo&label=Sun+|+sea&limit=500")["results"]
     assert len(found) == size
+
+    go(page, "Label")
+    expect(page.locator(".ps-tally button[style]", has_text="Sun")).to_have_count(1)
+    photos(page).last.click(modifiers=["Shift"])
+    choose(page, "Change label", "Sun | sea")
+    shows(page, "Confirmed 1 photo")
 
 
 def test_a_lasso_shows_its_photos_and_duplicates_stand_side_by_side(app, album, visit):

@@ -15,8 +15,6 @@ from tests.running_app import until
 def library(app):
     with Library(app.get("/api/status")["library"]) as opened:
         yield opened
-        for name in opened.saved_searches():
-            opened.remove_search(name)
 
 
 def test_changes_of_a_search_add_up_before_the_server_has_heard_of_any(app, album, visit):
@@ -24,8 +22,8 @@ def test_changes_of_a_search_add_up_before_the_server_has_heard_of_any(app, albu
     held_up = slow_line(page, f"{app.url}/?folder={album}&orientation=portrait&since=2011")
     expect(page.locator(".ps-chip")).to_have_count(3)
     with held_up():
-        press(page, "Remove: Only portrait")
-        press(page, "Remove: From 2011")
+        press(page, "Remove: Shape: portrait")
+        press(page, "Remove: From: 2011")
         press(page, "Date")
         search(page, "p77.jpg")
     expect(photos(page).first).to_have_attribute("alt", "p77.jpg")

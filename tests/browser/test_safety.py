@@ -46,7 +46,7 @@ def test_hostile_names_stay_text_and_no_request_leaves_the_app(app, visit, folde
     page = visit(app, "/?" + urlencode({"q": "a cat", "not": text, "label": text}))
     shows(page, f"Without {text}")
     expect(page.get_by_role("alert")).to_have_text(f"No saved label set has the label “{text}”.")
-    press(page, "Remove: Labelled")
+    press(page, "Remove: Label")
     expect(page.get_by_role("heading", name="match")).to_be_visible()
     press(page, "Save as album")
     enter(page.get_by_label("Album name"), text)

@@ -3,8 +3,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from picsift import Library
+from picsift.library import Filter
 from tests.browser.conftest import COUNT
-from tests.browser.driving import enter, go, paste, photos, press, search, settled, shows
+from tests.browser.driving import choose, enter, go, paste, photos, press, search, settled, shows
 from tests.pictures import write_photo
 from tests.running_app import until
 
@@ -133,3 +135,20 @@ def test_a_filter_saved_as_an_album_takes_in_new_photos(app, album, visit):
     card.click()
     press(page, "Remove album")
     shows(page, "Album removed.")
+
+
+def test_several_labels_can_be_chosen_and_all_must_hold(app, visit):
+    with Library(app.get("/api/status")["library"]) as library:
+        for name, labels in (("Colour", ["red", "blue"]), ("Pet", ["cat", "dog"])):
+            library.save_labels(name, labels)
+            library.confirm(name, [1, 2], labels[0])
+            library.confirm(name, [3, 4], labels[1])
+        both = library.browse(where=Filter(label=["red", "cat"])).total
+    page = visit(app)
+    press(page, "Filters")
+    choose(page, "Label", "red")
+    choose(page, "Label", "cat")
+    expect(page).to_have_url(re.compile(r"\?label=red&label=cat$"))
+    expect(page.get_by_role("heading", name=f"{both} photos", exact=True)).to_be_visible()
+    choose(page, "Label", "red")
+    expect(page).to_have_url(re.compile(r"\?label=cat$"))

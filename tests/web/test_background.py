@@ -7,7 +7,7 @@ from picsift.errors import InputError
 from picsift.library import Library
 from picsift.progress import Progress
 from picsift.web.intake import Intake
-from picsift.web.jobs import FAULT, Job, Jobs
+from picsift.web.jobs import FAULT, Done, Job, Jobs
 from tests.pictures import write_photos
 from tests.running_app import until
 
@@ -88,3 +88,41 @@ def test_the_trainers_error_reaches_the_page(bench, folder):
     until(lambda: not job.running)
     assert job.state == "failed"
     assert "nowhere" in job.message
+
+
+def test_a_folder_forgotten_while_it_is_being_added_stays_forgotten(
+    bench, library, folder, indexed
+):
+    write_photos(folder, 20)
+    bench.intake.add(folder)
+    until(library.folders)
+    bench.intake.rescan()
+    library.forget(folder)
+    indexed()
+    bench.intake.rescan()
+    indexed()
+    assert (library.folders(), library.status().photos) == ([], 0)
+
+    bench.intake.take_in_again()
+    indexed()
+    assert (library.folders(), library.status().photos) == ([folder], 20)
+
+
+def test_a_change_is_undone_once(bench, client):
+    undone = []
+    job = bench.change("Removing", lambda _: Done("Removed.", lambda: undone.append(1)))
+    job.wait()
+    for _ in range(2):
+        jobs = client.post(f"/page/jobs/{job.id}/undo").json()["jobs"]
+    assert undone == [1]
+    assert [each["message"] for each in jobs if each["message"]] == ["Undone."]
+
+
+def test_changes_are_made_in_the_order_of_asking(bench):
+    made, release = [], threading.Event()
+    bench.change("First", lambda _: release.wait() and made.append(1))
+    second = bench.change("Second", lambda _: made.append(2))
+    assert not second.wait(0.1)
+    release.set()
+    second.wait()
+    assert made == [1, 2]

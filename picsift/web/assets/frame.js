@@ -110,12 +110,11 @@ export default function (root, send) {
     !document.querySelector('dialog[open], [data-testid="stDialog"], .ps-selected');
 
   async function poll() {
-    const news = document.hidden ? null : await request("/page/activity").catch(() => null);
+    const address = `/page/activity?live=${drawn.live}`;
+    const news = document.hidden ? null : await request(address).catch(() => null);
     if (news) {
       activity.show(news.jobs);
-      const wanted = drawn.live || !news.adding || news.ready !== drawn.ready;
-      const due =
-        wanted && Date.now() - refreshed > REFRESH_MS[news.adding ? "adding" : "otherwise"];
+      const due = Date.now() - refreshed > REFRESH_MS[news.adding ? "adding" : "otherwise"];
       if (news.revision !== drawn.revision && due && undisturbed()) {
         refreshed = Date.now();
         send();

@@ -21,16 +21,17 @@ export function attach(opener, popover) {
   });
 }
 
-/** `choices` have a `value`, a `text`, and perhaps a `detail`. `isChosen` ticks some of them. */
+/** `choices` have a `value`, a `text`, perhaps a `detail` and a `depth`. `isChosen` ticks some. */
 export function menu(title, choices, pick, isChosen = () => false) {
   const list = el("div", { role: "menu", "aria-label": title });
-  const item = ({ value, text, detail }) =>
+  const item = ({ value, text, detail, depth = 0 }) =>
     el(
       "button",
       {
         role: "menuitem",
         "aria-current": isChosen(value),
-        title: text,
+        title: depth ? value : text,
+        style: `--depth: ${depth}`,
         onclick: () => (popover.hidePopover(), pick(value)),
       },
       el("span", {}, text),

@@ -7,6 +7,7 @@ const ACTS = "button, a, summary";
 const REPEATS = '[data-repeats], [data-testid="stNumberInput"]';
 const AGAIN_MS = 600;
 let last = {};
+addEventListener("input", () => (last = {}), { capture: true });
 
 /** Whether the same thing was done a moment ago: a slow double-click, or Enter struck twice. */
 function again(what, { timeStamp }) {
@@ -26,7 +27,7 @@ function drop(type, isSlip) {
 
 drop("click", (event) => {
   const button = event.target.closest(STREAMLIT_BUTTON);
-  const soon = button && again(button.textContent, event);
+  const soon = again(button?.textContent, event) && button;
   return soon || (event.detail > 1 && event.target.closest(ACTS));
 });
 

@@ -25,7 +25,7 @@ def show(bench: Workbench) -> None:
 
     def cards(progress: OnProgress) -> list[dict[str, Any]]:
         return [
-            {"title": name, "search": parameters_of(search)}
+            {"title": name, "search": parameters_of(search) | {"album": [name]}}
             | _contents(library, search, counting, progress)
             for name, search in saved.items()
         ]

@@ -1,14 +1,16 @@
-"""What the library holds, and where: folders, missing and skipped files, the model, disk use."""
+"""What the library holds, and where: folders, missing and skipped files, passes, the model."""
 
 from pathlib import Path
 
 import streamlit as st
 
 from picsift.library import Status
+from picsift.web.pages import library_folders
 from picsift.web.parts import dialogs
+from picsift.web.parts.actions import button, submit
 from picsift.web.parts.text import heading, item, notice, rows
-from picsift.web.parts.waiting import change, computed
-from picsift.web.wording import counted, legible, size, typed_path
+from picsift.web.parts.waiting import change, computed, remembered
+from picsift.web.wording import counted, size, typed_path
 from picsift.web.workbench import Workbench
 
 
@@ -22,63 +24,70 @@ def show(bench: Workbench) -> None:
         disk = st.empty()
     left, right = st.columns([3, 2], gap="large")
     with left:
-        _folders(bench, status)
+        library_folders.show(bench, status.folders)
         _problems(bench, status)
     with right:
+        _passes(bench)
         _models(bench, status)
-    key = bench.contents(), len(bench.training.models())
+    # Measuring visits every thumbnail, so a few more photos are no reason to do it again.
+    key = f"{status.photos:.1e}", status.model, len(bench.training.models())
     with disk:
-        used = computed(bench, "Measuring", key, lambda _: bench.library.disk_use())
+        used = computed(bench, "Measuring", key, lambda _: bench.library.disk_use(), bar=False)
         st.metric("Disk use", size(used), border=True)
 
 
-def _folders(bench: Workbench, status: Status) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        heading("Folders", level=2)
-        if st.button("Look for changes", icon=":material/refresh:", disabled=not status.folders):
-            bench.intake.rescan()
-        if st.button("Add a folder", icon=":material/create_new_folder:"):
-            dialogs.add_folder(bench)
-    if bench.intake.paused:
-        notice("You stopped indexing, so new photos wait until you choose “Look for changes”.")
-    if not status.folders:
-        st.caption("None yet.")
-    for folder in status.folders:
-        with _row():
-            name = "Dropped photos" if folder == bench.library.dropped_folder else folder.name
-            item(name or str(folder), f"{folder}{'' if folder.exists() else ' (not connected)'}")
-            if st.button("Forget", type="tertiary", key=f"forget.{hash(folder)}"):
-                dialogs.forget(bench, [folder])
-
-
 def _problems(bench: Workbench, status: Status) -> None:
-    library = bench.library
     if status.missing:
-        with st.expander(f"{counted(status.missing, 'file')} missing"):
-            st.caption("They keep their labels, and come back when they are found again.")
-            missing = library.missing_files()
-            rows([(path.name, str(path.parent)) for path in missing])
-            if st.button("Forget the missing files"):
-                dialogs.forget(bench, missing)
+        title = f"{counted(status.missing, 'file')} missing"
+        with (listing := st.expander(title, key="missing", on_change="rerun")):
+            if listing.open:
+                st.caption("They keep their labels, and come back when they are found again.")
+                missing = bench.library.missing_files()
+                rows([(path.name, str(path.parent)) for path in missing])
+                if button("Forget the missing files"):
+                    dialogs.forget(bench, missing)
     if skipped := bench.intake.skipped:
         with st.expander(f"{counted(len(skipped), 'file')} skipped"):
             rows([(str(path), reason) for path, reason in skipped.items()])
-    if status.exclusions:
+    if status.exclusions or status.forgotten:
         with st.expander("Left out at your wish"):
-            rows([(glob or path.name, str(path)) for path, glob in status.exclusions])
-            if st.button("Take these in again", disabled=not status.folders):
-                change(
-                    bench,
-                    "Adding photos",
-                    lambda told: library.index(reset_exclusions=True, progress=told),
-                    "Nothing is left out now.",
-                )
+            single = [(counted(status.forgotten, "forgotten file"), "")] if status.forgotten else []
+            rows([*((glob or path.name, str(path)) for path, glob in status.exclusions), *single])
+            if button("Take these in again"):
+                bench.intake.take_in_again()
+
+
+def _passes(bench: Workbench) -> None:
+    switches = bench.library.passes()
+    if switches or bench.catching_up.paused:
+        with st.container(horizontal=True, vertical_alignment="center", key="passes_title"):
+            heading("After photos are added", level=2)
+    for each in switches:
+        with _row():
+            item(each.name.capitalize(), each.about)
+            turning = "Turn off" if each.on else "Turn on"
+            if button(turning, about=each.name, type="tertiary" if each.on else "secondary"):
+                _turn(bench, each.name, not each.on)
+    if bench.catching_up.paused:
+        notice("The work that follows adding photos has stopped. What it found is kept.")
+        if button("Carry on", icon=":material/play_arrow:"):
+            bench.catching_up.ask()
+            st.rerun()
+
+
+def _turn(bench: Workbench, name: str, on: bool) -> None:
+    def turn(progress: object) -> None:
+        bench.library.turn(name, on)
+        bench.catching_up.ask()
+
+    change(bench, "Saving", turn)
 
 
 def _models(bench: Workbench, status: Status) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="model_title"):
         heading("Model", level=2)
-    known = {each.name: each.photos for each in bench.library.models()}
+    seen = remembered("models", bench.contents(), bench.library.models)
+    known = {each.name: each.photos for each in seen}
     tuned = [str(folder) for folder in bench.training.models().values()]
     for name in dict.fromkeys([status.model, *known, *tuned]):
         with _row():
@@ -88,12 +97,12 @@ def _models(bench: Workbench, status: Status) -> None:
             )
             if name == status.model:
                 st.badge("In use", icon=":material/check:")
-            elif st.button("Use", type="tertiary", key=f"use.{hash(legible(name))}"):
+            elif button("Use", about=name, type="tertiary"):
                 bench.use_model(name)
     with st.expander("Use another model"), st.form("model", border=False):
         st.caption("What a model has seen is kept, so switching back costs nothing.")
         other = typed_path(st.text_input("A Hugging Face or OpenCLIP name, or a folder"))
-        if st.form_submit_button("Switch") and other:
+        if submit("Switch") and other:
             bench.use_model(other)
 
 

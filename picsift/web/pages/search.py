@@ -1,19 +1,20 @@
 """Search by words and pictures. With no search, the whole library."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import streamlit as st
 
+from picsift.errors import InputError
 from picsift.library import Filter, Search
 from picsift.progress import OnProgress
 from picsift.web.addresses import last, parameters_of, search_in
 from picsift.web.findings import Findings, find, find_matches
-from picsift.web.pages import search_controls
+from picsift.web.pages import album_controls, search_controls
 from picsift.web.parts import controls, navigation
-from picsift.web.parts.actions import button, submit
+from picsift.web.parts.actions import button
 from picsift.web.parts.grid import FORGET, LESS, MORE, SIMILAR, grid
 from picsift.web.parts.text import heading, nothing_yet, notices
-from picsift.web.parts.waiting import abandon, change, computed, remembered
+from picsift.web.parts.waiting import abandon, computed, discard, remembered
 from picsift.web.wording import counted
 from picsift.web.workbench import Workbench
 
@@ -36,13 +37,19 @@ def show(bench: Workbench) -> None:
     search, picture = search_in(parameters), last(parameters, "picture")
     st.session_state.picture = held = bench.pictures.get(picture) if picture else None
     path = held.path if held else None  # the file is kept while a tab holds its picture
-    revision, counting = bench.revision(), bool(search.text) and bench.ready
+    revision, counting = bench.revision(live=not parameters), bool(search.text) and bench.ready
 
     def nearest() -> _Shown:
         abandon("Counting")
         return _Shown(find(library, search, path))
 
-    shown = remembered("findings", (search, picture, counting or revision), nearest)
+    try:
+        shown = remembered("findings", (search, picture, counting or revision), nearest)
+    except InputError as error:
+        if not (album := album_controls.album_of(library, search)):
+            raise
+        _emptied(bench, album, str(error))
+        return
     _draw(bench, search, picture, shown.findings, counting=counting)
 
     def count(progress: OnProgress) -> Findings:
@@ -50,8 +57,13 @@ def show(bench: Workbench) -> None:
         return find_matches(library, search, path, progress=progress)
 
     if counting and shown.counted_at != revision:
-        found = computed(bench, "Counting", (search, picture, revision), count, bar=False)
-        shown.findings, shown.counted_at = found, revision
+        try:
+            found = computed(bench, "Counting", (search, picture, revision), count, bar=False)
+            shown.findings, shown.counted_at = found, revision
+        except InputError:
+            if shown.counted_at is None:
+                raise
+            discard("findings")  # its folder or label has been forgotten since
         st.rerun()
 
 
@@ -59,15 +71,14 @@ def _draw(
     bench: Workbench, search: Search, picture: str, findings: Findings, *, counting: bool
 ) -> None:
     ranked = bool(search.text or search.like or picture)
-    saved = bench.library.saved_searches()
-    album = next((name for name, each in saved.items() if _same(each, search)), None)
+    album = album_controls.album_of(bench.library, search)
     title, detail = _headline(search, findings.total, ranked=ranked, counting=counting)
     with st.container(horizontal=True, vertical_alignment="center", key="summary"):
         heading(*((album, title) if album else (title, detail)))
         if (counting and findings.total != 0) or not ranked:
             orders = {"fit": "Best fit" if ranked else "Last added", "date": "Date"}
             controls.segments("sort", "Order", orders)
-        if (ranked or search.where != Filter()) and not picture:
+        if (album or ranked or search.where != Filter()) and not picture:
             _keeping(bench, search, album, groupable=findings.total != 0)
     with st.container(key="notes"):
         notices(findings.notes)
@@ -77,8 +88,12 @@ def _draw(
     grid(bench, findings.feed, place=(search, picture), actions=actions)
 
 
-def _same(one: Search, other: Search) -> bool:
-    return replace(one, sort=other.sort) == other
+def _emptied(bench: Workbench, album: str, reason: str) -> None:
+    """An album whose folder, label or photo has been forgotten."""
+    with st.container(horizontal=True, vertical_alignment="center", key="summary"):
+        heading(album)
+        album_controls.managing(bench, album)
+    nothing_yet("photo_album", "Nothing is left in this album", reason)
 
 
 def _headline(
@@ -96,19 +111,9 @@ def _headline(
 
 
 def _keeping(bench: Workbench, search: Search, album: str | None, *, groupable: bool) -> None:
-    library = bench.library
     if groupable and button("Cluster", icon=":material/bubble_chart:", type="tertiary"):
         navigation.go("clusters", parameters_of(search))
     if album:
-        if button("Remove album", about=album, icon=":material/bookmark_remove:", type="tertiary"):
-            change(bench, "Removing", lambda _: library.remove_search(album), "Album removed.")
-        return
-    with (
-        st.popover("Save as album", icon=":material/bookmark_add:", type="tertiary"),
-        st.form("album", border=False),
-    ):
-        name = st.text_input("Album name", search.text[:80], max_chars=80)
-        st.caption("New photos that fit will join it by themselves.")
-        saving = submit("Save", about=search, type="primary")
-    if saving:
-        change(bench, "Saving", lambda _: library.save_search(name, search), "Album saved.")
+        album_controls.managing(bench, album)
+    else:
+        album_controls.saving(bench, search)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import streamlit as st
 
+from picsift.library import FACETS
 from picsift.web.addresses import Parameters
 from picsift.web.parts import navigation
 from picsift.web.parts.views import view
@@ -13,11 +14,7 @@ _CHIPS = {
     "like": "More like",
     "unlike": "Less like",
     "not": "Without {}",
-    "folder": "In {}",
-    "since": "From {}",
-    "until": "Until {}",
-    "label": "Labelled {}",
-    "orientation": "Only {}",
+    **{name: f"{facet.title}: {{}}" for name, facet in FACETS.items()},
     "missing": "With missing photos",
 }
 

@@ -68,3 +68,8 @@ def remembered(name: str, key: Hashable, make: Callable[[], _Result]) -> _Result
     if st.session_state.get(f"kept.{name}", [...])[0] != key:
         st.session_state[f"kept.{name}"] = key, make()
     return cast(_Result, st.session_state[f"kept.{name}"][1])
+
+
+def discard(name: str) -> None:
+    """Have `remembered` make this anew."""
+    st.session_state.pop(f"kept.{name}", None)

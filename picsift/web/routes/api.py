@@ -48,6 +48,7 @@ def _status(bench: Workbench, request: Request) -> dict[str, Any]:
     return asdict(bench.library.status()) | {
         "ready": bench.ready,
         "indexing": indexing,
+        "catching_up": indexing or bench.catching_up.busy,
         "jobs": [job_record(job) for job in bench.jobs.shown()],
         "skipped": [{"path": path, "reason": why} for path, why in bench.intake.skipped.items()],
     }
@@ -112,7 +113,7 @@ def _upload(bench: Workbench, request: Request) -> dict[str, Path]:
     if not name:
         raise InputError("Give the photo's file name, as in /api/upload?name=beach.jpg.")
     path = bench.library.receive(name, body(request))
-    bench.intake.rescan([bench.library.dropped_folder])
+    bench.intake.rescan([path])
     return {"path": path}
 
 

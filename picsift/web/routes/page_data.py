@@ -29,8 +29,7 @@ def routes(bench: Workbench) -> list[Route]:
 
 def _activity(bench: Workbench, request: Request) -> dict[str, Any]:
     return {
-        "revision": bench.revision(),
-        "ready": bench.ready,
+        "revision": bench.revision(live=request.query_params.get("live") == "true"),
         "adding": bench.intake.busy,
         "jobs": [job_record(job) for job in bench.jobs.shown()],
     }

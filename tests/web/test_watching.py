@@ -1,0 +1,49 @@
+import itertools
+from pathlib import Path
+
+from picsift.web.watching import LONGEST_SECONDS, Changes, Watcher
+from tests.pictures import write_photo, write_photos
+from tests.running_app import until
+
+
+def test_a_move_is_taken_up_whole_and_a_file_still_being_written_waits():
+    changes, (old, new, growing) = Changes(), map(Path, "abc")
+    changes.note(new, 0)
+    changes.note(old, 0.5)
+    assert changes.take_ripe(1.2) == []
+    changes.note(growing, LONGEST_SECONDS)
+    assert changes.take_ripe(LONGEST_SECONDS + 0.1) == [new, old]
+    assert changes.take_ripe(LONGEST_SECONDS + 2) == [growing]
+
+
+def test_a_steady_copy_is_indexed_as_it_goes(bench, library, folder):
+    write_photos(folder, 1)
+    library.index(folder, quick=True)
+    watcher, numbers = Watcher(library, bench.intake), itertools.count(1)
+
+    def copy_one_more():
+        number = next(numbers)
+        write_photo(folder / f"p{number}.jpg", number)
+        return library.status().photos
+
+    watcher.start()
+    try:
+        until(lambda: bench.intake.runs >= 1)  # the scan at the start
+        before = until(copy_one_more)
+        until(lambda: copy_one_more() > before + 10)
+    finally:
+        watcher.close()
+
+
+def test_a_renamed_subfolder_keeps_its_photos(bench, library, folder):
+    write_photos(folder / "old", 3)
+    library.index(folder, quick=True)
+    ids, watcher = {each.id for each in library.photos()}, Watcher(library, bench.intake)
+    watcher.start()
+    try:
+        until(lambda: bench.intake.runs >= 1)
+        (folder / "old").rename(folder / "new")
+        until(lambda: library.subfolders(folder) == [folder / "new"])
+    finally:
+        watcher.close()
+    assert {each.id for each in library.photos()} == ids
