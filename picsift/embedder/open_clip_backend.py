@@ -3,6 +3,8 @@
 import threading
 import uuid
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,12 +12,15 @@ import numpy as np
 import open_clip
 import torch
 from safetensors.torch import save_file
+from torch.nn.functional import normalize
 
 from picsift.embedder.download import fetch
 from picsift.embedder.layout import open_clip_config, unloadable
 from picsift.embedder.placement import Placement
 from picsift.embedder.preprocess import Preprocess
+from picsift.embedder.regions import TokenRegions, Tokens
 from picsift.embedder.towers import Array, Reading
+from picsift.embedder.tuned.reader import image_plan, last_attention
 from picsift.errors import ModelError
 from picsift.progress import OnProgress, silent
 from picsift.vectors import Vectors, unit
@@ -61,9 +66,11 @@ class OpenClipTowers:
         self._placement = Placement(lambda: load_model(folder), device=device, exact=exact)
 
     def image(self) -> "OpenClipImages":
+        preprocess = Preprocess.of(open_clip_config(self._folder))
         return OpenClipImages(
-            Preprocess.of(open_clip_config(self._folder)),
+            preprocess,
             lambda pixels: self._run("encode_image", pixels),
+            self._regions(preprocess),
             batch_size=16 if self._device == "cpu" else 64,
         )
 
@@ -80,14 +87,49 @@ class OpenClipTowers:
 
         return unit(self._placement.run(encode))
 
+    def _regions(self, preprocess: Preprocess) -> TokenRegions | None:
+        """None unless pooling all of a picture's tokens again gives the model's own vector."""
+        from picsift.embedder.tuned.graph import pooling_graph
+        from picsift.embedder.tuned.runtime import OnnxPooling
+
+        # A layout that was misread fails in torch or in the runtime, with no common error.
+        with suppress(Exception):
+            plan = image_plan(self._placement.model)
+            read = partial(self._tokens, 0 if plan.prefix is None else len(plan.prefix))
+            pool = OnnxPooling(pooling_graph(plan))
+            [tokens] = read([np.zeros((3, *preprocess.size), np.float32)])
+            [again] = unit(pool(tokens.values, np.ones((1, len(tokens.values)), bool), 1))
+            if again @ tokens.whole > 0.999:
+                return TokenRegions(preprocess, read, pool)
+        return None
+
+    def _tokens(self, prefix: int, prepared: Sequence[Array]) -> list[Tokens]:
+        pixels, seen = torch.from_numpy(np.stack(prepared)), list[torch.Tensor]()
+
+        def encode(model: Any, device: str) -> Array:
+            with last_attention(model).register_forward_pre_hook(lambda _, x: seen.append(x[0])):
+                return cast(Array, model.encode_image(pixels.to(device)).float().cpu().numpy())
+
+        wholes = unit(self._placement.run(encode))
+        values = seen[-1].float()
+        patches = normalize(values[:, prefix:], dim=-1)
+        cosines = (patches @ patches.mT).cpu().numpy()
+        return list(map(Tokens, wholes, values.cpu().numpy(), cosines))
+
 
 class OpenClipImages:
     streams = 1
 
     def __init__(
-        self, preprocess: Preprocess, run: Callable[[torch.Tensor], Vectors], *, batch_size: int
+        self,
+        preprocess: Preprocess,
+        run: Callable[[torch.Tensor], Vectors],
+        regions: TokenRegions | None,
+        *,
+        batch_size: int,
     ) -> None:
-        self._preprocess, self._run, self.batch_size = preprocess, run, batch_size
+        self._preprocess, self._run = preprocess, run
+        self.regions, self.batch_size = regions, batch_size
 
     def prepare(self, image: Any) -> Array:
         return self._preprocess(image)

@@ -51,6 +51,13 @@ class Preprocess:
         planes /= np.array(self.std, np.float32)[:, None, None]
         return planes
 
+    def window(self, w: int, h: int) -> tuple[float, float, float, float]:
+        """The box that the model sees of a w by h picture. Padding lies beyond 0 and 1."""
+        if self.resize_mode == "squash":
+            return 0, 0, 1, 1
+        across, down = np.divide(self.size[::-1], self._scaled(w, h)).tolist()
+        return (1 - across) / 2, (1 - down) / 2, (1 + across) / 2, (1 + down) / 2
+
     def _fit(self, image: "Image") -> Array:
         height, width = self.size
         resample = BILINEAR if self.interpolation == "bilinear" else BICUBIC

@@ -1,6 +1,7 @@
 """What every back end provides: one tower for pictures and one for text."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from numpy.typing import NDArray
@@ -15,10 +16,31 @@ Side = Literal["image", "text"]
 Array = NDArray[Any]
 
 
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """Unit vectors of a picture (d,) and of its regions (k, d), and the regions' boxes (k, 4)."""
+
+    whole: Vectors
+    regions: Vectors
+    boxes: Array
+
+
+class RegionReader(Protocol):
+    def look(self, prepared: Sequence[Array], /) -> list[Sight]:
+        """What `embed` gives, and the regions. Boxes are fractions of the prepared picture."""
+
+    def placed(self, boxes: Array, size: tuple[int, int]) -> Array:
+        """`boxes` as fractions of the picture of this width and height that was prepared."""
+
+
 class ImageTower(Protocol):
     streams: int
     """How many threads should call `embed` at once."""
     batch_size: int
+
+    @property
+    def regions(self) -> RegionReader | None:
+        """None for a model that has no patch tokens."""
 
     def prepare(self, image: "Image") -> Array:
         """The model's own preprocessing. Thread-safe."""

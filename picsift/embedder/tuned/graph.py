@@ -23,34 +23,54 @@ MIDDLE, HALF, TINY = np.uint8(128), np.float32(127), np.float32(1e-20)
 
 
 def write_graph(plan: Plan, path: Path, *, taps: bool = False) -> None:
-    """With `taps`, the inputs of each block's four linear layers are outputs too, in order."""
+    """The first output is the vector. A picture's next are its tokens and its patches' cosines.
+
+    With `taps`, the others are instead the inputs of each block's four linear layers, in order.
+    """
     weights = path.with_suffix(".weights")
     with weights.open("wb") as file:
-        writer = _Writer(file, weights.name, taps=taps)
-        outputs = [writer.tower(plan, "input"), *writer.tapped]
-    graph = helper.make_graph(
-        writer.nodes,
-        "tower",
-        [helper.make_tensor_value_info("input", TensorProto.FLOAT, None)],
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-        writer.constants,
-    )
-    versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-    model: onnx.ModelProto = helper.make_model(graph, opset_imports=versions, ir_version=10)
-    path.write_bytes(model.SerializeToString())
+        writer = _Writer(file, taps=taps)
+        vector, tokens = writer.tower(plan, "input")
+        seen = [tokens, writer.cosines(plan, tokens)] if plan.patch else []
+    path.write_bytes(writer.model(["input"], [vector, *(writer.tapped if taps else seen)]))
+
+
+def pooling_graph(plan: Plan) -> bytes:
+    """The end of a picture's graph, run on several groups of its "tokens" (t, width) at once.
+
+    "mask" (g, t) is added to the attention's logits, after "sharpness" has multiplied them.
+    """
+    writer = _Writer(None, taps=False)
+    if isinstance(plan.pool, AttentionPool):
+        pooled = writer.attention_pool(plan.pool, "tokens", masked=True)
+    else:
+        pooled = writer.norm(plan.last_norm, writer.first_token(plan.blocks[-1], "tokens"))
+    vectors = writer.linear(plan.head, pooled) if plan.head else pooled
+    return writer.model(["tokens", "mask", "sharpness"], [vectors])
 
 
 class _Writer:
     """Each method adds nodes and returns the name of their result. x is (tokens, width)."""
 
-    def __init__(self, file: BinaryIO, file_name: str, *, taps: bool) -> None:
+    def __init__(self, file: BinaryIO | None, *, taps: bool) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
         self.tapped: list[str] = []
         self._small: dict[object, str] = {}
-        self._file, self._file_name, self._taps = file, file_name, taps
+        self._file, self._taps = file, taps
 
-    def tower(self, plan: Plan, x: str) -> str:
+    def model(self, inputs: list[str], outputs: list[str]) -> bytes:
+        takes, gives = (
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
+            for names in (inputs, outputs)
+        )
+        graph = helper.make_graph(self.nodes, "tower", takes, gives, self.constants)
+        versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
+        model: onnx.ModelProto = helper.make_model(graph, opset_imports=versions, ir_version=10)
+        return bytes(model.SerializeToString())
+
+    def tower(self, plan: Plan, x: str) -> tuple[str, str]:
+        """The vector, and the tokens that the last attention draws it from."""
         if plan.patch and plan.stem:
             x = self.linear(plan.stem, self.patches(x, *plan.patch))
         if plan.prefix is not None:
@@ -68,13 +88,19 @@ class _Writer:
         for block in plan.blocks:
             # Past the last attention, only the pooled token matters.
             only = kept if block is plan.blocks[-1] and not self._taps else None
-            x = self.block(block, x, mask, only)
+            tokens, x = x, self.block(block, x, mask, only)
         x = self.norm(plan.last_norm, x)
         if isinstance(plan.pool, AttentionPool):
-            x = self.attention_pool(plan.pool, x)
+            tokens, x = x, self.attention_pool(plan.pool, x)
         else:
             x = self.op("Gather", x, [kept])
-        return self.linear(plan.head, x) if plan.head else x
+        return self.linear(plan.head, x) if plan.head else x, tokens
+
+    def cosines(self, plan: Plan, tokens: str) -> str:
+        if plan.prefix is not None:
+            tokens = self.op("Slice", tokens, [len(plan.prefix)], [len(plan.positions)])
+        patches = self.op("LpNormalization", tokens)
+        return self.op("FusedMatMul", patches, patches, transB=1)
 
     def patches(self, pixels: str, height: int, width: int) -> str:
         # As in a convolution, an edge that is narrower than a patch is left out.
@@ -88,20 +114,38 @@ class _Writer:
         return self.op("Reshape", grid, [-1, 3 * height * width])
 
     def block(self, block: Block, x: str, mask: str | None, only: int | None) -> str:
+        scores, values = self.attention(block, x)
+        mixed = self.mixed(self.op("Add", scores, mask) if mask else scores, values)
+        if only is not None:
+            x, mixed = self.op("Gather", x, [only]), self.op("Gather", mixed, [only])
+        return self.mlp(block.mlp, self.op("Add", x, self.linear(block.out, self.tap(mixed))))
+
+    def first_token(self, block: Block, x: str) -> str:
+        """What the block makes of the class token when it sees one group: a row for each."""
+        scores, values = self.attention(block, x)
+        mixed = self.mixed(self.masked(self.op("Gather", scores, [0], axis=1)), values)
+        first = self.op("Gather", x, [0])
+        return self.mlp(block.mlp, self.op("Add", first, self.linear(block.out, mixed)))
+
+    def attention(self, block: Block, x: str) -> tuple[str, str]:
+        """Logits (heads, tokens, tokens) and values (heads, tokens, size)."""
         size = len(block.norm.weight) // block.heads
         qkv = self.linear(block.qkv, self.tap(self.norm(block.norm, x)))
         qkv = self.op("Transpose", self.op("Reshape", qkv, [0, -1, size]), perm=[1, 0, 2])
         q, k, v = (f"{qkv}{part}" for part in "qkv")
         self.nodes.append(helper.make_node("Split", [qkv], [q, k, v], axis=0, num_outputs=3))
         # Three plain kernels on whole heads are faster here than the runtime's fused attention.
-        scores = self.op("FusedMatMul", q, k, transB=1, alpha=size**-0.5)
-        if mask:
-            scores = self.op("Add", scores, mask)
-        mixed = self.op("MatMul", self.op("Softmax", scores), v)
-        mixed = self.op("Reshape", self.op("Transpose", mixed, perm=[1, 0, 2]), [0, -1])
-        if only is not None:
-            x, mixed = self.op("Gather", x, [only]), self.op("Gather", mixed, [only])
-        return self.mlp(block.mlp, self.op("Add", x, self.linear(block.out, self.tap(mixed))))
+        return self.op("FusedMatMul", q, k, transB=1, alpha=size**-0.5), v
+
+    def mixed(self, scores: str, values: str) -> str:
+        return self.joined(self.op("MatMul", self.op("Softmax", scores), values))
+
+    def joined(self, heads: str) -> str:
+        return self.op("Reshape", self.op("Transpose", heads, perm=[1, 0, 2]), [0, -1])
+
+    def masked(self, scores: str) -> str:
+        """(heads, 1, tokens) becomes (heads, groups, tokens)."""
+        return self.op("Add", self.op("Mul", scores, "sharpness"), "mask")
 
     def mlp(self, mlp: Mlp, x: str, *, tap: bool = True) -> str:
         seen = self.tap if tap else str
@@ -113,13 +157,13 @@ class _Writer:
             hidden = self.op("Gelu", hidden, approximate=form)
         return self.op("Add", x, self.linear(mlp.down, seen(hidden)))
 
-    def attention_pool(self, pool: AttentionPool, x: str) -> str:
+    def attention_pool(self, pool: AttentionPool, x: str, *, masked: bool = False) -> str:
         # Averaging the tokens before projecting them is the same sum for a sixteenth of the work.
         width, heads = pool.scores.shape
-        shares = self.op("Softmax", self.op("MatMul", x, pool.scores), axis=0)
-        means = self.op("Unsqueeze", self.op("FusedMatMul", shares, x, transA=1), [1])
+        scores = self.op("Unsqueeze", self.op("Transpose", self.op("MatMul", x, pool.scores)), [1])
+        means = self.op("MatMul", self.op("Softmax", self.masked(scores) if masked else scores), x)
         per_head = pool.values.weight.reshape(width, heads, -1).transpose(1, 0, 2)
-        values = self.op("Reshape", self.op("MatMul", means, per_head), [1, -1])
+        values = self.joined(self.op("MatMul", means, per_head))
         pooled = self.linear(pool.out, self.op("Add", values, pool.values.bias))
         return self.mlp(pool.mlp, pooled, tap=False)
 
@@ -175,14 +219,15 @@ class _Writer:
             same = (array.dtype.str, array.shape, array.tobytes())
             if self._small.setdefault(same, name) != name:
                 return self._small[same]
-        if array.nbytes < PAGE:
+        if array.nbytes < PAGE or self._file is None:
             self.constants.append(numpy_helper.from_array(array, name))
             return name
         self._file.write(bytes(-self._file.tell() % PAGE))
         kind = helper.np_dtype_to_tensor_dtype(array.dtype)
         tensor = TensorProto(name=name, dims=array.shape, data_type=kind)
         tensor.data_location = TensorProto.EXTERNAL
-        place = {"location": self._file_name, "offset": self._file.tell(), "length": array.nbytes}
+        location = Path(self._file.name).name
+        place = {"location": location, "offset": self._file.tell(), "length": array.nbytes}
         for key, entry in place.items():
             tensor.external_data.add(key=key, value=str(entry))
         self._file.write(array.tobytes())

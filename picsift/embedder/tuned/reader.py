@@ -45,6 +45,14 @@ def image_plan(model: Any) -> Plan:
     )
 
 
+def last_attention(model: Any) -> Any:
+    """The module that draws an `image_plan`'s vector from its tokens."""
+    if isinstance(model.visual, VisionTransformer):
+        return model.visual.transformer.resblocks[-1]
+    trunk = model.visual.trunk
+    return trunk.attn_pool if trunk.global_pool == "map" else trunk.blocks[-1]
+
+
 def text_plan(model: Any) -> tuple[Plan, str]:
     """The plan, and which token ends its input: the "last" of the padding or the "argmax" id."""
     text = getattr(model, "text", model)
@@ -164,4 +172,4 @@ def _optional_norm(module: Any) -> Norm | None:
 
 
 def _array(tensor: torch.Tensor) -> Array:
-    return tensor.detach().numpy()
+    return tensor.detach().cpu().numpy()

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ import onnxruntime
 from picsift.embedder.checkpoint import Checkpoint
 from picsift.embedder.hardware import cores
 from picsift.embedder.preprocess import Preprocess
+from picsift.embedder.regions import TokenRegions, Tokens
 from picsift.embedder.towers import Array, Reading
 from picsift.embedder.tuned.tokenizer import QuickTokenizer
 from picsift.vectors import Vectors, unit
@@ -18,23 +20,40 @@ from picsift.vectors import Vectors, unit
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-GRAPH = "tower.onnx"
+GRAPH, POOLING = "tower.onnx", "pooling.onnx"
 
 onnxruntime.disable_telemetry_events()  # in case the caller had imported it before we could
 
 
-def open_graph(path: Path, *, threads: int) -> Any:
+def open_graph(graph: Path | bytes, *, threads: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 4
     # Waiting workers would otherwise spin, on cores that the indexer wants.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
 def run_graph(session: Any, inputs: Sequence[Array]) -> Vectors:
     return unit(np.concatenate([session.run(None, {"input": one})[0] for one in inputs]))
+
+
+class OnnxPooling:
+    """Runs a `pooling_graph`, which is opened on first use."""
+
+    def __init__(self, graph: Path | bytes) -> None:
+        self._graph = graph
+
+    @cached_property
+    def _session(self) -> Any:
+        return open_graph(self._graph, threads=1)
+
+    def __call__(self, tokens: Array, members: Array, sharpness: float) -> Array:
+        mask = np.where(members, np.float32(0), np.float32(-np.inf))
+        inputs = {"tokens": tokens, "mask": mask, "sharpness": np.array([sharpness], np.float32)}
+        pooled: Array = self._session.run(None, inputs)[0]
+        return pooled
 
 
 class OnnxImages:
@@ -46,12 +65,17 @@ class OnnxImages:
         self.streams = cores()
         self._preprocess = preprocess
         self._session = open_graph(folder / GRAPH, threads=1)
+        self.regions = TokenRegions(preprocess, self._tokens, OnnxPooling(folder / POOLING))
 
     def prepare(self, image: "Image") -> Array:
         return self._preprocess(image)
 
     def embed(self, prepared: Sequence[Array]) -> Vectors:
         return run_graph(self._session, prepared)
+
+    def _tokens(self, prepared: Sequence[Array]) -> list[Tokens]:
+        outputs = (self._session.run(None, {"input": one}) for one in prepared)
+        return [Tokens(unit(vector[0]), values, cosines) for vector, values, cosines in outputs]
 
 
 class WordRows:

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from picsift.embedder import Embedder
+from picsift.embedder.open_clip_backend import OpenClipTowers
+from picsift.embedder.regions import REGIONS, box_of, grouped
+from picsift.vectors import unit
+from tests.embedder.conftest import config_with
+from tests.tiny_model import make_tiny_model
+
+MODELS = ["tiny_model", "openai_style_model"]
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_pooling_all_tokens_again_gives_the_pictures_own_vector(request, pictures, model):
+    tower = Embedder(request.getfixturevalue(model), exact=True).image_tower()
+    prepared = [tower.prepare(pictures[0])]
+    [tokens] = tower.regions.read(prepared)
+    members = np.ones((2, len(tokens.values)), bool)
+    members[1, :-3] = False
+    everything, corner = unit(tower.regions.pool(tokens.values, members, 1))
+    assert everything == pytest.approx(tower.embed(prepared)[0], abs=1e-5)
+    assert np.abs(corner - everything).max() > 1e-3
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_torch_finds_the_regions_that_the_graph_does(request, pictures, model):
+    folder = request.getfixturevalue(model)
+    graph = Embedder(folder, exact=True).image_tower()
+    torch = OpenClipTowers(folder, device="cpu", exact=True).image()
+    prepared = [graph.prepare(picture) for picture in pictures[:3]]
+    for one, other in zip(graph.regions.look(prepared), torch.regions.look(prepared), strict=True):
+        assert len(one.regions) == 16
+        assert one.boxes == pytest.approx(other.boxes)
+        assert one.regions == pytest.approx(other.regions, abs=1e-4)
+
+
+def test_a_model_without_patch_tokens_has_no_regions(tmp_path):
+    config = config_with()
+    config["model_cfg"]["vision_cfg"] = {"image_size": 32, "layers": [1, 1, 1, 1], "width": 8}
+    towers = OpenClipTowers(make_tiny_model(tmp_path, config=config), device="cpu", exact=True)
+    assert towers.image().regions is None
+
+
+@pytest.mark.parametrize("shape", [(14, 14), (9, 12)])
+def test_a_thing_that_looks_different_is_a_region_with_its_own_box(shape):
+    patches = np.tile([1.0, 0.0], (*shape, 1))
+    patches[2:4, 6:8] = 0, 1
+    flat = patches.reshape(-1, 2)
+    groups = grouped(flat @ flat.T, rows=shape[0])
+    assert 1 < len(groups) <= REGIONS and (groups.sum(axis=0) == 1).all()
+    [thing] = groups[groups[:, 2, 6]]
+    thing[-1, 0] = True  # a stray patch
+    assert box_of(thing) * (shape[::-1] * 2) == pytest.approx([6, 2, 8, 4])
+
+
+def test_boxes_allow_for_what_the_model_crops_away(openai_style_model, tiny_model):
+    boxes, wide = np.array([[0, 0, 0.5, 1]]), Image.new("RGB", (200, 100))
+    for model, expected in [(openai_style_model, [0.25, 0, 0.5, 1]), (tiny_model, [0, 0, 0.5, 1])]:
+        regions = Embedder(model, exact=True).image_tower().regions
+        assert regions.placed(boxes, wide.size)[0] == pytest.approx(expected)
