@@ -9,12 +9,13 @@ from picsift.photos.media import THUMBNAIL_SIDE, Media
 
 class Appearance:
     name, version = "appearance", "1"
-    needs = Needs(side=THUMBNAIL_SIDE)
+    needs = Needs(side=THUMBNAIL_SIDE, kinds=("photo", "video"))
 
     def extract(self, media: Media) -> Iterator[Finding]:
         decoded = media.decoded()
         yield Fact("kind", media.kind)
         yield Fact("width", decoded.photo.width)
         yield Fact("height", decoded.photo.height)
+        yield Fact("duration", decoded.duration)
         yield Fact("signature", decoded.signature)
         yield Thumbnail(decoded.thumbnail)

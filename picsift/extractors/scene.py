@@ -12,6 +12,7 @@ from picsift.errors import ModelError, UnreadablePhoto
 from picsift.extractors.protocol import Needs
 from picsift.findings import Finding, Vector
 from picsift.photos.media import Media
+from picsift.vectors import unit
 
 
 class Scene:
@@ -21,10 +22,14 @@ class Scene:
         self._embedder, self._space = embedder, embedder.info.image_fingerprint
         # A name for each model, so that its vectors are still there after switching back.
         self.name = f"scene/{self._space}"
-        self.needs = Needs(side=embedder.info.image_size)
+        self.needs = Needs(side=embedder.info.image_size, kinds=("photo", "video"))
         self._gathering = Gathering()
 
     def extract(self, media: Media) -> Iterator[Finding]:
+        if media.kind == "video":
+            glimpses = [frame.image for frame in media.decoded().glimpses]
+            yield Vector(self._space, unit(self._embedder.embed_images(glimpses).mean(axis=0)))
+            return
         tower = self._embedder.image_tower()
         vector = self._gathering.run(tower, tower.embed, tower.prepare(media.photo().image))
         if not np.isfinite(vector).all():  # Qdrant would accept NaN, and rank by it

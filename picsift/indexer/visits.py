@@ -12,7 +12,7 @@ from picsift.errors import UnreadablePhoto
 from picsift.extractors.protocol import Extractor
 from picsift.findings import Finding
 from picsift.indexer.scan import Skipped
-from picsift.photos import check_file_size
+from picsift.photos import check_file_size, kind_of
 from picsift.photos.media import Media
 
 
@@ -43,7 +43,7 @@ def identified(visit: Visit) -> Outcome:
             stamp = stamp_of(os.fstat(file.fileno()))
             if stamp == visit.stamp:
                 return visit
-            check_file_size(stamp[0])
+            check_file_size(stamp[0], kind_of(visit.path))
             digest = hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         return Skipped.of(visit.path, error)

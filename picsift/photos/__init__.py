@@ -2,7 +2,7 @@
 
 from picsift.photos.decoder import Photo, decode
 from picsift.photos.kinds import PHOTO_SUFFIXES, VIDEO_SUFFIXES, kind_of
-from picsift.photos.limits import MAX_FILE_BYTES, MAX_PIXELS, check_file_size
+from picsift.photos.limits import MAX_FILE_BYTES, MAX_PIXELS, check_file_size, most_bytes
 from picsift.photos.sizing import thumbnail
 
 __all__ = [
@@ -14,5 +14,6 @@ __all__ = [
     "check_file_size",
     "decode",
     "kind_of",
+    "most_bytes",
     "thumbnail",
 ]

@@ -1,16 +1,17 @@
 """A picture out of a video, and which of a video's pictures are worth a model's time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageStat
 
 from picsift.photos.signatures import signature, unpack
 
 # Levels of 255, in the few cells of a signature that changed most; set by benchmarks/videos.py.
 _CHANGE = 10
 _CELLS = 4
+_BLANK = 8  # levels of deviation: a fade, or a lens cap
 
 
 @dataclass(frozen=True)
@@ -30,3 +31,9 @@ def differing(frames: Iterable[Frame]) -> Iterator[Frame]:
         if kept is None or np.sort(np.abs(levels - kept))[-_CELLS:].mean() > _CHANGE:
             kept = levels
             yield frame
+
+
+def poster(frames: Sequence[Frame]) -> Frame:
+    """The middle one, unless it is blank and another is not."""
+    middle = frames[len(frames) // 2]
+    return max([middle, *frames], key=lambda f: max(ImageStat.Stat(f.image).stddev) > _BLANK)

@@ -11,6 +11,7 @@ from pathlib import Path
 from picsift.errors import UnreadablePhoto
 
 MAX_FILE_BYTES = 1_000_000_000
+MAX_VIDEO_BYTES = 250_000_000_000
 MAX_PIXELS = 300_000_000
 # Resampling costs memory by the row and the column, so a thin strip needs a limit of its own.
 MAX_EDGE = 250_000
@@ -19,12 +20,17 @@ GIANT_BYTES = 256_000_000  # just above a 24 MP HEIC, which phones take by defau
 SHARED_BYTES = 512_000_000  # among the threads of one process
 
 
-def check_file_size(size: int) -> None:
+def most_bytes(kind: str) -> int:
+    """A photo is read into memory, and a video never is."""
+    return MAX_VIDEO_BYTES if kind == "video" else MAX_FILE_BYTES
+
+
+def check_file_size(size: int, kind: str = "photo") -> None:
     """Refuse a file by its length in bytes, before it is read."""
     if size == 0:
         raise UnreadablePhoto("The file is empty.")
-    if size > MAX_FILE_BYTES:
-        raise UnreadablePhoto(f"The file is larger than the limit of {MAX_FILE_BYTES / 1e9:g} GB.")
+    if size > (most := most_bytes(kind)):
+        raise UnreadablePhoto(f"The file is larger than the limit of {most / 1e9:g} GB.")
 
 
 class MemoryGate:

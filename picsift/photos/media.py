@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 from picsift.child import Child, ChildFailed
 from picsift.errors import UnreadablePhoto
 from picsift.photos.decoder import Photo, decode
+from picsift.photos.frames import Frame, differing, poster
 from picsift.photos.kinds import kind_of
 from picsift.photos.metadata import Metadata
 from picsift.photos.signatures import signature
@@ -25,9 +26,13 @@ _Result = TypeVar("_Result")
 
 @dataclass(frozen=True)
 class Decoded:
+    """A video's `photo` is the one of its few `glimpses` that stands for it."""
+
     photo: Photo
     thumbnail: bytes
     signature: bytes
+    duration: float | None = None
+    glimpses: tuple[Frame, ...] = ()
 
 
 class Media:
@@ -43,13 +48,13 @@ class Media:
         self._read: dict[Hashable, Any] = {}
 
     def decoded(self) -> Decoded:
-        return self.read(_decoded, self.side)
+        return self.read(_glimpsed if self.kind == "video" else _decoded, self.side)
 
     def photo(self) -> Photo:
         return self.decoded().photo
 
     def tags(self) -> Metadata:
-        return self.read(read_tags)
+        return self.read(_video_tags if self.kind == "video" else read_tags)
 
     def read(self, reader: Callable[..., _Result], *arguments: Hashable) -> _Result:
         """`reader(path, *arguments)`, run in the child."""
@@ -114,3 +119,20 @@ def _failures() -> Iterator[None]:
 def _decoded(path: Path, side: int) -> Decoded:
     photo = decode(path, side=side)
     return Decoded(photo, thumbnail(photo.image), signature(photo.image))
+
+
+def _glimpsed(path: Path, side: int) -> Decoded:
+    from picsift.photos.video.frames import glimpses
+    from picsift.photos.video.tags import video_tags
+
+    tags, frames = video_tags(path), glimpses(path, side)
+    image, known = poster(frames).image, tags.metadata
+    lat, lon = known.place or (None, None)
+    photo = Photo(image, tags.width, tags.height, known.taken_at, lat, lon, known.description)
+    return Decoded(photo, thumbnail(image), signature(image), tags.duration, (*differing(frames),))
+
+
+def _video_tags(path: Path) -> Metadata:
+    from picsift.photos.video.tags import video_tags
+
+    return video_tags(path).metadata

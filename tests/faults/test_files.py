@@ -36,7 +36,7 @@ def test_a_decoder_that_crashes_or_hangs_costs_one_file(library, folder, monkeyp
 def test_a_file_that_changes_mid_read_is_taken_on_the_next_scan(library, folder, monkeypatch):
     path = write_photo(folder / "a.jpg", 1)
     with monkeypatch.context() as patch:  # this runs between opening a file and reading it
-        patch.setattr(visits, "check_file_size", lambda _: write_photo(path, 2, size=(90, 90)))
+        patch.setattr(visits, "check_file_size", lambda *_: write_photo(path, 2, size=(90, 90)))
         assert "changed while" in reasons(library.index(folder))["a.jpg"]
     assert library.index(folder).added == 1
     assert library.photos()[0].width == 90

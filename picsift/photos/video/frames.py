@@ -16,6 +16,7 @@ from picsift.photos.video.painting import Painter
 GLIMPSES = (1 / 6, 1 / 2, 5 / 6)  # of the length
 SHORT_STEP_SECONDS = 2.0
 
+_ONE_GLIMPSE_SECONDS = 3.5  # a Live Photo's, of which a phone has thousands
 _GLIMPSE_PIXELS = 60 * 1920 * 1080  # the most that the first pass decodes beyond a key frame
 _MAX_HELD_BYTES = 64_000_000
 
@@ -31,7 +32,7 @@ def glimpses(path: Path, side: int | None) -> list[Frame]:
         painter = painter_of(source)
         pixels = max(1, source.stream.width * source.stream.height)
         found: dict[float, Frame] = {}
-        for share in GLIMPSES:
+        for share in GLIMPSES if source.duration > _ONE_GLIMPSE_SECONDS else [0.5]:
             # A key frame a little before the place will do.
             enough = source.duration * (share - 1 / 12)
             frame = _reach(source, source.duration * share, enough, _GLIMPSE_PIXELS // pixels)

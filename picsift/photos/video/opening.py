@@ -11,9 +11,10 @@ import av
 from av.container import InputContainer
 
 from picsift.errors import UnreadablePhoto
+from picsift.photos.limits import check_file_size
 from picsift.photos.stored import CUT_SHORT
 from picsift.photos.video.completeness import is_cut_short
-from picsift.photos.video.limits import check_duration, check_frame_size, check_video_size
+from picsift.photos.video.limits import check_duration, check_frame_size
 
 DAMAGED = "The video is damaged, or of a kind that picsift cannot read."
 
@@ -61,7 +62,7 @@ def opened(path: Path, span: tuple[int, int] | None = None) -> Iterator[Source]:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):  # reading a pipe would never end
             raise UnreadablePhoto("It is not a file.")
-        check_video_size(status.st_size)
+        check_file_size(status.st_size, "video")
         if span is None and is_cut_short(path):
             raise UnreadablePhoto(CUT_SHORT)
         address = f"file:{os.path.abspath(path)}"

@@ -13,7 +13,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from picsift.errors import InputError, PicsiftError
-from picsift.photos import MAX_FILE_BYTES
+from picsift.photos import most_bytes
 from picsift.web.jobs import FAULT
 from picsift.web.workbench import Workbench
 
@@ -70,12 +70,12 @@ def as_json(document: Any, status: int = 200) -> Response:
     return Response(text, status, {"cache-control": "no-store"}, "application/json")
 
 
-def body(request: Request) -> Iterator[bytes]:
+def body(request: Request, kind: str = "photo") -> Iterator[bytes]:
     """One file's bytes as they arrive, so that no more than a chunk is ever in memory."""
     if request.headers.get("content-type", "").startswith(("multipart/", "application/json")):
         raise InputError("Send the photo itself as the body, not a form or JSON.")
-    if int(request.headers.get("content-length", 0)) > MAX_FILE_BYTES:
-        raise InputError(f"A photo can have at most {MAX_FILE_BYTES >> 20:,} MB.")
+    if int(request.headers.get("content-length", 0)) > most_bytes(kind):
+        raise InputError(f"A {kind} can have at most {most_bytes(kind) / 1e9:g} GB.")
     stream = request.stream()
 
     async def next_chunk() -> bytes:
