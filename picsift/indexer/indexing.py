@@ -27,10 +27,12 @@ from picsift.progress import OnProgress
 class IndexReport:
     """Counts of files. `excluded` counts a folder that was passed over as one.
 
-    Those `in_cloud` were not downloaded.
+    Those `in_cloud` were not downloaded. `new` counts the photos that the library did not have:
+    an added file can be a copy or an edit.
     """
 
     added: int
+    new: int
     moved: int
     unchanged: int
     missing: int
@@ -83,6 +85,7 @@ class Indexing:
             self.thumbnails.remove(digest)
         return IndexReport(
             added=fates["added"],
+            new=fates["new photos"],
             moved=fates["moved"],
             unchanged=fates["unchanged"] + len(found.photos) - len(unread),
             missing=missing,

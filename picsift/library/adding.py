@@ -80,9 +80,15 @@ class Adding:
         """A quick `index` of those of `paths` that the library follows. It adds no folder."""
         return self._rescan([canonical(path) for path in listed(paths)], _Order(progress))
 
-    def catch_up(self, *, progress: OnProgress = silent) -> list[str]:
-        """Run all that is due, such as the later passes, without scanning. Returns notes."""
-        return self._catch_up(None, _Order(progress))
+    def catch_up(
+        self, paths: AnyPath | Iterable[AnyPath] | None = None, *, progress: OnProgress = silent
+    ) -> list[str]:
+        """Run what is due, such as the later passes, on all photos or those at `paths`.
+
+        It scans nothing, and returns notes.
+        """
+        below = None if paths is None else [canonical(path) for path in listed(paths)]
+        return self._catch_up(below, _Order(progress))
 
     def adopt(self, model: AnyPath, progress: OnProgress) -> tuple[Embedder, IndexReport]:
         """Embed what `model` has not seen, and make it the library's."""

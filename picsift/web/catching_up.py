@@ -84,6 +84,10 @@ class CatchingUp:
             return False
         notes = []
         try:
+            self._first += self._intake.take_arrived()
+            if self._first:
+                notes += self._library.catch_up(self._first, progress=report)
+                self._first = []
             notes += self._library.catch_up(progress=report)
         except _GivingWay:
             return False

@@ -27,6 +27,7 @@ class Intake:
         self._lock = threading.Lock()
         self._arrived: list[Path] = []
         self.skipped: dict[Path, str] = {}
+        self.in_cloud = False  # whether a scan has left files there
         self.paused = False
         self.runs = 0  # that have ended
 
@@ -57,6 +58,12 @@ class Intake:
         forgotten = (path for path, glob in self._library.status().exclusions if not glob)
         for path in dict.fromkeys([*self._library.folders(), *filter(os.path.exists, forgotten)]):
             self._ask(self._folders, Errand((path,), named=True, reset=True), quiet=False)
+
+    def download(self) -> None:
+        """Index the files that are kept in the cloud too."""
+        self.in_cloud = False
+        if folders := tuple(self._library.folders()):
+            self._ask(self._folders, Errand(folders, named=True, download=True), quiet=False)
 
     def rescan(self, paths: Iterable[Path] | None = None, *, quiet: bool = False) -> None:
         """Of some paths, or of all. Nobody asked for a `quiet` one, so a stop holds it off."""
@@ -109,13 +116,15 @@ class Intake:
                 raise
             else:
                 skipped |= self._note_skipped(errand, report)
+                self.in_cloud |= report.in_cloud > 0
+                had += report.added - report.new
                 if lane is self._dropped and self._library.dropped_folder not in errand.paths:
                     had += report.unchanged
                     with self._lock:
                         self._arrived += errand.paths
         # A file that was still being copied has been read by now.
         skipped = {p: why for p, why in skipped.items() if p in self.skipped or not p.is_file()}
-        if any(report.added for report in reports) or not job.quiet:
+        if any(report.new for report in reports) or not job.quiet:
             notes = dict.fromkeys(note for report in reports for note in report.notes)
             job.details = [*(f"{path}: {reason}" for path, reason in skipped.items()), *notes]
             job.message = _summary(reports, had, len(skipped))
@@ -124,9 +133,10 @@ class Intake:
         if not errand.named:
             return self._library.rescan(errand.paths, progress=job.report)
         return self._library.index(
-            errand.paths,
+            None if errand.download else errand.paths,  # all that it still follows by then
             exclude=errand.exclude,
             reset_exclusions=errand.reset,
+            download=errand.download,
             quick=True,
             progress=job.report,
         )
@@ -157,7 +167,7 @@ class Intake:
 
 
 def _summary(reports: Sequence[IndexReport], had: int, skipped: int) -> str:
-    new, videos = sum(r.added for r in reports), sum(r.videos for r in reports)
+    new, videos = sum(r.new for r in reports), sum(r.videos for r in reports)
     parts = [f"Added {counted(new, 'photo')}." if new else "No new photos."]
     if had:
         parts.append(f"{counted(had, 'was', 'were')} in the library already.")
@@ -165,6 +175,8 @@ def _summary(reports: Sequence[IndexReport], had: int, skipped: int) -> str:
         parts.append(f"Skipped {counted(skipped, 'file')}.")
     if missing := sum(report.missing for report in reports):
         parts.append(f"{counted(missing, 'file is', 'files are')} missing.")
+    if in_cloud := sum(report.in_cloud for report in reports):
+        parts.append(f"Left {counted(in_cloud, 'file')} in the cloud: see the Library page.")
     if videos:
         parts.append(f"Passed over {counted(videos, 'video')}.")
     return " ".join(parts)

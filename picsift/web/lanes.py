@@ -15,6 +15,7 @@ class Errand:
     named: bool = False
     exclude: Sequence[str] = ()
     reset: bool = False
+    download: bool = False
 
 
 @dataclass

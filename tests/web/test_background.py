@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from picsift.errors import InputError
+from picsift.indexer import scan
 from picsift.library import Library
 from picsift.progress import Progress
 from picsift.web.intake import Intake
@@ -90,6 +91,24 @@ def test_the_trainers_error_reaches_the_page(bench, folder):
     assert "nowhere" in job.message
 
 
+def said(bench):
+    return [job.message for job in bench.jobs.shown()][-1]
+
+
+def test_only_new_photos_are_said_to_be_added(bench, client, library, folder, indexed, tmp_path):
+    old = write_photos(folder, 2)
+    library.index(folder, quick=True)
+
+    def drop(files):
+        bench.intake.rescan([library.receive(file.name, [file.read_bytes()]) for file in files])
+        indexed()
+        return said(bench)
+
+    assert drop(old) == "No new photos. 2 were in the library already."
+    new = write_photos(tmp_path / "new", 1, first=5)
+    assert drop([*new, old[0]]) == "Added 1 photo. 1 was in the library already."
+
+
 def test_a_folder_forgotten_while_it_is_being_added_stays_forgotten(
     bench, library, folder, indexed
 ):
@@ -126,3 +145,15 @@ def test_changes_are_made_in_the_order_of_asking(bench):
     release.set()
     second.wait()
     assert made == [1, 2]
+
+
+def test_photos_in_the_cloud_are_fetched_only_on_request(bench, folder, indexed, monkeypatch):
+    away = write_photos(folder, 2)[0].stat().st_ino
+    monkeypatch.setattr(scan, "is_placeholder", lambda status: status.st_ino == away)
+    bench.intake.add(folder)
+    indexed()
+    assert said(bench).startswith("Added 1 photo. Left 1 file in the cloud")
+    assert bench.intake.in_cloud
+    bench.intake.download()
+    indexed()
+    assert (said(bench), bench.intake.in_cloud) == ("Added 1 photo.", False)

@@ -10,7 +10,7 @@ from picsift.findings import Words
 from picsift.indexer.passes import Step
 from picsift.library.passes import Later
 from picsift.web.catching_up import CatchingUp
-from tests.pictures import write_photos
+from tests.pictures import write_photo, write_photos
 from tests.running_app import until
 
 COUNT = 40
@@ -53,6 +53,16 @@ def behind(bench, library, folder, slow):
     until(lambda: catching_up.working)
     yield catching_up
     catching_up.close()
+
+
+def test_a_dropped_photo_goes_before_the_backlog(behind, bench, client, slow, tmp_path):
+    photo = write_photo(tmp_path / "new.jpg", 900, taken="1990:01:01 00:00:00")
+    client.post("/api/upload?name=new.jpg", content=photo.read_bytes())
+    until(lambda: "new.jpg" in slow.seen)
+    assert len({*slow.seen}) < COUNT
+    slow.hurry.set()
+    until(lambda: not behind.busy)
+    assert len({*slow.seen}) == COUNT + 1
 
 
 def test_it_stays_stopped_until_someone_asks(behind, bench, slow):

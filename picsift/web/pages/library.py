@@ -46,6 +46,11 @@ def _problems(bench: Workbench, status: Status) -> None:
                 rows([(path.name, str(path.parent)) for path in missing])
                 if button("Forget the missing files"):
                     dialogs.forget(bench, missing)
+    if bench.intake.in_cloud:
+        notice("Some photos are kept only in the cloud, so picsift has not seen them.")
+        if button("Download and add them", icon=":material/cloud_download:"):
+            bench.intake.download()
+            st.rerun()
     if skipped := bench.intake.skipped:
         with st.expander(f"{counted(len(skipped), 'file')} skipped"):
             rows([(str(path), reason) for path, reason in skipped.items()])
