@@ -11,12 +11,14 @@ from hypothesis import strategies as st
 from picsift.errors import InputError
 from picsift.tables import (
     Columns,
-    captions_in,
+    LocatedTable,
+    TableReading,
     captions_of,
     cells_of,
     entries_of,
     read_list,
     read_table,
+    table_in,
 )
 
 CLEAN = {"a.jpg": ["A dog, running"], "sub/café.jpg": ["007"]}
@@ -28,6 +30,12 @@ def folder(tmp_path):
     for name in CLEAN:
         (tmp_path / "shop" / name).touch()
     return tmp_path / "shop"
+
+
+def captions_in(folder):
+    path = table_in(folder)
+    details = LocatedTable.at(path, TableReading()).details() if path else {}
+    return {file: each.captions for file, each in details.items()}
 
 
 def read(folder, text, name="metadata.csv"):

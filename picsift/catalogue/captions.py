@@ -1,45 +1,69 @@
-"""Keep the catalogue's captions equal to the caption tables that lie beside the photos."""
+"""Users' tables, and what they say of the library's files."""
 
+import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from picsift.catalogue import Catalogue, Db, words
-from picsift.catalogue.files import Stamp
+from picsift.catalogue import Catalogue, files, words
+from picsift.catalogue.database import Db
 from picsift.catalogue.paths import IN_SUBTREE, subtree
 from picsift.errors import InputError
-from picsift.tables import captions_in
+from picsift.tables import FileDetails, LocatedTable, TableReading
 
 
-def refresh(catalogue: Catalogue, starts: Iterable[str], tables: dict[str, Stamp]) -> list[str]:
-    """Read the `tables` found below `starts` that are news. Returns a note for each bad one."""
-    with catalogue.reading() as db:
-        query = f"SELECT path, stamp FROM caption_tables WHERE {IN_SUBTREE}"
-        known = {
-            os.fsdecode(path): stamp
-            for start in starts
-            for path, stamp in db.execute(query, subtree(start))
-        }
-        stamps = {path: f"{stamp[:2]} {_photos_beside(db, path)}" for path, stamp in tables.items()}
+@dataclass(frozen=True)
+class KnownTable:
+    """`reading` is None for a metadata table that a scan came upon, and nobody named."""
 
-    notes = []
-    for path in known.keys() - tables.keys():
-        with catalogue.writing() as db:
-            words.refresh(db, _drop(db, path))
-    for path, stamp in stamps.items():
-        if known.get(path) == stamp:
-            continue
-        try:
-            captions = captions_in(Path(path).parent)
-        except InputError as error:
-            notes.append(f"Captions were not read. {error}")
-            continue
-        with catalogue.writing() as db:
-            words.refresh(db, _drop(db, path) | _store(db, path, stamp, captions))
-    return list(dict.fromkeys(notes))
+    stamp: str
+    reading: TableReading | None
 
 
-def _photos_beside(db: Db, table: str) -> tuple[int, int]:
+def known(db: Db, starts: Iterable[str] | None = None) -> dict[str, KnownTable]:
+    """The tables at or below `starts`, or all."""
+    query = "SELECT path, stamp, reading FROM caption_tables"
+    rows = (
+        db.execute(query).fetchall()
+        if starts is None
+        else [r for s in starts for r in db.execute(f"{query} WHERE {IN_SUBTREE}", subtree(s))]
+    )
+    return {
+        os.fsdecode(path): KnownTable(stamp, reading and TableReading(**json.loads(reading)))
+        for path, stamp, reading in rows
+    }
+
+
+def name(db: Db, table: str, reading: TableReading) -> None:
+    """Have scans read this table, and take in the photos that it names."""
+    db.execute(
+        "INSERT INTO caption_tables (path, stamp, reading) VALUES (?1, '', ?2)"
+        " ON CONFLICT (path) DO UPDATE SET stamp = '', reading = ?2 WHERE reading IS NOT ?2",
+        [os.fsencode(table), json.dumps(vars(reading))],
+    )
+
+
+def paths_in(db: Db, table: str) -> list[str]:
+    rows = db.execute("SELECT path FROM captions WHERE source = ?", [os.fsencode(table)])
+    return [os.fsdecode(path) for (path,) in rows]
+
+
+def names(db: Db, path: str) -> bool:
+    """Whether any table has this file."""
+    return bool(db.execute("SELECT 1 FROM captions WHERE path = ?", [os.fsencode(path)]).fetchone())
+
+
+def brought_in(db: Db, path: str) -> bool:
+    """Whether a table that the user named has this file."""
+    query = (
+        "SELECT 1 FROM captions JOIN caption_tables AS t ON t.path = source"
+        " WHERE captions.path = ? AND reading IS NOT NULL"
+    )
+    return bool(db.execute(query, [os.fsencode(path)]).fetchone())
+
+
+def photos_beside(db: Db, table: str) -> tuple[int, int]:
     """Changes when photos come, go or are renamed, as a table may name ones that were not there."""
     query = (
         f"SELECT count(*), max(version) FROM files JOIN changes USING (photo_id) WHERE {IN_SUBTREE}"
@@ -48,22 +72,70 @@ def _photos_beside(db: Db, table: str) -> tuple[int, int]:
     return count, version
 
 
-def _captioned(db: Db, table: str) -> set[int]:
-    query = "SELECT photo_id FROM captions JOIN files USING (path) WHERE source = ?"
-    return {photo_id for (photo_id,) in db.execute(query, [os.fsencode(table)])}
-
-
-def _drop(db: Db, table: str) -> set[int]:
-    photos = _captioned(db, table)
-    db.execute("DELETE FROM caption_tables WHERE path = ?", [os.fsencode(table)])
-    return photos
-
-
-def _store(db: Db, table: str, stamp: str, captions: dict[str, list[str]]) -> set[int]:
+def store(
+    db: Db,
+    table: str,
+    stamp: str,
+    details: Mapping[str, FileDetails],
+    filters: Mapping[str, Mapping[str, int]],
+) -> None:
+    """Only rows that differ are written. A missing file keeps its row, for when it comes back."""
     source = os.fsencode(table)
-    db.execute("INSERT INTO caption_tables VALUES (?, ?)", [source, stamp])
-    db.executemany(
-        "INSERT INTO captions SELECT path, ?, ? FROM files WHERE path = ?",
-        [(source, "\n".join(texts), os.fsencode(path)) for path, texts in captions.items()],
+    db.execute(
+        "INSERT INTO caption_tables (path, stamp, filters) VALUES (?1, ?2, ?3)"
+        " ON CONFLICT (path) DO UPDATE SET stamp = ?2, filters = ?3",
+        [source, stamp, json.dumps(filters)],
     )
-    return _captioned(db, table)
+    query = "SELECT path, text, cells, other, split FROM captions WHERE source = ?"
+    before = {row[0]: row[1:] for row in db.execute(query, [source])}
+    changed = []
+    for path, each in details.items():
+        row = "\n".join(each.captions), json.dumps(each.cells), "\n".join(each.other), each.split
+        if before.pop(os.fsencode(path), None) != row:
+            changed.append(path)
+            db.execute(
+                "INSERT OR REPLACE INTO captions (path, source, text, cells, other, split)"
+                " SELECT path, ?, ?, ?, ?, ? FROM files WHERE path = ?",
+                [source, *row, os.fsencode(path)],
+            )
+    unnamed = [path for path in before if os.path.exists(path)]
+    query = "DELETE FROM captions WHERE path = ? AND source = ?"
+    db.executemany(query, [(path, source) for path in unnamed])
+    _refresh_words(db, [*changed, *map(os.fsdecode, unnamed)])
+
+
+def drop(db: Db, table: str) -> list[str]:
+    """Returns the files that it named."""
+    paths = paths_in(db, table)
+    db.execute("DELETE FROM caption_tables WHERE path = ?", [os.fsencode(table)])
+    _refresh_words(db, paths)
+    return paths
+
+
+def splits(db: Db) -> dict[Path, str]:
+    rows = db.execute("SELECT path, split FROM captions WHERE split != ''")
+    return {Path(os.fsdecode(path)): split for path, split in rows}
+
+
+def _refresh_words(db: Db, paths: Sequence[str]) -> None:
+    words.refresh(db, {photo for path in paths if (photo := files.id_at(db, path))})
+
+
+def refresh(catalogue: Catalogue, starts: Iterable[str], tables: Mapping[str, object]) -> list[str]:
+    """Read the `tables` found below `starts` that are news. Returns a note for each bad one."""
+    with catalogue.reading() as db:
+        before = {path: each.stamp for path, each in known(db, starts).items()}
+        stamps = {path: f"{stamp} {photos_beside(db, path)}" for path, stamp in tables.items()}
+    notes = []
+    for path in before.keys() - tables.keys():
+        with catalogue.writing() as db:
+            drop(db, path)
+    for path, stamp in stamps.items() - before.items():
+        try:
+            table = LocatedTable.at(Path(path), TableReading())
+        except InputError as error:
+            notes.append(f"Captions were not read. {error}")
+            continue
+        with catalogue.writing() as db:
+            store(db, path, stamp, details := table.details(), table.filters(details))
+    return notes

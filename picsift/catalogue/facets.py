@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, fields
 from datetime import date
 from typing import Any
 
-from picsift.catalogue import label_store
+from picsift.catalogue import column_facet, label_store
 from picsift.catalogue.database import Db
 from picsift.catalogue.facet_kinds import Choice, Facet, of_column, of_date, of_folder, of_rows
 from picsift.catalogue.paths import AnyPath, normal
@@ -95,6 +95,16 @@ class Filter:
     )
     kind: Wanted = _facet(
         of_column("Kind", "Only {}s", "Only photos, or only videos.", "kind", ("photo", "video"))
+    )
+    column: Wanted = _facet(
+        Facet(
+            title="Column",
+            chip="{}",
+            help="Only photos with this value in a column of their table.",
+            metavar="NAME=VALUE",
+            clauses=column_facet.clauses,
+            choices=column_facet.choices,
+        )
     )
     missing: bool = False
 

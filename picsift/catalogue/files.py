@@ -1,8 +1,9 @@
 """Files, and the photos that they show."""
 
+import json
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +15,9 @@ from picsift.errors import InputError
 
 _SELECT = (
     "SELECT id, path, width, height, taken_at, lat, lon, size, missing, digest, kind, duration,"
-    " place FROM photos JOIN files ON photo_id = id"
+    " place, iif(EXISTS (SELECT 1 FROM captions), (SELECT group_concat(cells) FROM captions"
+    " WHERE path IN (SELECT path FROM files WHERE photo_id = id)), NULL)"
+    " FROM photos JOIN files ON photo_id = id"
 )
 
 # Size, modification time and the time of the last change, in nanoseconds.
@@ -23,7 +26,10 @@ Stamp = tuple[int, int, int]
 
 @dataclass(frozen=True)
 class File:
-    """Files with the same bytes are one photo, and share an `id`. `duration` is in seconds."""
+    """Files with the same bytes are one photo, and share an `id`. `duration` is in seconds.
+
+    `columns` has the photo's cells in the user's tables. " | " parts those of several rows.
+    """
 
     id: int
     path: Path
@@ -38,6 +44,7 @@ class File:
     kind: str = "photo"
     duration: float | None = None
     place: str | None = None
+    columns: dict[str, str] = field(default_factory=dict, hash=False)
 
 
 class Seen(NamedTuple):
@@ -54,10 +61,19 @@ def stamp_of(status: os.stat_result) -> Stamp:
 
 
 def _file(row: tuple[Any, ...]) -> File:
-    photo_id, path, width, height, taken, lat, lon, size, missing, *rest = row
+    photo_id, path, width, height, taken, lat, lon, size, missing, *rest, cells = row
     taken_at = datetime.fromisoformat(taken) if taken else None
     where = Path(os.fsdecode(path))
+    rest.append(_columns(cells) if cells else {})
     return File(photo_id, where, width, height, taken_at, lat, lon, size, bool(missing), *rest)
+
+
+def _columns(cells: str) -> dict[str, str]:
+    merged: dict[str, list[str]] = {}
+    for row in json.loads(f"[{cells}]"):
+        for name, values in row.items():
+            merged.setdefault(name, []).extend(values)
+    return {name: " | ".join(dict.fromkeys(values)) for name, values in merged.items()}
 
 
 def every(db: Db, *, missing: bool = False) -> list[File]:

@@ -19,7 +19,7 @@ def refresh(db: Db, photo_ids: Iterable[int]) -> None:
     for photo_id in photo_ids:
         db.execute("DELETE FROM words WHERE rowid = ?", [photo_id])
         rows = db.execute(
-            "SELECT path, place, description, text FROM photos JOIN files ON photo_id = id"
+            "SELECT path, place, description, text, other FROM photos JOIN files ON photo_id = id"
             " LEFT JOIN captions USING (path) WHERE id = ?",
             [photo_id],
         ).fetchall()

@@ -9,6 +9,8 @@ from typing import NoReturn
 import click
 
 from picsift.cli import (
+    copying,
+    duplicates,
     grouping,
     indexing,
     labelling,
@@ -40,8 +42,10 @@ for command in (
     labelling.classify,
     labelling.labels,
     labelling.export,
+    copying.copy,
+    copying.vectors,
     grouping.cluster,
-    grouping.duplicates,
+    duplicates.duplicates,
     recognising.enrol,
     recognising.verify,
     recognising.identify,

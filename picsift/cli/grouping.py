@@ -1,9 +1,9 @@
-"""`picsift cluster` and `picsift duplicates`."""
+"""`picsift cluster`."""
 
 import click
 
 from picsift.cli.options import with_filter, with_library
-from picsift.cli.output import counted, line, note, print_json
+from picsift.cli.output import counted, line, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.library import Filter, Library
 
@@ -50,20 +50,3 @@ def cluster(
             line(f"  {path}")
         if len(each.photos) > SHOWN:
             line(f"  and {len(each.photos) - SHOWN:,} more")
-
-
-@click.command()
-@with_library
-def duplicates(library: Library, as_json: bool) -> None:
-    """List identical files, copies and bursts, best quality first. Nothing is deleted."""
-    with progress_bar() as progress:
-        groups = library.duplicates(progress=progress)
-    if as_json:
-        print_json([{"kind": group.kind, "paths": group.paths} for group in groups])
-        return
-    if not groups:
-        note("There are no duplicates.")
-    for group in groups:
-        line(group.kind)
-        for photo in group.photos:
-            line(f"  {photo.width}×{photo.height}  {photo.size / 1000:,.0f} kB  {photo.path}")

@@ -10,9 +10,9 @@ import click
 from picsift.cli.options import with_library
 from picsift.cli.output import counted, line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
-from picsift.library import Labelled, Library
+from picsift.library import Labelled, Library, records
 from picsift.library.exporting import Format
-from picsift.library.exports import records
+from picsift.library.exports import label_tables
 from picsift.library.label_lists import read_labels
 
 BAR = 20
@@ -55,7 +55,7 @@ def classify(
             library.save_labels(save, chosen, progress=progress, **options)
             photos = library.labelled(save)
     if as_csv:
-        sys.stdout.write(records.as_csv(photos, multi=options["multi"]).replace("\r\n", "\n"))
+        sys.stdout.write(label_tables.as_csv(photos, multi=options["multi"]).replace("\r\n", "\n"))
     else:
         _print(photos, as_json=as_json)
 
@@ -141,10 +141,14 @@ def remove(library: Library, name: str, label: str | None, as_json: bool) -> Non
 @click.argument("name", metavar="SET")
 @click.argument("format", type=click.Choice(get_args(Format), False))
 @click.argument("to", required=False)
+@click.option("--table", metavar="FILE", help="For the format table: the one to make a copy of.")
 @with_library
-def export(library: Library, name: str, format: Format, to: str | None, as_json: bool) -> None:
-    """Write a label set as a table, a folder a label, or XMP sidecars."""
-    written = library.export(name, format, to)
+def export(
+    library: Library, name: str, format: Format, to: str | None, table: str | None, as_json: bool
+) -> None:
+    """Write a label set as a table, into a copy of yours, as folders, or as XMP sidecars."""
+    with progress_bar() as progress:
+        written = library.export(name, format, to, table=table, progress=progress)
     notes(written.notes)
     _done(written, f"Wrote {counted(len(written), 'file')}.", as_json)
 
@@ -158,7 +162,7 @@ def _done(document: object, message: str, as_json: bool) -> None:
 
 def _print(photos: Sequence[Labelled], *, as_json: bool) -> None:
     if as_json:
-        print_json([records.as_record(photo) for photo in photos])
+        print_json([records.of_labelled(photo) for photo in photos])
         return
     for photo in photos:
         line(f"{photo.path}: {' | '.join(photo.labels) or '(no label)'}")

@@ -20,6 +20,7 @@ from picsift.library.recognising import Identity, Verification
 from picsift.library.results import Results
 from picsift.library.searching import Hit
 from picsift.library.training_data import CONFIRMED
+from picsift.library.trashing import Spare
 
 __all__ = [
     "CONFIRMED",
@@ -44,6 +45,7 @@ __all__ = [
     "Results",
     "Revision",
     "Search",
+    "Spare",
     "Status",
     "Threshold",
     "Verification",

@@ -1,6 +1,7 @@
-"""Report duplicates. Nothing is ever deleted."""
+"""Find files with the same bytes, copies of one picture, and bursts."""
 
 import io
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -8,21 +9,29 @@ from typing import Literal
 import numpy as np
 from PIL import Image
 
-from picsift.analysis.duplicates import find_duplicates
-from picsift.catalogue import files, photos
+from picsift.analysis.duplicates import AlikeRows, find_duplicates
+from picsift.catalogue import files, photos, stored_findings
+from picsift.catalogue.facets import EVERYTHING
 from picsift.catalogue.files import File
 from picsift.catalogue.periods import seconds
+from picsift.catalogue.selection import Selection
 from picsift.library.models import Models
+from picsift.library.originals import on_disk, originality
+from picsift.library.results import Results
 from picsift.library.storage import Storage
 from picsift.library.viewing import Viewing
+from picsift.photos.dates import DateSource
 from picsift.progress import OnProgress, Progress, silent
+
+Likeness = Literal["exact", "copy", "similar"]
+_OF_THE_FILE = (DateSource.NAME.value, DateSource.UPLOADED.value)
 
 
 @dataclass(frozen=True)
 class Duplicates:
-    """Files with the same bytes, copies of one picture, or a burst. The best quality is first."""
+    """Files with the same bytes, copies of one picture, or a burst. The one to keep is first."""
 
-    kind: Literal["exact", "copy", "similar"]
+    kind: Likeness
     photos: tuple[File, ...]
 
     @property
@@ -36,29 +45,50 @@ class DuplicateFinding:
     models: Models
     viewing: Viewing
 
-    def duplicates(self, *, progress: OnProgress = silent) -> list[Duplicates]:
+    def duplicates(self, *, progress: OnProgress = silent) -> Results[Duplicates]:
+        """Links are no copies, nor is a RAW file one of its JPEG. Videos are compared by bytes."""
         embedder = self.models.ready(progress)
         progress(Progress("Comparing photos"))
         shown: dict[int, list[File]] = {}
         with self.storage.catalogue.reading() as db:
-            for entry in sorted(files.every(db), key=_quality):
-                shown.setdefault(entry.id, []).append(entry)
-            signatures = photos.signatures(db)
-        ids, vectors = self.models.images(embedder).vectors(list(shown))
-        taken = [shown[i][0].taken_at for i in ids]
-        groups = find_duplicates(
+            for file in sorted(files.every(db), key=_roughly_best):
+                shown.setdefault(file.id, []).append(file)
+            signatures, leads = photos.signatures(db), set(Selection(db, EVERYTHING).page())
+            # A name such as WhatsApp's gives the date of the copy, not that of the photo.
+            sources = stored_findings.facts(db, leads, "dated_by")
+        guessed = {i for i, [source] in sources.items() if source.value in _OF_THE_FILE}
+        stills = [i for i, same in shown.items() if i in leads and same[0].kind == "photo"]
+        ids, vectors = self.models.images(embedder).vectors(stills)
+        alike = find_duplicates(
             vectors,
             [signatures[i] for i in ids],
             lambda row: Image.open(io.BytesIO(self.viewing.thumbnail(ids[row]))),
-            np.array([seconds(moment) if moment else np.nan for moment in taken], np.float64),
+            np.array([np.nan if i in guessed else _moment(shown[i][0]) for i in ids], np.float64),
             progress=progress,
         )
-        return [Duplicates("exact", tuple(same)) for same in shown.values() if len(same) > 1] + [
-            Duplicates(group.kind, tuple(file for row in group.rows for file in shown[ids[row]]))
-            for group in groups
-        ]
+        real = (on_disk(same) for same in shown.values() if len(same) > 1)
+        exact = [Duplicates("exact", tuple(same)) for same in real if len(same) > 1]
+        return Results([*exact, *_groups(alike, ids, shown)])
 
 
-def _quality(entry: File) -> tuple[int, bool, int, int]:
-    """Most pixels, then the one that kept its date, most bytes, and a name without " (copy)"."""
-    return -entry.width * entry.height, not entry.taken_at, -entry.size, len(entry.path.name)
+def _groups(
+    alike: Sequence[AlikeRows], ids: Sequence[int], shown: Mapping[int, list[File]]
+) -> list[Duplicates]:
+    groups, standing_for = [], dict[int, list[File]]()
+    for group in alike:  # copies come first
+        members = [standing_for.get(row) or on_disk(shown[ids[row]]) for row in group.rows]
+        members = sorted(filter(None, members), key=lambda same: originality(same[0]))
+        if members and group.kind == "copy":
+            standing_for[group.rows[0]] = members[0]
+        if len(members) > 1:
+            groups.append(Duplicates(group.kind, tuple(file for same in members for file in same)))
+    return groups
+
+
+def _roughly_best(file: File) -> tuple[int, bool, int]:
+    """Without opening the file, since this orders the whole library."""
+    return -file.width * file.height, not file.taken_at, -file.size
+
+
+def _moment(file: File) -> float:
+    return seconds(file.taken_at) if file.taken_at else np.nan

@@ -16,6 +16,7 @@ from picsift.library.asking import Asking
 from picsift.library.browsing import Browsing
 from picsift.library.cluster_names import ClusterNames
 from picsift.library.clustering import Clustering
+from picsift.library.copying import Copying
 from picsift.library.dropping import Dropping
 from picsift.library.duplicates import DuplicateFinding
 from picsift.library.enrolling import Enrolling
@@ -32,6 +33,7 @@ from picsift.library.storage import DROPPED, Storage
 from picsift.library.switching import Switching
 from picsift.library.teaching import Teaching
 from picsift.library.training_data import CONFIRMED, TrainingData
+from picsift.library.trashing import Trashing
 from picsift.library.viewing import Viewing
 
 if TYPE_CHECKING:
@@ -91,14 +93,14 @@ class Library:
         job(Forgetting(storage))
         job(Dropping(storage))
         job(Switching(storage, models, adding, sets))
-        job(Asking(storage, job(Searching(storage, models, vectors))))
-        job(Albums(storage))
+        asking = job(Asking(storage, job(Searching(storage, models, vectors))))
+        job(Copying(storage, job(Albums(storage)), asking, browsing))
         job(Teaching(storage, models, adding, sets))
         job(Recognising(models, vectors, labelling, enrolling))
         job(TrainingData(storage, models, enrolling))
         job(Clustering(storage, models, sets, job(ClusterNames(storage))))
-        job(DuplicateFinding(storage, models, viewing))
-        job(Exporting(sets))
+        job(Trashing(storage, job(DuplicateFinding(storage, models, viewing))))
+        job(Exporting(storage, models, browsing, sets))
 
     def _add(self, job: _Result) -> _Result:
         self._jobs[type(job).__name__] = job
@@ -160,6 +162,12 @@ class Library:
     remove_labels = _offered(LabelSets.remove_labels)
 
     export = _offered(Exporting.export)
+    export_vectors = _offered(Exporting.export_vectors)
+    tables = _offered(Exporting.tables)
+    album = _offered(Copying.album)
+    copy = _offered(Copying.copy)
+    zipped = _offered(Copying.zipped)
+    originals = _offered(Copying.originals)
 
     cluster = _offered(Clustering.cluster)
     save_clusters = _offered(Clustering.save_clusters)
@@ -170,6 +178,8 @@ class Library:
     map = _offered(Clustering.map)
 
     duplicates = _offered(DuplicateFinding.duplicates)
+    spares = _offered(Trashing.spares)
+    trash = _offered(Trashing.trash)
 
     groups = _offered(Enrolling.groups)
     enrol = _offered(Enrolling.enrol)

@@ -1,7 +1,10 @@
 """The list type that the library's answers come in."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _Item = TypeVar("_Item")
 
@@ -25,3 +28,14 @@ class Results(list[_Item]):
         if callable(self._total):
             self._total = self._total()
         return self._total
+
+    def to_pandas(self) -> "DataFrame":
+        """A flat table, with a row for each photo and a column for each of its table's too."""
+        from picsift.library.notebook import frame
+
+        return frame(self)
+
+    def _repr_html_(self) -> str:
+        from picsift.library.notebook import sheet
+
+        return sheet(self, self.notes)

@@ -1,11 +1,11 @@
 """Users' tables and lists, as spreadsheets save them and people type them."""
 
 from picsift.tables.columns import CAPTIONS, LABELS, PHOTOS, Columns, Layout, NoColumn
+from picsift.tables.details import FileDetails, LocatedTable, TableReading
 from picsift.tables.formats import TABLE_SUFFIXES, read_table, table_of
 from picsift.tables.lists import read_list
 from picsift.tables.rows import (
     TableRow,
-    captions_in,
     captions_of,
     cells_of,
     entries_of,
@@ -22,11 +22,13 @@ __all__ = [
     "PHOTOS",
     "TABLE_SUFFIXES",
     "Columns",
+    "FileDetails",
     "Layout",
+    "LocatedTable",
     "NoColumn",
     "Table",
+    "TableReading",
     "TableRow",
-    "captions_in",
     "captions_of",
     "cells_of",
     "entries_of",

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
 
@@ -13,6 +13,8 @@ _WEB_ADDRESS = re.compile(r"(?:https?:|ftp:)?//[^/]+\.[^/]+/([^?#]*)", re.IGNORE
 # Shopify adds this to the name of an upload that it has seen before.
 _UPLOAD_MARK = re.compile(r"_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
 _DEPTH = 3  # of the folders in which a web address's file is sought
+
+_Holders = dict[str, list[Path]]  # for a name's key, the folders that have it
 
 
 def is_web_address(name: str) -> bool:
@@ -43,16 +45,23 @@ def locate(names: Sequence[str], folder: Path, *, near: Sequence[Path] = ()) -> 
     ]
 
 
+def namesakes(names: Sequence[str], folders: Iterable[Path]) -> list[list[Path]]:
+    """As `locate`, for a table that was kept apart from its photos, which are in `folders`."""
+    disk = _Disk()
+    holders = disk.holders(folders)
+    return [disk.by_name(name, holders) for name in names]
+
+
 class _Disk:
     """Looks names up as Windows and macOS do, ignoring letter case and Unicode form."""
 
     def __init__(self) -> None:
         self._listings: dict[Path, dict[str, list[str]]] = {}
-        self._holders: dict[Path, dict[str, list[Path]]] = {}
+        self._trees: dict[Path, _Holders] = {}
 
     def find(self, name: str, folder: Path) -> list[Path]:
-        if address := _WEB_ADDRESS.match(name):
-            return self.downloaded(_parts(unquote(address[1])), folder)
+        if is_web_address(name):
+            return self.by_name(name, self.tree(folder))
         if name.startswith("file://"):
             name = unquote(name.removeprefix("file://"))
         parts = _parts(name)
@@ -64,20 +73,29 @@ class _Disk:
         endings = (self.walk(folder, parts[start:]) for start in range(len(parts)))
         return next(filter(None, endings), [])
 
-    def downloaded(self, parts: list[str], folder: Path) -> list[Path]:
-        """Files named as an address ends. Shops serve a photo in other formats than was sent."""
-        if folder not in self._holders:
-            holders = self._holders[folder] = defaultdict(list)
-            level = [folder]
-            for _ in range(_DEPTH + 1):
-                for holder in level:
-                    for key in self.listing(holder):
-                        holders[key].append(holder)
-                level = [sub for holder in level for sub in self.folders_in(holder)]
+    def tree(self, folder: Path) -> _Holders:
+        if folder not in self._trees:
+            levels = [[folder]]
+            for _ in range(_DEPTH):
+                levels.append([sub for each in levels[-1] for sub in self.folders_in(each)])
+            self._trees[folder] = self.holders(each for level in levels for each in level)
+        return self._trees[folder]
+
+    def holders(self, folders: Iterable[Path]) -> _Holders:
+        holders = defaultdict(list)
+        for folder in folders:
+            for key in self.listing(folder):
+                holders[key].append(folder)
+        return holders
+
+    def by_name(self, name: str, holders: _Holders) -> list[Path]:
+        """Files named as a path or an address ends. Shops serve a photo in several formats."""
+        address = _WEB_ADDRESS.match(name)
+        parts = _parts(unquote(address[1]) if address else name)
         stem = os.path.splitext(parts[-1])[0] if parts else ""
-        for name in (*parts[-1:], stem, _UPLOAD_MARK.sub("", stem)):
-            places = self._holders[folder].get(_key(name), [])
-            # Of several namesakes, the one whose folder is named as in the address.
+        for name in (*parts[-1:], *((stem, _UPLOAD_MARK.sub("", stem)) if address else ())):
+            places = holders.get(_key(name), [])
+            # Of several namesakes, the one whose folder is named as in the table.
             places = [place for place in places if [place.name] == parts[-2:-1]] or places
             if found := [path for place in places for path in self.walk(place, [name])]:
                 return found

@@ -3,14 +3,14 @@
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from picsift.errors import InputError
-from picsift.tables.columns import Columns, Positions, names_picture, plain
-from picsift.tables.formats import read_table
-from picsift.tables.locating import is_web_address, locate
+from picsift.tables.columns import Positions, names_picture, plain
+from picsift.tables.locating import is_web_address, locate, namesakes
 from picsift.tables.table import Cells, Table
 
 _TABLE_NAMES = ("metadata.csv", "metadata.tsv", "metadata.jsonl", "metadata.xlsx")
@@ -48,22 +48,16 @@ def table_in(folder: Path) -> Path | None:
     return folder / names[0] if names else None
 
 
-def captions_in(folder: Path) -> dict[str, list[str]]:
-    """Captions by absolute photo path, from the folder's metadata table if it has one."""
-    path = table_in(folder)
-    captions: dict[str, list[str]] = {}
-    for entry in entries_of(read_table(path, Columns(needs_caption=False))) if path else ():
-        if entry.path and entry.captions:
-            known = captions.get(str(entry.path), [])
-            captions[str(entry.path)] = list(dict.fromkeys((*known, *entry.captions)))
-    return captions
+def entries_of(
+    table: Table, photos: Path | None = None, *, among: Sequence[Path] = ()
+) -> list[TableRow]:
+    """File names count from `photos`, or else from the table's own folder.
 
-
-def entries_of(table: Table, photos: Path | None = None) -> list[TableRow]:
-    """File names count from `photos`, or else from the table's own folder."""
+    With `among`, a file is any of its name in those folders.
+    """
     folder = Path(os.path.abspath(photos or table.path.parent))
     rows = _whole_rows(table)
-    readings = (_entries(table, rows, choice, folder) for choice in table.layout.photos)
+    readings = (_entries(table, rows, choice, folder, among) for choice in table.layout.photos)
     likeliest = next(readings)
     if any(entry.path for entry in likeliest):
         return likeliest
@@ -95,7 +89,9 @@ def _whole_rows(table: Table) -> list[Cells]:
     return rows
 
 
-def _entries(table: Table, rows: list[Cells], photos: Positions, folder: Path) -> list[TableRow]:
+def _entries(
+    table: Table, rows: list[Cells], photos: Positions, folder: Path, among: Sequence[Path]
+) -> list[TableRow]:
     layout = table.layout
     # COCO keeps annotations/captions_val2017.json beside val2017/ or images/val2017/.
     near = [folder.parent, folder.parent / "images"] if folder.name == "annotations" else []
@@ -104,7 +100,8 @@ def _entries(table: Table, rows: list[Cells], photos: Positions, folder: Path) -
         for where, cells in rows
         for name in dict.fromkeys(_names([cells[at] for at in photos])) or [""]
     ]
-    located = locate([name for _, _, name in named], folder, near=near)
+    names = [name for _, _, name in named]
+    located = namesakes(names, among) if among else locate(names, folder, near=near)
     entries = []
     for (where, cells, name), paths in zip(named, located, strict=True):
         choices = (layout.captions, *layout.spare_captions)
@@ -148,5 +145,5 @@ def _problem(name: str, paths: list[Path]) -> str:
     if paths:
         return ""
     if is_web_address(name):
-        return "a web address, and no file here has its name: download the photo beside the table"
+        return "a web address, whose photo has not been downloaded"
     return "no such file" if name else "no photo is named"

@@ -1,17 +1,19 @@
 """Labels as one folder each, in a form that the `datasets` image folder loader reads whole."""
 
-import itertools
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from picsift.catalogue.files import File
 from picsift.errors import UnreadablePhoto
-from picsift.library.file_names import numbered, safe_name
-from picsift.library.labelling import Labelled
+from picsift.library.exports.copies import Copier
+from picsift.library.file_names import free_name, safe_name
 from picsift.library.results import Results
-from picsift.photos import decode
+from picsift.photos.media import Decoders
+from picsift.progress import OnProgress, Progress
 
 # The loader ignores other formats, so those are written as JPEG.
 _LOADED = {".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff"}
@@ -21,47 +23,40 @@ _SPLIT_WORD = re.compile(
 )
 
 
-def write_label_folders(photos: Sequence[Labelled], target: Path, *, links: bool) -> Results[Path]:
-    """`target` appears whole or not at all."""
+def write_label_folders(
+    labelled: Mapping[File, Sequence[str]],
+    splits: Mapping[Path, str],
+    root: Path,
+    decoders: Decoders,
+    *,
+    links: bool,
+    progress: OnProgress,
+) -> Results[str]:
+    """LABEL/photo, or SPLIT/LABEL/photo where there are `splits`. Returns those names."""
     taken: set[str] = set()
-    labels = sorted({label for photo in photos for label in photo.labels})
-    folders = {label: _free_name("", label, taken) for label in labels}
+    names = sorted({label for labels in labelled.values() for label in labels})
+    folders = {label: free_name(_no_split(safe_name(label)), taken) for label in names}
+    plain, converting = Copier(decoders), Copier(decoders, jpeg=True)
     written, notes = [], []
-    with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
-        root = Path(scratch, "export")
-        root.mkdir()
-        for photo in photos:
-            for label in photo.labels:
-                try:
-                    name = _place(photo.path, root, folders[label], taken, links=links)
-                except UnreadablePhoto as error:
-                    notes.append(f"Skipped {photo.path}: {error}.")
-                else:
-                    written.append(target / name)
-        if target.exists():
-            target.rmdir()
-        root.rename(target)
-    return Results(written, notes)
+    with tempfile.TemporaryDirectory() as scratch:
+        for done, (file, labels) in enumerate(labelled.items()):
+            progress(Progress("Copying photos", done, len(labelled)))
+            if splits and file.path not in splits:
+                notes.append("Photos that are in no split were put in train.")
+            split = f"{splits.get(file.path, 'train')}/" if splits else ""
+            with suppress(UnreadablePhoto):
+                copier = plain if file.path.suffix.lower() in _LOADED else converting
+                ready = copier.one(file, Path(scratch))
+                for label in labels:
+                    name = free_name(f"{split}{folders[label]}/{_no_split(ready.name)}", taken)
+                    (root / name).parent.mkdir(parents=True, exist_ok=True)
+                    if links and ready.content == file.path:
+                        (root / name).symlink_to(file.path)
+                    else:
+                        shutil.copy2(ready.content, root / name)
+                    written.append(name)
+    return Results(written, [*plain.notes, *converting.notes, *notes])
 
 
-def _place(photo: Path, root: Path, folder: str, taken: set[str], *, links: bool) -> str:
-    if not photo.is_file():
-        raise UnreadablePhoto("the file is missing")
-    converted = None if photo.suffix.lower() in _LOADED else decode(photo).image
-    name = _free_name(f"{folder}/", photo.name + (".jpg" if converted else ""), taken)
-    (root / folder).mkdir(exist_ok=True)
-    if converted:
-        converted.save(root / name, quality=95)
-    elif links:
-        (root / name).symlink_to(photo)
-    else:
-        shutil.copy2(photo, root / name)
-    return name
-
-
-def _free_name(prefix: str, text: str, taken: set[str]) -> str:
-    name = _SPLIT_WORD.sub(lambda word: word[0].title(), safe_name(text))
-    candidates = (prefix + numbered(name, number) for number in itertools.count(1))
-    free = next(each for each in candidates if each.casefold() not in taken)
-    taken.add(free.casefold())
-    return free
+def _no_split(name: str) -> str:
+    return _SPLIT_WORD.sub(lambda word: word[0].title(), name)

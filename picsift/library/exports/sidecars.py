@@ -6,16 +6,12 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from picsift.catalogue.exclusions import is_managed
 from picsift.library.exports.keywords import set_keywords
 from picsift.library.exports.xmp_document import NOT_XMP, XmpDocument
-from picsift.library.labelling import Labelled
 from picsift.library.results import Results
 from picsift.photos.kinds import RAW_SUFFIXES
 from picsift.photos.tags import read_tags
-
-
-def write_sidecars(photos: Sequence[Labelled], set_name: str) -> Results[Path]:
-    return write_keywords({photo.path: photo.labels for photo in photos}, set_name)
 
 
 def write_keywords(
@@ -32,7 +28,7 @@ def write_keywords(
     sharers: dict[Path, list[Path]] = {}
     written, notes = [], []
     for photo in filter(Path.is_file, keywords):
-        if any(folder.suffix == ".photoslibrary" for folder in photo.parents):
+        if is_managed(str(photo)):
             notes.append("Photos inside an Apple Photos library were skipped: it is never changed.")
             continue
         for sidecar in _sidecars(photo):

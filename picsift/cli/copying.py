@@ -1,0 +1,98 @@
+"""`picsift copy` and `picsift vectors`."""
+
+from typing import Any
+
+import click
+
+from picsift.cli.options import with_filter, with_library
+from picsift.cli.output import counted, line, notes, print_json
+from picsift.cli.progress_bar import progress_bar
+from picsift.errors import InputError
+from picsift.library import Filter, Library
+from picsift.progress import OnProgress
+
+
+@click.command()
+@click.argument("to")
+@click.argument("photos", nargs=-1)
+@click.option("--search", metavar="TEXT", help="The photos that match this text.")
+@click.option("--album", metavar="NAME", help="The photos of this album.")
+@click.option("--cluster", metavar="NAME", help="This cluster, by its name or its place from 1.")
+@click.option("--k", type=int, help="How many clusters, as given to the cluster command.")
+@click.option("--limit", type=click.IntRange(1), help="With a search: its nearest N, match or not.")
+@click.option("--jpeg", is_flag=True, help="Convert photos of other formats, such as HEIC and RAW.")
+@click.option("--no-places", is_flag=True, help="Leave out places, and all tags but the date.")
+@with_library
+@with_filter
+def copy(
+    library: Library,
+    to: str,
+    photos: tuple[str, ...],
+    jpeg: bool,
+    no_places: bool,
+    as_json: bool,
+    **choice: Any,
+) -> None:
+    """Copy photos into the folder TO, or a new zip if it ends in .zip.
+
+    Name the PHOTOS, or choose them by a search, an album, a cluster or the filters.
+    """
+    if photos and (choice["where"] != Filter() or sum(map(bool, choice.values())) > 1):
+        raise click.UsageError("Name the photos or choose them by options, not both.")
+    with progress_bar() as progress:
+        chosen = photos or _chosen(library, progress, **choice)
+        written = library.copy(chosen, to, jpeg=jpeg, places=not no_places, progress=progress)
+    notes(written.notes)
+    if as_json:
+        print_json(written)
+    else:
+        line(f"Copied {counted(written.total or 0, 'file')} to {to}.")
+    if written.notes:
+        raise click.exceptions.Exit(1)
+
+
+def _chosen(
+    library: Library,
+    progress: OnProgress,
+    *,
+    search: str | None,
+    album: str | None,
+    cluster: str | None,
+    k: int | None,
+    limit: int | None,
+    where: Filter,
+) -> list[Any]:
+    if album and (search or cluster):
+        raise click.UsageError("An album goes with neither a search nor a cluster.")
+    hits = None
+    if search:
+        hits = library.search(
+            search, where=where, matches=not limit, limit=limit, progress=progress
+        )
+    if cluster:
+        clusters = library.cluster(k, where=where, hits=hits, progress=progress)
+        for place, each in enumerate(clusters, start=1):
+            if cluster.casefold() in (str(place), each.name.casefold()):
+                return list(each.photos)
+        known = ", ".join(each.name for each in clusters)
+        raise InputError(f"There is no cluster “{cluster}” (there are: {known}).")
+    if hits is not None:
+        return list(hits)
+    passing = {file.id: file for file in library.browse(where=where, sort="date", limit=-1)}
+    if album:
+        return [f for f in library.album(album, limit=limit, progress=progress) if f.id in passing]
+    return list(passing.values())[:limit]
+
+
+@click.command()
+@click.argument("to")
+@with_library
+@with_filter
+def vectors(library: Library, to: str, where: Filter, as_json: bool) -> None:
+    """Write the photos' vectors, with their paths and labels, to the new Parquet file TO."""
+    with progress_bar() as progress:
+        written = library.export_vectors(to, where=where, progress=progress)
+    if as_json:
+        print_json(written)
+    else:
+        line(f"Wrote {written[0]}.")

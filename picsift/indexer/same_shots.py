@@ -1,0 +1,59 @@
+"""Files in a scan that show nothing new: a link to a photo, and the RAW file beside a JPEG."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from picsift.catalogue import Catalogue, files, photos
+from picsift.catalogue.paths import normal
+from picsift.indexer.scan import Scan
+from picsift.photos.dates import ZONES_APART
+from picsift.photos.kinds import RAW_SUFFIXES
+
+_DEVELOPED = (".jpg", ".jpeg", ".heic", ".heif", ".hif")
+_BY_FORMAT = ("raw", "raws", "jpg", "jpeg", "jpegs", "dng")  # folders that an import sorts into
+_PIXEL_MARK = re.compile(r"\.raw-\d\d\..*")  # PXL_….RAW-01.COVER.jpg, PXL_….RAW-02.ORIGINAL.dng
+
+
+def drop_links(catalogue: Catalogue, found: Scan) -> None:
+    """Take out of the scan, and the library, the links whose target the library has."""
+    targets = {link: os.path.realpath(link) for link in found.links if link in found.photos}
+    with catalogue.reading() as db:
+        needless = [k for k, to in targets.items() if to in found.photos or files.id_at(db, to)]
+        known = [link for link in needless if files.id_at(db, link)]
+    for link in needless:
+        del found.photos[link]
+    if known:
+        with catalogue.writing() as db:
+            files.remove(db, known)
+
+
+def pair_raw_files(catalogue: Catalogue, paths: Iterable[str]) -> None:
+    """Let the JPEG or HEIC of a RAW file's name stand for it, unless their dates are far apart."""
+    suffixed = [(path, path[path.rfind(".") :].lower()) for path in paths]
+    raws = defaultdict(list)
+    for path in (path for path, suffix in suffixed if suffix in RAW_SUFFIXES):
+        raws[_shot(path)].append(path)
+    developed = (path for path, suffix in suffixed if raws and suffix in _DEVELOPED)
+    pairs = sorted((raw, path) for path in developed for raw in raws.get(_shot(path), ()))
+    with catalogue.reading() as db:
+        both = [(files.id_at(db, raw), files.id_at(db, path)) for raw, path in pairs]
+        ids = [(raw, lead) for raw, lead in both if raw and lead and raw != lead]
+        paired = photos.companions(db, [lead for _, lead in ids])
+        ids = [(raw, lead) for raw, lead in ids if raw not in paired]
+        taken = photos.dates(db, [photo_id for pair in ids for photo_id in pair])
+    if new := [
+        (raw, lead)
+        for raw, lead in ids
+        if not (raw in taken and lead in taken and abs(taken[raw] - taken[lead]) > ZONES_APART)
+    ]:
+        with catalogue.writing() as db:
+            for raw, lead in new:
+                photos.pair(db, raw, lead)
+
+
+def _shot(path: str) -> tuple[str, str]:
+    folder, name = os.path.split(normal(path).lower())
+    above, last = os.path.split(folder)
+    return above if last in _BY_FORMAT else folder, _PIXEL_MARK.sub("", os.path.splitext(name)[0])

@@ -1,0 +1,126 @@
+"""Tables in a scan: the photos that they bring in, and what they say of them."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from picsift.catalogue import Catalogue, Db, captions, files, folders
+from picsift.catalogue.exclusions import Exclusions
+from picsift.catalogue.paths import ancestors, canonical
+from picsift.errors import InputError
+from picsift.indexer.scan import Scan
+from picsift.tables import LocatedTable, TableReading, table_in
+
+
+def located(catalogue: Catalogue, table: str, reading: TableReading) -> LocatedTable:
+    """Its photos are near it, or else are those of their names in the library."""
+
+    def elsewhere() -> list[Path]:
+        with catalogue.reading() as db:
+            return sorted({file.path.parent for file in files.every(db)})
+
+    return LocatedTable.at(Path(table), reading, elsewhere).resolved(canonical)
+
+
+def release(db: Db, paths: Iterable[str]) -> set[int]:
+    """Remove those of these files that neither a folder nor a table keeps in the library."""
+    reach = folders.Reach(db)
+    loose = [path for path in paths if not (reach.covers(path) or captions.brought_in(db, path))]
+    return files.remove(db, loose)
+
+
+@dataclass(frozen=True)
+class _Read:
+    stamp: str
+    table: LocatedTable
+
+
+class TableScan:
+    """The tables at or below `starts`, for one run. One that cannot be read changes nothing.
+
+    `listed` has the files of the tables that the user named, whether they are there or not.
+    """
+
+    def __init__(self, catalogue: Catalogue, starts: Sequence[str]) -> None:
+        self._catalogue = catalogue
+        self._named: dict[str, _Read] = {}
+        self._notes: list[str] = []
+        self.listed: set[str] = set()
+        with catalogue.reading() as db:
+            self._known = captions.known(db, starts)
+            for path, known in self._known.items():
+                self.listed.update(captions.paths_in(db, path) if known.reading else ())
+
+    def bring_in(self, found: Scan, exclusions: Exclusions) -> None:
+        """Add the photos of the named tables to what the scan `found`."""
+        for path, known in self._known.items():
+            if known.reading and (table := self._read(path, known.reading)):
+                paths = sorted({str(row.path) for row in table.rows if row.path})
+                names = hashlib.sha256(os.fsencode("\0".join(paths))).hexdigest()
+                self._named[path] = _Read(f"{_stamp(path)} {names}", table)
+                self.listed.update(paths)
+        for path in self.listed - found.photos.keys():
+            if any(step in exclusions for step in (path, *ancestors(path))):
+                self.listed.remove(path)
+                found.excluded += 1
+                continue
+            with suppress(OSError):
+                if stat.S_ISREG(os.stat(path).st_mode):
+                    found.take(path, os.path.basename(path), Path(path))
+
+    def record(self, beside: Iterable[str]) -> list[str]:
+        """Once the photos are in. `beside` has the metadata tables that the scan came upon."""
+        for path, read in self._named.items():
+            with self._catalogue.reading() as db:
+                held = sum(files.id_at(db, str(row.path)) is not None for row in read.table.rows)
+            self._store(path, f"{read.stamp} {held}", read.table)
+        unnamed = {path for path in beside if not self._is_named(path)}
+        for path in self._known.keys() - unnamed:
+            if not self._is_named(path):
+                with self._catalogue.writing() as db:
+                    captions.drop(db, path)
+        for path in sorted(unnamed):
+            with self._catalogue.reading() as db:
+                stamp = f"{_stamp(path)} {captions.photos_beside(db, path)}"
+            if self._is_news(path, stamp) and (table := self._read(path, None)):
+                self._store(path, stamp, table)
+        return list(dict.fromkeys(self._notes))
+
+    def _is_named(self, path: str) -> bool:
+        return path in self._known and self._known[path].reading is not None
+
+    def _is_news(self, path: str, stamp: str) -> bool:
+        return path not in self._known or self._known[path].stamp != stamp
+
+    def _read(self, path: str, reading: TableReading | None) -> LocatedTable | None:
+        try:
+            if reading:
+                return located(self._catalogue, path, reading)
+            if table_in(Path(path).parent) == Path(path):
+                return LocatedTable.at(Path(path), TableReading())
+        except InputError as error:
+            self._notes.append(f"Captions were not read. {error}")
+        return None
+
+    def _store(self, path: str, stamp: str, table: LocatedTable) -> None:
+        if self._is_news(path, stamp):
+            details = table.details()
+            self._notes += table.notes
+            with self._catalogue.writing() as db:
+                if self._is_named(path) and not captions.known(db, [path]):
+                    release(db, self.listed)  # it was forgotten meanwhile
+                    return
+                before = captions.paths_in(db, path) if self._is_named(path) else []
+                captions.store(db, path, stamp, details, table.filters(details))
+                release(db, {*before} - details.keys())
+
+
+def _stamp(path: str) -> str:
+    try:
+        return str(files.stamp_of(os.stat(path)))
+    except OSError:
+        return ""

@@ -1,0 +1,134 @@
+"""Move spare copies to the system's trash. Nothing is deleted outright."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from picsift.catalogue import Db, albums, captions, files, label_store, photos
+from picsift.catalogue.exclusions import is_managed
+from picsift.catalogue.files import File
+from picsift.errors import InputError, UnreadablePhoto, disk_errors
+from picsift.library.duplicates import DuplicateFinding, Duplicates, Likeness
+from picsift.library.results import Results
+from picsift.library.storage import Storage
+from picsift.photos.kinds import RAW_SUFFIXES
+from picsift.progress import OnProgress, Progress, silent
+
+# Layers, pages, frames and a sensor's data do not show in the picture that was compared.
+_MORE_THAN_A_PICTURE = RAW_SUFFIXES | {".psd", ".tif", ".tiff", ".gif", ".apng", ".mpo"}
+
+
+@dataclass(frozen=True)
+class Spare:
+    """A file that can go, because `kept` stays."""
+
+    kind: Likeness
+    file: File
+    kept: File
+
+    @property
+    def path(self) -> Path:
+        return self.file.path
+
+
+@dataclass(frozen=True)
+class Trashing:
+    storage: Storage
+    finding: DuplicateFinding
+
+    def spares(
+        self,
+        groups: Sequence[Duplicates] | None = None,
+        *,
+        kinds: Collection[Likeness] = ("exact", "copy"),
+        progress: OnProgress = silent,
+    ) -> Results[Spare]:
+        """What `trash` could take of the `groups`, or of all duplicates. This changes nothing.
+
+        Frames of a burst are among them only if "similar" is among the `kinds`.
+        """
+        groups = self.finding.duplicates(progress=progress) if groups is None else groups
+        found: dict[Path, Spare] = {}
+        with self.storage.catalogue.reading() as db:
+            paired = photos.companions(db, {file.id for each in groups for file in each.photos})
+            leads, rows = set(paired.values()), _in_tables(db, groups)
+        order = ("exact", "copy", "similar")
+        for group in sorted(groups, key=lambda each: order.index(each.kind)):
+            kept = group.photos[0]
+            for file in group.photos[1:] if group.kind in kinds else ():
+                whole = (
+                    file.id not in leads and file.path.suffix.lower() not in _MORE_THAN_A_PICTURE
+                )
+                if (
+                    (whole or file.id == kept.id)
+                    and file.path not in rows
+                    and not is_managed(str(file.path))
+                ):
+                    kind = "exact" if file.id == kept.id else group.kind
+                    found[file.path] = Spare(kind, file, kept)
+        return Results(_with_lasting_keeper(spare, found) for spare in found.values())
+
+    @disk_errors()
+    def trash(self, spares: Iterable[Spare], *, progress: OnProgress = silent) -> Results[Spare]:
+        """Move these of `spares()` to the system's trash, and return those that went.
+
+        Each goes only if, just then, it and the kept file are two real files with the expected
+        content. What was confirmed for it passes to the kept one.
+        """
+        from send2trash import send2trash
+
+        chosen, gone, notes = list(spares), [], []
+        if not all(isinstance(spare, Spare) for spare in chosen):
+            raise InputError("Only what spares() gives can be moved to the trash.")
+        for done, spare in enumerate(chosen):
+            progress(Progress("Moving to the trash", done, len(chosen), "files"))
+            try:
+                self._check(spare)
+                with self.storage.catalogue.writing() as db:
+                    label_store.inherit(db, spare.file.id, spare.kept.id)
+                send2trash(spare.path)
+            except (OSError, UnreadablePhoto) as error:
+                reason = getattr(error, "strerror", None) or str(error)
+                notes.append(f"Left {spare.path}: {reason.rstrip('.')}.")
+                continue
+            self._record(spare)
+            gone.append(spare)
+        return Results(gone, notes)
+
+    def _check(self, spare: Spare) -> None:
+        for file, role in (
+            (spare.file, "it"),
+            (spare.kept, f"the file to keep, {spare.kept.path},"),
+        ):
+            if not (os.path.lexists(file.path) and stat.S_ISREG(file.path.lstat().st_mode)):
+                raise UnreadablePhoto(f"{role} is gone, or is only a link")
+            with file.path.open("rb") as content:
+                if hashlib.file_digest(content, "sha256").hexdigest() != file.digest:
+                    raise UnreadablePhoto(f"{role} has changed since it was indexed")
+        if spare.path.resolve().drive.startswith("\\\\"):  # where Windows would delete it outright
+            raise UnreadablePhoto("a network drive has no trash")
+        if spare.path.samefile(spare.kept.path):
+            raise UnreadablePhoto("it is the very file to keep")
+
+    def _record(self, spare: Spare) -> None:
+        with self.storage.catalogue.writing() as db:
+            files.remove(db, [str(spare.path)])
+            if not files.showing(db, [spare.file.id]):
+                albums.follow_photo(db, spare.file.id, spare.kept.id)
+            orphans = photos.remove_orphans(db)
+        for digest in orphans:
+            self.storage.thumbnails.remove(digest)
+
+
+def _in_tables(db: Db, groups: Sequence[Duplicates]) -> set[Path]:
+    """A table would be left naming a file that is gone."""
+    return {f.path for each in groups for f in each.photos if captions.names(db, str(f.path))}
+
+
+def _with_lasting_keeper(spare: Spare, spares: dict[Path, Spare]) -> Spare:
+    """The original of some copies can itself be a spare frame of a burst."""
+    keeper = spares.get(spare.kept.path)
+    return Spare(keeper.kind, spare.file, keeper.kept) if keeper else spare

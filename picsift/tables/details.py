@@ -1,0 +1,172 @@
+"""All that a table says of each file that it names."""
+
+import html
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from picsift.errors import InputError
+from picsift.tables.columns import Columns, names_picture, plain
+from picsift.tables.formats import read_table
+from picsift.tables.locating import is_web_address
+from picsift.tables.rows import TableRow, cells_of, entries_of
+from picsift.tables.table import Table
+
+_Item = TypeVar("_Item")
+
+_FEW = 100  # values, which a menu can still offer
+_SHORT = 60  # characters
+_MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>")
+_AMOUNT = re.compile(r"\W*\d+([.,]\d+)+\W*")
+_NO_WORD = re.compile(r"\W*(\d{0,3}|true|false|yes|no|\d+-\d+-\d+[ t\d:]*)\W*", re.IGNORECASE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableReading:
+    """How to read a table where the usual rules do not fit.
+
+    `label_column` is a filter however many values it has. `photos` is the folder that the table's
+    file names count from, if not its own.
+    """
+
+    photo_column: str | None = None
+    caption_column: str | None = None
+    label_column: str | None = None
+    split_column: str | None = None
+    photos: str | None = None
+
+
+@dataclass(frozen=True)
+class FileDetails:
+    """`cells` has each column's values, and `other` the text in them that is no caption."""
+
+    captions: list[str]
+    cells: dict[str, list[str]]
+    other: list[str]
+    split: str
+
+
+@dataclass(frozen=True)
+class LocatedTable:
+    """A table whose rows have been matched with files."""
+
+    table: Table
+    rows: list[TableRow]
+    label_column: str | None
+
+    @classmethod
+    def at(
+        cls, path: Path, reading: TableReading, elsewhere: Callable[[], Iterable[Path]] = tuple
+    ) -> "LocatedTable":
+        """If none of its photos is near the table, they are sought in the folders `elsewhere`."""
+        columns = Columns(
+            photo=reading.photo_column,
+            caption=reading.caption_column,
+            split=reading.split_column,
+            needs_caption=False,
+        )
+        table = read_table(path, columns)
+        labels = [
+            name for name in table.header if plain(name) == plain(reading.label_column or "-")
+        ]
+        if reading.label_column and not labels:
+            raise InputError(f"{path} has no column {reading.label_column!r}.")
+        rows = entries_of(table, Path(reading.photos) if reading.photos else None)
+        if not any(row.path for row in rows) and (folders := list(elsewhere())):
+            rows = entries_of(table, among=folders)
+        if not rows:
+            raise InputError(f"{path} has no rows.")
+        if not any(row.path for row in rows):
+            raise InputError(
+                f"{path} names no photo that is there ({_unplaced(rows)}): put it beside its "
+                "photos, or add their folder first."
+            )
+        return cls(table, rows, labels[0] if reading.label_column else None)
+
+    def resolved(self, real: Callable[[Path], str]) -> "LocatedTable":
+        """With each file's folder spelled as `real` gives it."""
+        folder = cache(real)
+        rows = [
+            replace(r, path=r.path and Path(folder(r.path.parent), r.path.name)) for r in self.rows
+        ]
+        return replace(self, rows=rows)
+
+    @property
+    def notes(self) -> list[str]:
+        lost = [row for row in self.rows if not row.path]
+        verb = "names" if len(lost) == 1 else "name"
+        said = f"In {self.table.path}, {len(lost):,} of the rows {verb} no photo that is there"
+        return [*self.table.notes, *([f"{said} ({_unplaced(lost)})."] if lost else [])]
+
+    def details(self) -> dict[str, FileDetails]:
+        """By the file's path."""
+        cells, rows = cells_of(self.table), defaultdict(list)
+        for row in self.rows:
+            if row.path:
+                rows[str(row.path)].append(row)
+        unsearched = self._names(*self.table.layout.photos[0], self.table.layout.split)
+        found = {}
+        for path, own in rows.items():
+            captions = _distinct(caption for row in own for caption in row.captions)
+            values: dict[str, list[str]] = {}
+            for name, text in _distinct(pair for row in own for pair in cells[row.where].items()):
+                values.setdefault(name, []).append(text)
+            texts = (
+                _searchable(name, text)
+                for name, each in values.items()
+                for text in each
+                if text not in captions and (name not in unsearched or _is_code(name))
+            )
+            found[path] = FileDetails(captions, values, _distinct(texts), own[0].split)
+        return found
+
+    def filters(self, details: Mapping[str, FileDetails]) -> dict[str, dict[str, int]]:
+        """The columns with few values, and how many files have each value."""
+        counts = defaultdict[str, Counter[str]](Counter)
+        for each in details.values():
+            for name, values in each.cells.items():
+                counts[name].update(values)
+        photos = self._names(*self.table.layout.photos[0])
+        return {
+            name: dict(sorted(counts[name].items()))
+            for name in self.table.header
+            if name == self.label_column
+            or (name not in photos and _are_few(counts[name], len(details)))
+        }
+
+    def _names(self, *positions: int | None) -> set[str]:
+        return {self.table.header[at] for at in positions if at is not None}
+
+
+def _are_few(counts: Counter[str], files: int) -> bool:
+    """Values that repeat, as colours do, and that tell some files from others."""
+    repeating = 0 < len(counts) <= min(_FEW, counts.total() * 2 // 3)
+    worded = not any(len(v) > _SHORT or _AMOUNT.fullmatch(v) or names_picture(v) for v in counts)
+    return repeating and worded and min(counts.values()) < files
+
+
+def _is_code(column: str) -> bool:
+    return plain(column).endswith(("sku", "code", "ean", "upc", "gtin", "isbn"))
+
+
+def _searchable(column: str, text: str) -> str:
+    """Nothing of a price, a count, a date or an address."""
+    if _is_code(column):
+        return text
+    if is_web_address(text) or _AMOUNT.fullmatch(text) or _NO_WORD.fullmatch(text):
+        return ""
+    return " ".join(html.unescape(_MARKUP.sub(" ", text)).split())
+
+
+def _unplaced(rows: Sequence[TableRow]) -> str:
+    rows = sorted(rows, key=lambda row: not row.name)
+    said = (f"{r.where}{r.name and ', '}{r.name[-80:]}: {r.problem}" for r in rows[:3])
+    return "; ".join(said) + ("; …" if rows[3:] else "")
+
+
+def _distinct(items: Iterable[_Item]) -> list[_Item]:
+    return list(filter(None, dict.fromkeys(items)))

@@ -1,0 +1,130 @@
+import os
+import shutil
+
+import pytest
+from PIL import Image
+from pillow_heif import from_pillow
+
+from picsift.errors import InputError
+from tests.pictures import picture, write_photo, write_photos
+from tests.trash import own_trash
+
+SIZE = 320, 240
+
+
+@pytest.fixture
+def trash(tmp_path, monkeypatch):
+    return own_trash(tmp_path, monkeypatch)
+
+
+@pytest.fixture
+def copies(library, folder):
+    """An original, a file with its bytes, and a smaller copy."""
+    write_photos(folder, 5)
+    original = write_photo(folder / "a.jpg", 50, size=SIZE)
+    shutil.copy(original, folder / "a (copy).jpg")
+    write_photo(folder / "small.jpg", 50, size=(160, 120))
+    library.index(folder)
+    return original, folder / "a (copy).jpg", folder / "small.jpg"
+
+
+def groups(library):
+    return [(group.kind, *(path.name for path in group.paths)) for group in library.duplicates()]
+
+
+def shot(size=SIZE):
+    exif = Image.Exif()
+    exif[0x010F] = "Maker"
+    exif.get_ifd(0x8769).update({0x9003: "2020:01:02 03:04:05", 0xA002: size[0], 0xA003: size[1]})
+    return exif
+
+
+def test_links_and_hard_links_are_no_copies(library, folder):
+    original = write_photo(folder / "original.jpg", 1, size=SIZE)
+    (folder / "a.jpg").symlink_to(original)
+    os.link(original, folder / "hard-link.jpg")
+    library.index(folder)
+    assert groups(library) == []
+    shutil.copy(original, folder / "b.jpg")
+    library.index(folder)
+    assert groups(library) == [("exact", "original.jpg", "b.jpg")]
+
+
+def test_an_original_comes_before_larger_files_that_were_made_from_it(library, folder):
+    from_pillow(picture(1, SIZE)).save(folder / "a.heic", quality=60, exif=shot().tobytes())
+    picture(1, SIZE).save(folder / "a.jpg", quality=100, exif=shot())
+    picture(2, SIZE).save(folder / "camera.jpg", quality=80, exif=shot())
+    picture(2, (640, 480)).save(folder / "big.jpg", quality=95, exif=shot())
+    picture(2, SIZE).save(folder / "b.png")
+    library.index(folder)
+    assert sorted(groups(library)) == [
+        ("copy", "a.heic", "a.jpg"),
+        ("copy", "camera.jpg", "big.jpg", "b.png"),
+    ]
+
+
+def test_a_copy_that_is_dated_by_its_name_is_still_a_copy(library, folder):
+    write_photo(folder / "a.jpg", 1, size=SIZE, taken="2020:01:02 03:04:05")
+    write_photo(folder / "IMG-20220528-WA0004.jpg", 1, size=(160, 120))
+    library.index(folder)
+    assert groups(library) == [("copy", "a.jpg", "IMG-20220528-WA0004.jpg")]
+
+
+def test_spares_go_to_the_trash_and_their_labels_to_the_kept_one(library, copies, trash):
+    original, same, small = copies
+    library.save_labels("set", ["cat", "dog"])
+    [guess] = {each.label for each in library.labelled("set") if each.path == original}
+    other = "cat" if guess == "dog" else "dog"
+    library.confirm("set", [small], other)
+    spares, content = library.spares(), small.read_bytes()
+    assert {(each.path, each.kept.path) for each in spares} == {(same, original), (small, original)}
+    assert not trash.exists()
+
+    assert len(library.trash(spares)) == 2
+    assert (trash / "small.jpg").read_bytes() == content
+    assert [path.exists() for path in copies] == [True, False, False]
+    [kept] = [each for each in library.labelled("set") if each.confirmed]
+    assert (kept.path, kept.label) == (original, other)
+    assert (groups(library), library.status().missing, library.trash(spares)) == ([], 0, [])
+
+
+@pytest.mark.parametrize("fate", ["gone", "link", "changed"])
+def test_nothing_moves_once_the_kept_file_is_not_as_it_was(library, copies, trash, fate):
+    original, same, small = copies
+    spares = library.spares()
+    original.unlink()
+    if fate == "link":
+        original.symlink_to(same)
+    if fate == "changed":
+        original.write_bytes(b"\0" * same.stat().st_size)
+    gone = library.trash(spares)
+    assert (gone, len(gone.notes), same.exists(), small.exists()) == ([], 2, True, True)
+
+
+def test_a_spare_that_was_edited_since_the_preview_stays(library, copies, trash):
+    spares = library.spares()
+    write_photo(copies[2], 77)
+    assert [each.path for each in library.trash(spares)] == [copies[1]]
+    with pytest.raises(InputError, match="spares"):
+        library.trash([copies[2]])
+
+
+def test_bursts_are_spare_only_when_asked_for(library, folder):
+    for second in (1, 2):
+        write_photo(folder / f"{second}.jpg", 1, taken=f"2020:01:02 03:04:0{second}")
+    library.index(folder)
+    assert (groups(library)[0][0], library.spares()) == ("similar", [])
+    assert len(library.spares(kinds=["similar"])) == 1
+
+
+def test_a_file_that_a_table_names_is_never_spare(library, folder, copies):
+    (folder / "metadata.csv").write_text("file,caption\nsmall.jpg,a mug")
+    library.index(folder)
+    assert [each.path for each in library.spares()] == [copies[1]]
+
+
+def test_nothing_in_an_apple_photos_library_is_spare(library, folder):
+    write_photo(folder / "a.jpg", 1)
+    write_photo(folder / "Photos.photoslibrary/originals/0/long-name.jpg", 1)
+    library.index(folder)
+    assert (groups(library)[0][0], library.spares()) == ("exact", [])
