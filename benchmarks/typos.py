@@ -41,13 +41,13 @@ NAMES = (
 )
 
 
-def mistyped(text: str, chance: random.Random) -> str:
-    """A letter dropped, swapped with the next, replaced or added."""
+def mistyped(text: str, chance: random.Random, kinds: int = 4) -> str:
+    """A letter dropped, swapped with the next, replaced or added: one of the first `kinds`."""
     while True:
         at, letter = chance.randrange(len(text)), chance.choice(ascii_lowercase)
         start, rest = text[:at], text[at:]
         slips = (rest[1:], rest[1:2] + rest[0] + rest[2:], letter + rest[1:], letter + rest)
-        wrong = start + chance.choice(slips)
+        wrong = start + chance.choice(slips[:kinds])
         if wrong != text and " " not in rest[:2]:
             return wrong
 
@@ -108,20 +108,24 @@ def measure(names: list[str], photos: Vectors, data: Path, draws: int) -> None:
     for row in table(data / "coco" / "labels.csv"):
         shown[row["label"]].add(row["file_name"])
     labels = [label for label, found in sorted(shown.items()) if len(found) >= 5] * draws
-    chance, embedder = random.Random(0), Embedder()
-    typos = [mistyped(label, chance) for label in labels]
+    truths = [[name in shown[label] for name in names] for label in labels]
+    embedder, mending = Embedder(), menders()
+    learnt = trained_map(embedder)
 
     def precision(queries: Vectors) -> float:
-        truths = ([name in shown[label] for name in names] for label in labels)
         return float(np.mean([*map(average_precision_score, truths, queries @ photos.T)]))
 
-    clean, wrong = embedder.embed_texts(labels), embedder.embed_texts(typos)
-    ways = {"clean": clean, "mistyped": wrong}
-    ways |= {name: embedder.embed_texts([*map(mend, typos)]) for name, mend in menders().items()}
-    ways["trained map"] = unit(wrong @ trained_map(embedder))
-    for name, queries in ways.items():
-        score = precision(queries)
-        print(f"{name}: mAP {score:.3f}, {score / precision(clean):.0%} of clean", flush=True)
+    clean = precision(embedder.embed_texts(labels))
+    print(f"clean: mAP {clean:.3f}")
+    for title, kinds in (("dropped or swapped", 2), ("any slip", 4)):
+        chance = random.Random(0)
+        typos = [mistyped(label, chance, kinds) for label in labels]
+        ways = {"as typed": embedder.embed_texts(typos)}
+        ways |= {name: embedder.embed_texts([*map(mend, typos)]) for name, mend in mending.items()}
+        ways["trained map"] = unit(ways["as typed"] @ learnt)
+        for name, queries in ways.items():
+            score = precision(queries)
+            print(f"{title}, {name}: mAP {score:.3f}, {score / clean:.0%} of clean", flush=True)
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from picsift.analysis.prompts import prompts_for
+from picsift.language.lexicon import ordinary_words
 
 # A query must be worded as the lists are, or its breadth is misjudged.
 MATCH_TEMPLATES = ("{}",)
@@ -28,7 +29,9 @@ def concepts() -> list[str]:
 @cache
 def things() -> frozenset[str]:
     """The listed words and phrases, which say what a picture shows."""
-    return frozenset(word_list("concepts") + word_list("broad_words") + word_list("plain_words"))
+    listed = word_list("concepts") + word_list("broad_words") + word_list("plain_words")
+    heads = (phrase.split()[-1] for phrase in listed)  # a wall clock is a clock
+    return frozenset(listed).union(head for head in heads if head in ordinary_words())
 
 
 def as_listed(text: str) -> str:

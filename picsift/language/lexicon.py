@@ -74,7 +74,7 @@ def english_frequency(word: str) -> float:
 def is_foreign(word: str, at_least: float) -> bool:
     """Whether some other language has `word` that often. A small one must have it more often."""
     return any(_frequency(word, f"small_{code}") >= at_least for code in _LARGE_LISTS) or any(
-        _frequency(word, f"small_{code}") >= at_least + 0.7 for code in _SMALL_LISTS.split()
+        _frequency(word, f"small_{code}") >= at_least + 1 for code in _SMALL_LISTS.split()
     )
 
 

@@ -11,6 +11,7 @@ from string import ascii_lowercase
 
 from picsift.language.known import Known
 from picsift.language.lexicon import (
+    JOINING,
     common_words,
     english_frequency,
     forms,
@@ -23,7 +24,8 @@ _OWN_NAME = 6.0  # the frequency of the library's own places, people and labels
 _MARGIN, _COMMON = 2.0, 1.0
 _RARE = 3.0  # the frequency of a word that only the dictionary or the things have
 _FOREIGN = 3.0
-_SWAPPED, _DROPPED, _NEAR_KEY, _FAR_KEY, _FIRST_LETTER = 0.3, 0.0, -0.3, -1.3, -0.3
+_SHORT = {2: 3.0, 3: 1.5, 4: 0.5}  # by length: nearly any few letters are a word somewhere
+_SWAPPED, _DROPPED, _NEAR_KEY, _FAR_KEY, _FIRST_LETTER = 0.3, 0.0, -0.7, -1.5, -0.3
 _MAX_WORDS = 3  # more strange words than this are another language
 _KEYS = {
     letter: (row, column + row / 3)
@@ -67,8 +69,12 @@ def _meant(typed: str, before: list[str], after: list[str], known: Known) -> str
             score = _OWN_NAME
         elif neighbour in common_words() or neighbour in known.things:
             in_phrase = _makes_phrase(neighbour, before, after, known)
-            is_thing = _is_thing(neighbour, known)
-            if not (is_thing or in_phrase or (typed.islower() and len(word) > 3)):
+            is_thing = _is_thing(neighbour, known) and neighbour not in JOINING
+            if not (
+                is_thing
+                or in_phrase
+                or (typed.islower() and (len(word) > 3 or neighbour in JOINING and after))
+            ):
                 continue
             score = common_words().get(neighbour, _RARE) + _THING * is_thing + _PHRASE * in_phrase
         elif neighbour in ordinary_words() and typed.islower() and len(word) > 5:
@@ -83,9 +89,8 @@ def _meant(typed: str, before: list[str], after: list[str], known: Known) -> str
     # A common word that the dictionary lacks is a name or an abbreviation.
     if likelihood < english_frequency(word) + margin + _COMMON * (word in common_words()):
         return None
-    # Nearly any three letters are a word somewhere.
     if not _makes_phrase(best, before, after, known) and is_foreign(
-        word, _FOREIGN + 1.5 * (len(word) <= 3)
+        word, _FOREIGN + _SHORT.get(len(word), 0)
     ):
         return None
     return known.names[best][1] if best in known.names and best not in ordinary_words() else best
