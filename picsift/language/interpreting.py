@@ -170,7 +170,7 @@ def _singular(text: str, known: Known) -> str:
     """ "Dogs" finds what "dog" does. Not "two dogs", nor "glasses", which is a thing of its own."""
     *before, last = text.lower().split() or [""]
     counted = any(word in _AMOUNTS or word.isdigit() for word in before)
-    if len(before) > 2 or counted or last in known.things or text.lower() in known.things:
+    if len(before) > 1 or counted or last in known.things or text.lower() in known.things:
         return text
     for one in singulars(last):
         if one in known.things or " ".join([*before[-1:], one]) in known.things:

@@ -11,7 +11,6 @@ from string import ascii_lowercase
 
 from picsift.language.known import Known
 from picsift.language.lexicon import (
-    JOINING,
     common_words,
     english_frequency,
     forms,
@@ -21,11 +20,12 @@ from picsift.language.lexicon import (
 
 _THING, _PHRASE = 2.0, 2.0  # how much likelier a neighbour is for being a thing, or making one
 _OWN_NAME = 6.0  # the frequency of the library's own places, people and labels
+_GRAMMAR = 5.9  # words more frequent than this only join others
 _MARGIN, _COMMON = 2.0, 1.0
 _RARE = 3.0  # the frequency of a word that only the dictionary or the things have
 _FOREIGN = 3.0
 _SHORT = {2: 3.0, 3: 1.5, 4: 0.5}  # by length: nearly any few letters are a word somewhere
-_SWAPPED, _DROPPED, _NEAR_KEY, _FAR_KEY, _FIRST_LETTER = 0.3, 0.0, -0.7, -1.5, -0.3
+_SWAPPED, _DROPPED, _NEAR_KEY, _FAR_KEY, _FIRST_LETTER = 0.6, 0.0, -0.7, -1.5, -0.3
 _MAX_WORDS = 3  # more strange words than this are another language
 _KEYS = {
     letter: (row, column + row / 3)
@@ -41,6 +41,8 @@ def mistypes(text: str, known: Known) -> list[tuple[int, int, str]]:
     strange = [word for word in words if not _is_known(word[0].lower(), known)]
     if len(strange) > _MAX_WORDS or any(c.isalpha() and not c.isascii() for c in text):
         return []
+    if not strange and len(words) == 2 == len(text.split()):
+        return _mistyped_phrase(words, known)
     found = []
     for word in strange:
         # A phone gives the first word its capital. Anywhere else it marks a name or a code.
@@ -54,46 +56,60 @@ def mistypes(text: str, known: Known) -> list[tuple[int, int, str]]:
     return found
 
 
+def _mistyped_phrase(words: list[re.Match[str]], known: Known) -> list[tuple[int, int, str]]:
+    """A slip can make another real word, which only its partner gives away: "teddy bar"."""
+    typed = [word[0].lower() for word in words]
+    if _is_thing(" ".join(typed), known):
+        return []
+    for at, word in enumerate(words):
+        if word[0].islower() and not _is_thing(typed[at], known):
+            for neighbour, slip in neighbours(typed[at]):
+                if slip >= _DROPPED and _makes_phrase(
+                    neighbour, typed[:at], typed[at + 1 :], known
+                ):
+                    return [] if neighbour in forms(typed[at]) else [(*word.span(), neighbour)]
+    return []
+
+
 def _is_known(word: str, known: Known) -> bool:
     return word in ordinary_words() or _is_thing(word, known) or word in known.names
 
 
 def _is_thing(word: str, known: Known) -> bool:
-    return any(form in known.things for form in forms(word))
+    *start, last = word.split()
+    return any(" ".join([*start, form]) in known.things for form in forms(last))
 
 
 def _meant(typed: str, before: list[str], after: list[str], known: Known) -> str | None:
-    word, best, likelihood = typed.lower(), None, 0.0
-    for neighbour, slip in neighbours(word):
-        if neighbour in known.names:
-            score = _OWN_NAME
-        elif neighbour in common_words() or neighbour in known.things:
-            in_phrase = _makes_phrase(neighbour, before, after, known)
-            is_thing = _is_thing(neighbour, known) and neighbour not in JOINING
-            if not (
-                is_thing
-                or in_phrase
-                or (typed.islower() and (len(word) > 3 or neighbour in JOINING and after))
-            ):
-                continue
-            score = common_words().get(neighbour, _RARE) + _THING * is_thing + _PHRASE * in_phrase
-        elif neighbour in ordinary_words() and typed.islower() and len(word) > 5:
-            score = _RARE
-        else:
-            continue
-        if score + slip > likelihood:
-            best, likelihood = neighbour, score + slip
+    word = typed.lower()
+    likelihood, best = max(
+        (slip + _frequency(neighbour, typed, before, after, known), neighbour)
+        for neighbour, slip in neighbours(word)
+    )
     margin = _MARGIN + typed.istitle()
-    if not best or likelihood < margin or known.has_word(word) or known.named(word):
+    if likelihood < margin or known.has_word(word) or known.named(word):
         return None
     # A common word that the dictionary lacks is a name or an abbreviation.
     if likelihood < english_frequency(word) + margin + _COMMON * (word in common_words()):
         return None
-    if not _makes_phrase(best, before, after, known) and is_foreign(
-        word, _FOREIGN + _SHORT.get(len(word), 0)
-    ):
+    foreign = _FOREIGN + _SHORT.get(len(word), 0)
+    if not _makes_phrase(best, before, after, known) and is_foreign(word, foreign):
         return None
     return known.names[best][1] if best in known.names and best not in ordinary_words() else best
+
+
+def _frequency(word: str, typed: str, before: list[str], after: list[str], known: Known) -> float:
+    """How often people would search for `word` here."""
+    if word in known.names:
+        return _OWN_NAME
+    if not (word in common_words() or word in known.things or word in ordinary_words()):
+        return 0
+    frequency = common_words().get(word, _RARE)
+    if frequency > _GRAMMAR:
+        return frequency if after and typed.islower() else 0
+    seen = _THING * _is_thing(word, known) + _PHRASE * _makes_phrase(word, before, after, known)
+    long_enough = len(typed) > (3 if word in common_words() else 5)
+    return frequency + seen if seen or (typed.islower() and long_enough) else 0
 
 
 def _makes_phrase(word: str, before: list[str], after: list[str], known: Known) -> bool:
