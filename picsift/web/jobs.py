@@ -93,19 +93,28 @@ class Jobs:
         return job
 
     def shown(self) -> list[Job[Any]]:
+        """Of the changes that can be undone, only the last: undoing it shows the one before."""
+        jobs = self._jobs
+        covered = [job for job in jobs if job.undo][:-1]
         return [
             job
-            for job in self._jobs
+            for job in jobs
             if (not job.quiet or job.fraction is not None if job.running else job.message)
+            and job not in covered
         ]
 
     def dismiss(self, job_id: str) -> None:
-        """Stop a job that runs, or put away one that has ended."""
+        """Stop a job that runs, or put away one that has ended, and those that it covers."""
         with self._lock:
-            for job in self._jobs:
-                if job.id == job_id and job.running and job.stoppable:
+            for at, job in enumerate(self._jobs):
+                if job.id != job_id:
+                    continue
+                if not job.running:
+                    before = [each for each in self._jobs[:at] if not (job.undo and each.undo)]
+                    self._jobs = before + self._jobs[at + 1 :]
+                elif job.stoppable:
                     job.stopping.set()
-            self._jobs = [job for job in self._jobs if job.id != job_id or job.running]
+                return
 
     def take_undo(self, job_id: str) -> Callable[[], object] | None:
         """Puts the job away, so that it is undone at most once."""

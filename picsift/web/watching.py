@@ -68,7 +68,9 @@ class _Handler(events.FileSystemEventHandler):
             name, steps = path.name.lower(), path.parts[len(self._folder.parts) :]
             if any(step.startswith(".") for step in steps):
                 continue
-            if event.is_directory or kind_of(name):
+            if os.path.islink(path):  # named itself, it would stand for where it leads
+                self._changes.note(path.parent, now)
+            elif event.is_directory or kind_of(name):
                 self._changes.note(path, now)
             elif name.endswith(_ABOUT_PHOTOS) or is_caption_table(name):
                 self._changes.note(path.parent, now)

@@ -85,6 +85,8 @@ class Workbench:
         def run(job: Job[None]) -> None:
             if earlier:
                 earlier.wait()
+                if earlier.state == "done" and not earlier.undo:
+                    self.jobs.dismiss(earlier.id)  # or a run of quick changes buries the page
             try:
                 said = work(job.report)
             finally:

@@ -10,6 +10,22 @@ from picsift.library import Search
 from tests.browser.driving import enter, go, photos, press, search, settled, shows, slow_line
 from tests.running_app import until
 
+# The second click waits for the next album's button, and is stamped as if that had been quick.
+DOUBLE_CLICK = """async (count) => {
+  const click = (detail, timeStamp) => {
+    const event = new MouseEvent("click", { bubbles: true, cancelable: true, detail });
+    Object.defineProperty(event, "timeStamp", { value: timeStamp });
+    const buttons = [...document.querySelectorAll(".stButton button")];
+    buttons.find((each) => each.textContent.includes("Remove album")).dispatchEvent(event);
+  };
+  const [began, pause] = [performance.now(), () => new Promise((go) => setTimeout(go, 200))];
+  click(1, began);
+  do await pause();
+  while (document.querySelector("h1")?.textContent !== "Second");
+  await pause();
+  click(count, began + (count === 2 ? 900 : 550));
+}"""
+
 
 @pytest.fixture
 def library(app):
@@ -110,3 +126,16 @@ def test_arrow_keys_in_a_menu_choose_nothing(app, library, visit):
     page.keyboard.press("Enter")
     confirmed = until(lambda: [each for each in library.labelled("Colours") if each.confirmed])
     assert {each.label for each in confirmed} == {"green"}
+
+
+@pytest.mark.parametrize("count", [2, 1], ids=["as the system counts it", "too slow for that"])
+def test_a_double_click_on_remove_removes_one(app, library, visit, count):
+    for name in ("First", "Second"):
+        library.save_search(name, Search(like=(5,)))
+    page = visit(app, "/?like=5")
+    expect(page.get_by_role("heading", name="First")).to_be_visible()
+    settled(page)
+    page.evaluate(DOUBLE_CLICK, count)
+    settled(page)
+    page.wait_for_timeout(1000)
+    assert list(library.saved_searches()) == ["Second"]

@@ -157,3 +157,16 @@ def test_photos_in_the_cloud_are_fetched_only_on_request(bench, folder, indexed,
     bench.intake.download()
     indexed()
     assert (said(bench), bench.intake.in_cloud) == ("Added 1 photo.", False)
+
+
+def test_only_the_last_change_offers_undo_and_undoing_goes_back_step_by_step(bench, client):
+    def offered():
+        return [job.message for job in bench.jobs.shown() if job.undo]
+
+    jobs = [bench.change("Confirming", lambda _, n=n: Done(n, list)) for n in "abc"]
+    jobs[-1].wait()
+    assert offered() == ["c"]
+    client.post(f"/page/jobs/{jobs[-1].id}/undo")
+    assert offered() == ["b"]
+    client.delete(f"/page/jobs/{jobs[1].id}")
+    assert offered() == []

@@ -1,5 +1,8 @@
 import itertools
+import os
 from pathlib import Path
+
+import pytest
 
 from picsift.web.watching import LONGEST_SECONDS, Changes, Watcher
 from tests.pictures import write_photo, write_photos
@@ -47,3 +50,17 @@ def test_a_renamed_subfolder_keeps_its_photos(bench, library, folder):
     finally:
         watcher.close()
     assert {each.id for each in library.photos()} == ids
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
+def test_a_new_link_to_a_photo_elsewhere_is_noticed(bench, library, folder, tmp_path):
+    write_photos(folder, 1)
+    library.index(folder, quick=True)
+    watcher = Watcher(library, bench.intake)
+    watcher.start()
+    try:
+        until(lambda: bench.intake.runs >= 1)
+        (folder / "link.jpg").symlink_to(write_photo(tmp_path / "elsewhere.jpg", 7))
+        until(lambda: library.status().photos == 2)
+    finally:
+        watcher.close()
