@@ -6,11 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from picsift.catalogue import Catalogue, files, words
+from picsift.catalogue import files, words
 from picsift.catalogue.database import Db
 from picsift.catalogue.paths import IN_SUBTREE, subtree
-from picsift.errors import InputError
-from picsift.tables import FileDetails, LocatedTable, TableReading
+from picsift.tables import FileDetails, TableReading
 
 
 @dataclass(frozen=True)
@@ -119,23 +118,3 @@ def splits(db: Db) -> dict[Path, str]:
 
 def _refresh_words(db: Db, paths: Sequence[str]) -> None:
     words.refresh(db, {photo for path in paths if (photo := files.id_at(db, path))})
-
-
-def refresh(catalogue: Catalogue, starts: Iterable[str], tables: Mapping[str, object]) -> list[str]:
-    """Read the `tables` found below `starts` that are news. Returns a note for each bad one."""
-    with catalogue.reading() as db:
-        before = {path: each.stamp for path, each in known(db, starts).items()}
-        stamps = {path: f"{stamp} {photos_beside(db, path)}" for path, stamp in tables.items()}
-    notes = []
-    for path in before.keys() - tables.keys():
-        with catalogue.writing() as db:
-            drop(db, path)
-    for path, stamp in stamps.items() - before.items():
-        try:
-            table = LocatedTable.at(Path(path), TableReading())
-        except InputError as error:
-            notes.append(f"Captions were not read. {error}")
-            continue
-        with catalogue.writing() as db:
-            store(db, path, stamp, details := table.details(), table.filters(details))
-    return notes

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from picsift.catalogue import (
     Catalogue,
-    captions,
     due,
     files,
     forgotten,
@@ -17,7 +16,9 @@ from picsift.catalogue.paths import is_within
 from picsift.extractors.protocol import Extractor
 from picsift.indexer.passes import Pass, Runner
 from picsift.indexer.recording import Recorder
+from picsift.indexer.same_shots import pair_raw_files, without_links
 from picsift.indexer.scan import Scan, Skipped, scan
+from picsift.indexer.tables import TableScan
 from picsift.indexer.thumbnails import Thumbnails
 from picsift.indexer.visits import Visit
 from picsift.progress import OnProgress
@@ -65,15 +66,19 @@ class Indexing:
         inner = [f for f in reach.followed if any(is_within(f, path) for path in paths)]
         starts = sorted({*filter(reach.covers, paths), *inner})
         found = scan(starts, reach.exclusions, self.progress, download=download)
+        tables = TableScan(self.catalogue, starts)
+        tables.bring_in(found, reach.exclusions)
+        self.recorder.listed = tables.listed
         unread, absent = self._compare(starts, found)
+        unread = without_links(self.catalogue, unread, found, tables.listed)
 
         # The reach is read anew with each commit, so a folder forgotten meanwhile drops out.
-        visits = (Visit(path) for path in unread if self.recorder.reach.covers(path))
+        visits = (Visit(path) for path in unread if self.recorder.wants(path))
         skipped = self.runner.visit(
             self.first, visits, len(unread), self._plan, self.recorder.scanned
         )
-        tables = {p: stamp for p, stamp in found.tables.items() if self.recorder.reach.covers(p)}
-        notes = captions.refresh(self.catalogue, starts, tables)
+        notes = tables.record(filter(self.recorder.reach.covers, found.tables))
+        pair_raw_files(self.catalogue, found.photos)
 
         with self.catalogue.writing() as db:
             # A path that no longer gives its photo must not be offered as that photo.
@@ -98,15 +103,18 @@ class Indexing:
 
     def _compare(self, starts: list[str], found: Scan) -> tuple[list[str], set[str]]:
         """Record which known files are there. Returns the files to read, and the absent ones."""
-        exclusions = self.recorder.reach.exclusions
+        exclusions, listed = self.recorder.reach.exclusions, self.recorder.listed
         with self.catalogue.reading() as db:
-            known = {path: seen for s in starts for path, seen in files.below(db, s).items()}
+            known = {
+                path: seen for s in (*starts, *listed) for path, seen in files.below(db, s).items()
+            }
             for path in forgotten.among(
                 db, found.photos.keys() - known.keys(), self.recorder.named
             ):
                 del found.photos[path]
                 found.excluded += 1
-            unembedded = due.photos(db, self.embedding, starts, lacking=self.space, missing=True)
+            below = None if listed else starts
+            unembedded = due.photos(db, self.embedding, below, lacking=self.space, missing=True)
 
         unread, back = [], []
         for path, stamp in found.photos.items():
@@ -117,7 +125,11 @@ class Indexing:
                 back.append(path)
         for path in found.in_cloud:  # a photo that was read before it went there stays searchable
             known.pop(path, None)
-        absent = {path for path in known if any(exclusions.reaches(s, path) for s in starts)}
+        absent = {
+            path
+            for path in known
+            if path in listed or any(exclusions.reaches(s, path) for s in starts)
+        }
         if known or back:
             with self.catalogue.writing() as db:
                 files.mark(db, back, missing=False)

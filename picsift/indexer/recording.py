@@ -25,6 +25,7 @@ from picsift.extractors.protocol import Extractor
 from picsift.findings import Fact, Thumbnail, Vector
 from picsift.indexer.moves import Moves
 from picsift.indexer.scan import Skipped
+from picsift.indexer.tables import is_shut_out
 from picsift.indexer.thumbnails import Thumbnails
 from picsift.indexer.visits import Visit
 
@@ -39,12 +40,17 @@ class Recorder:
         self._named = frozenset(named)
         self.fates: Counter[str] = Counter()
         self.moves = Moves()
+        self.listed: Collection[str] = ()  # the files that this run's tables name
         with catalogue.reading() as db:
             self.reach = folders.Reach(db)
 
     @property
     def named(self) -> frozenset[str]:
         return self._named | self.reach.followed
+
+    def wants(self, path: str) -> bool:
+        in_table = path in self.listed and not is_shut_out(path, self.reach.exclusions)
+        return in_table or self.reach.covers(path)
 
     def scanned(self, visits: Sequence[Visit], extractors: Sequence[Extractor]) -> list[Skipped]:
         """Files that a scan found new or changed. One on which any extractor failed is skipped."""
@@ -56,7 +62,7 @@ class Recorder:
             unknown = [visit.path for visit in read if files.id_at(db, visit.path) is None]
             out = forgotten.among(db, unknown, self.named)
             for visit in read:
-                if visit.path in out or not self.reach.covers(visit.path):
+                if visit.path in out or not self.wants(visit.path):
                     self.fates["excluded"] += 1  # forgotten while it was being read
                 else:
                     self.fates[self._place(db, visit, extractors, replaced)] += 1

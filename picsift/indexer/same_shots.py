@@ -3,10 +3,10 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from picsift.catalogue import Catalogue, files, photos
-from picsift.catalogue.paths import normal
+from picsift.catalogue.paths import ancestors, normal
 from picsift.indexer.scan import Scan
 from picsift.photos.dates import ZONES_APART
 from picsift.photos.kinds import RAW_SUFFIXES
@@ -16,17 +16,28 @@ _BY_FORMAT = ("raw", "raws", "jpg", "jpeg", "jpegs", "dng")  # folders that an i
 _PIXEL_MARK = re.compile(r"\.raw-\d\d\..*")  # PXL_….RAW-01.COVER.jpg, PXL_….RAW-02.ORIGINAL.dng
 
 
-def drop_links(catalogue: Catalogue, found: Scan) -> None:
-    """Take out of the scan, and the library, the links whose target the library has."""
-    targets = {link: os.path.realpath(link) for link in found.links if link in found.photos}
+def without_links(
+    catalogue: Catalogue, unread: Sequence[str], found: Scan, listed: Collection[str]
+) -> list[str]:
+    """Takes the links whose target the library has out of the scan, and out of the library.
+
+    A link stays where a table may speak of it: it is `listed`, or below a metadata table.
+    """
+    described = {os.path.dirname(table) for table in found.tables}
+    targets = {
+        link: os.path.realpath(link)
+        for link in filter(os.path.islink, unread)
+        if link not in listed and described.isdisjoint(ancestors(link))
+    }
     with catalogue.reading() as db:
-        needless = [k for k, to in targets.items() if to in found.photos or files.id_at(db, to)]
+        needless = {k for k, to in targets.items() if to in found.photos or files.id_at(db, to)}
         known = [link for link in needless if files.id_at(db, link)]
     for link in needless:
         del found.photos[link]
     if known:
         with catalogue.writing() as db:
             files.remove(db, known)
+    return [path for path in unread if path not in needless]
 
 
 def pair_raw_files(catalogue: Catalogue, paths: Iterable[str]) -> None:

@@ -26,11 +26,16 @@ def located(catalogue: Catalogue, table: str, reading: TableReading) -> LocatedT
     return LocatedTable.at(Path(table), reading, elsewhere).resolved(canonical)
 
 
-def release(db: Db, paths: Iterable[str]) -> set[int]:
+def is_shut_out(path: str, exclusions: Exclusions) -> bool:
+    return any(step in exclusions for step in (path, *ancestors(path)))
+
+
+def release(db: Db, paths: Iterable[str]) -> list[str]:
     """Remove those of these files that neither a folder nor a table keeps in the library."""
     reach = folders.Reach(db)
     loose = [path for path in paths if not (reach.covers(path) or captions.brought_in(db, path))]
-    return files.remove(db, loose)
+    files.remove(db, loose)
+    return loose
 
 
 @dataclass(frozen=True)
@@ -58,13 +63,15 @@ class TableScan:
     def bring_in(self, found: Scan, exclusions: Exclusions) -> None:
         """Add the photos of the named tables to what the scan `found`."""
         for path, known in self._known.items():
-            if known.reading and (table := self._read(path, known.reading)):
+            if known.reading and not os.path.exists(path):
+                self._note_gone(path)
+            elif known.reading and (table := self._read(path, known.reading)):
                 paths = sorted({str(row.path) for row in table.rows if row.path})
                 names = hashlib.sha256(os.fsencode("\0".join(paths))).hexdigest()
                 self._named[path] = _Read(f"{_stamp(path)} {names}", table)
                 self.listed.update(paths)
         for path in self.listed - found.photos.keys():
-            if any(step in exclusions for step in (path, *ancestors(path))):
+            if is_shut_out(path, exclusions):
                 self.listed.remove(path)
                 found.excluded += 1
                 continue
@@ -89,6 +96,17 @@ class TableScan:
             if self._is_news(path, stamp) and (table := self._read(path, None)):
                 self._store(path, stamp, table)
         return list(dict.fromkeys(self._notes))
+
+    def _note_gone(self, path: str) -> None:
+        """It may be on an unplugged disk, so what it said of any photo is kept."""
+        with self._catalogue.writing() as db:
+            if captions.paths_in(db, path):
+                self._notes.append(
+                    f"The table {path} is gone. Its columns stay until it is forgotten."
+                )
+            else:
+                captions.drop(db, path)
+                folders.unfollow(db, path)
 
     def _is_named(self, path: str) -> bool:
         return path in self._known and self._known[path].reading is not None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from picsift.catalogue import due, files, folders, models
+from picsift.catalogue import captions, due, files, folders, models
 from picsift.catalogue.paths import AnyPath, canonical, listed
 from picsift.embedder import Embedder
 from picsift.errors import InputError, LibraryError, disk_errors
@@ -15,9 +15,11 @@ from picsift.indexer.pipeline import Pipeline, visit_here
 from picsift.indexer.ray_pipeline import visit_on_ray
 from picsift.indexer.recording import Recorder
 from picsift.library.models import Models
+from picsift.library.naming_tables import tables_among
 from picsift.library.passes import Passes
 from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
+from picsift.tables import TableReading
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Adding:
         reread: bool = False,
         download: bool = False,
         ray: str | None = None,
+        table: TableReading | None = None,
         progress: OnProgress = silent,
     ) -> IndexReport:
         """Bring the library up to date with folders or files; with none, with all that it follows.
@@ -57,11 +60,16 @@ class Adding:
         until `reset_exclusions`. `quick` stops once all is searchable, and leaves the later passes
         to `catch_up`. `reread` reads even the files that seem unchanged, and `download` those
         that are kept in the cloud. `ray` is the address of a Ray cluster to run the extractors on.
+
+        A table among the `paths` brings in the photos that it names; `table` says how to read it.
         """
         targets = self._targets(paths)
         globs = [exclude] if isinstance(exclude, str) else list(exclude)
+        tables = tables_among(self.storage.catalogue, targets, table) if paths or table else {}
         self.models.embedder(progress)  # so that a model which cannot be had changes nothing
         with self.storage.catalogue.writing() as db:
+            for path, reading in tables.items():
+                captions.name(db, path, reading)
             for path in targets:
                 if paths is not None or globs or reset_exclusions:
                     folders.follow(db, path, globs, reset=reset_exclusions)
@@ -70,7 +78,7 @@ class Adding:
         order = _Order(progress, targets, ray, download)
         report = self._rescan(targets, order)
         if not quick:
-            later = self._catch_up(None if paths is None else targets, order)
+            later = self._catch_up(None if paths is None or tables else targets, order)
             report.notes.extend(note for note in later if note not in report.notes)
         return report
 

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from picsift.catalogue import Db, files, folders, forgotten, history, photos
+from picsift.catalogue import Db, captions, files, folders, forgotten, history, photos
 from picsift.catalogue.paths import AnyPath, canonical, listed, spellings
 from picsift.errors import InputError, disk_errors
+from picsift.indexer.tables import release
 from picsift.library.storage import Storage
 
 
@@ -17,6 +18,8 @@ class Forgetting:
     @disk_errors()
     def forget(self, paths: AnyPath | Iterable[AnyPath]) -> int:
         """Take files or folders out of the library, with their labels. Returns how many files.
+
+        A table takes its columns along, and the photos that only it brought in.
 
         Nothing is deleted from disk. Scans pass a forgotten path over until it is indexed by name.
         """
@@ -32,8 +35,12 @@ class Forgetting:
                 if not forms:
                     raise InputError(f"{path} is not in the library.")
                 for form in forms:
+                    named = [p for t in captions.known(db, [form]) for p in captions.drop(db, t)]
                     count += _take_out(db, form, inner=reach.covers(os.path.dirname(form)))
-                    digests += photos.remove_last_seen(db, form)
+                    loose = release(db, (file for file in named if files.id_at(db, file)))
+                    count += len(loose)
+                    for each in (form, *loose):
+                        digests += photos.remove_last_seen(db, each)
             digests += photos.remove_untraced(db)
             history.note_purge(db)
             touched = history.changed_since(db, history.last_purge(db) - 1)
@@ -49,6 +56,7 @@ def _is_held(db: Db, reach: folders.Reach, path: str) -> bool:
     return (
         folders.holds_files(db, path)
         or folders.follows_within(db, path)
+        or bool(captions.known(db, [path]))
         or photos.any_last_seen(db, path)
         or (os.path.isdir(path) and reach.covers(path))
     )
