@@ -16,7 +16,10 @@ from picsift.errors import InputError
 _SELECT = (
     "SELECT id, path, width, height, taken_at, lat, lon, size, missing, digest, kind, duration,"
     " place, iif(EXISTS (SELECT 1 FROM captions), (SELECT group_concat(cells) FROM captions"
-    " WHERE path IN (SELECT path FROM files WHERE photo_id = id)), NULL)"
+    " WHERE path IN (SELECT path FROM files WHERE photo_id = id)), NULL),"
+    " EXISTS (SELECT 1 FROM findings WHERE photo_id = photos.id AND name = 'holds_video')"
+    " OR EXISTS (SELECT 1 FROM photos AS other WHERE other.companion_of = photos.id"
+    " AND +other.kind = 'video' AND other.present)"
     " FROM photos JOIN files ON photo_id = id"
 )
 
@@ -45,6 +48,7 @@ class File:
     duration: float | None = None
     place: str | None = None
     columns: dict[str, str] = field(default_factory=dict, hash=False)
+    live: bool = False  # a Live Photo or a motion photo
 
 
 class Seen(NamedTuple):
@@ -61,10 +65,10 @@ def stamp_of(status: os.stat_result) -> Stamp:
 
 
 def _file(row: tuple[Any, ...]) -> File:
-    photo_id, path, width, height, taken, lat, lon, size, missing, *rest, cells = row
+    photo_id, path, width, height, taken, lat, lon, size, missing, *rest, cells, live = row
     taken_at = datetime.fromisoformat(taken) if taken else None
     where = Path(os.fsdecode(path))
-    rest.append(_columns(cells) if cells else {})
+    rest += [_columns(cells) if cells else {}, bool(live)]
     return File(photo_id, where, width, height, taken_at, lat, lon, size, bool(missing), *rest)
 
 

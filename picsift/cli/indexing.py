@@ -22,7 +22,7 @@ from picsift.library import IndexReport, Library
 @click.option("--ray", metavar="ADDRESS", help="Decode and embed on this Ray cluster.")
 @with_library
 def index(library: Library, folders: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Add the photos in FOLDERS, or rescan the library's folders."""
+    """Add the photos and videos in FOLDERS, or rescan the library's folders."""
     # Ray prints news of its nodes on standard output.
     with redirect_stdout(sys.stderr), progress_bar() as progress:
         report = library.index(folders or None, progress=progress, **options)
@@ -52,8 +52,6 @@ def print_report(report: IndexReport, *, as_json: bool) -> None:
         f"{report.added:,} added, {report.moved:,} moved, {report.unchanged:,} unchanged, "
         f"{report.missing:,} missing, {len(report.skipped):,} skipped."
     )
-    if report.videos:
-        line(f"Passed over {counted(report.videos, 'video')}.")
     if report.in_cloud:
         line(f"Left {counted(report.in_cloud, 'file')} in the cloud; --download fetches them.")
     if report.excluded:

@@ -1,4 +1,4 @@
-"""Walk folders and list the photo files in them, without opening any."""
+"""Walk folders and list the photos and videos in them, without opening any."""
 
 import os
 import stat
@@ -41,14 +41,13 @@ class Scan:
 
     def take(self, path: str, name: str, entry: os.DirEntry[str] | Path) -> None:
         kind = kind_of(name)
-        if kind == "video":
-            self.videos += 1
-        elif kind == "photo" or is_caption_table(name):
+        self.videos += kind == "video"
+        if kind != "other" or is_caption_table(name):
             status = entry.stat()
             if is_placeholder(status) and not self.download:
                 self.in_cloud.add(path)
             elif stat.S_ISREG(status.st_mode):  # opening a pipe or a device would block
-                found = self.photos if kind == "photo" else self.tables
+                found = self.photos if kind != "other" else self.tables
                 found[path] = stamp_of(status)
 
 
@@ -100,5 +99,5 @@ def _list(folder: str, exclusions: Exclusions, found: Scan, pending: deque[str])
                 else:
                     pending.append(path)
             except OSError as error:
-                if kind_of(name) == "photo":
+                if kind_of(name) != "other":
                     found.skipped.append(Skipped.of(path, error))

@@ -17,6 +17,12 @@ class Thumbnails:
         except FileNotFoundError:
             return None
 
+    def at_or_before(self, digest: str, at: float) -> bytes | None:
+        """A video has one only where its picture changed, so the one before stands for the rest."""
+        kept = [int(path.stem) / 1000 for path in self.path(digest, 0).parent.glob("*.jpg")]
+        before = max((each for each in kept if each <= at + 0.001), default=min(kept, default=0))
+        return self.get(digest, before)
+
     def put(self, digest: str, jpeg: bytes, at: float | None = None) -> None:
         path = self.path(digest, at)
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -20,7 +20,7 @@ from picsift.errors import InputError, disk_errors
 from picsift.indexer.scan import scan
 from picsift.library.file_names import numbered, safe_name
 from picsift.library.storage import DROPPED, Storage
-from picsift.photos import MAX_FILE_BYTES, kind_of
+from picsift.photos import kind_of, most_bytes
 
 ABANDONED_SECONDS = 24 * 3600
 
@@ -38,8 +38,9 @@ class Dropping:
         """
         dropped = self.storage.folder / DROPPED
         parts = [safe_name(part) for part in re.split(r"[/\\]", name) if part.strip(". ")][-4:]
-        if not parts or kind_of(parts[-1]) != "photo":
-            raise InputError(f"“{name}” is not named like a photo.")
+        if not parts or kind_of(parts[-1]) == "other":
+            raise InputError(f"“{name}” is not named like a photo or a video.")
+        most = most_bytes(kind_of(parts[-1]))
         # Hidden, so that a scan passes over it.
         arriving = dropped / ".arriving"
         arriving.mkdir(parents=True, exist_ok=True)
@@ -48,8 +49,8 @@ class Dropping:
             partial = Path(scratch, "partial")
             with partial.open("wb") as file:
                 for chunk in chunks:
-                    if file.tell() + len(chunk) > MAX_FILE_BYTES:
-                        raise InputError(f"“{name}” is larger than {MAX_FILE_BYTES >> 20:,} MB.")
+                    if file.tell() + len(chunk) > most:
+                        raise InputError(f"“{name}” is larger than {most / 1e9:g} GB.")
                     file.write(chunk)
                 file.flush()
                 os.fsync(file.fileno())

@@ -16,19 +16,23 @@ class Viewing:
     browsing: Browsing
 
     @disk_errors()
-    def thumbnail(self, photo_id: int) -> bytes:
-        """A small upright JPEG."""
-        file = self.browsing.photo(photo_id)
-        jpeg = self.storage.thumbnails.get(file.digest)
+    def thumbnail(self, photo_id: int, at: float | None = None) -> bytes:
+        """A small upright JPEG; of a video, as it looks `at` that second, once that is known."""
+        file, kept = self.browsing.photo(photo_id), self.storage.thumbnails
+        jpeg = (at is not None and kept.at_or_before(file.digest, at)) or kept.get(file.digest)
         if jpeg is None:
             jpeg = self.preview(file.path)
             self.storage.thumbnails.put(file.digest, jpeg)
         return jpeg
 
-    def picture(self, photo_id: int, *, side: int = 1200) -> Image.Image:
+    def picture(self, photo_id: int, *, side: int = 1200, at: float | None = None) -> Image.Image:
         """Upright and in sRGB, reduced to no less than `side` pixels on its shorter side."""
         with self.storage.decoders.opened(self.browsing.photo(photo_id).path, side) as media:
-            return media.photo().image
+            if at is None or media.kind != "video":
+                return media.photo().image
+            from picsift.photos.video.frames import frame_at
+
+            return media.read(frame_at, at, side).image
 
     def preview(self, path: AnyPath) -> bytes:
         """The thumbnail of any file, which is not added."""

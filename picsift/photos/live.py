@@ -6,8 +6,6 @@ import struct
 from dataclasses import dataclass
 from pathlib import Path
 
-from picsift.errors import UnreadablePhoto
-
 _HEAD_BYTES, _TAIL_BYTES = 512_000, 64
 _APPLE_NOTE = b"Apple iOS\0\0\1MM"
 _CONTENT_IDENTIFIER, _ASCII = 0x11, 2
@@ -30,10 +28,8 @@ def motion_of(path: Path) -> Motion:
             head, tail = data[:_HEAD_BYTES], data[-_TAIL_BYTES:]
             told = any(s in head for s in _ANNOUNCEMENTS) or any(s in tail for s in _TRAILERS)
             return Motion(_live_id(head), _span(data) if told else None)
-    except ValueError:  # an empty file cannot be mapped
+    except (OSError, ValueError):  # decoding the file says what is wrong with it
         return Motion()
-    except OSError as error:
-        raise UnreadablePhoto(f"The file cannot be read: {error.strerror or error}.") from error
 
 
 def _live_id(head: bytes) -> str | None:

@@ -15,9 +15,16 @@ Tile = dict[str, Any]
 
 
 def tile(photo: File, **more: Any) -> Tile:
-    """What assets/grid.js draws. `more` may hold a `section`, `bars`, `lines` and a `badge`."""
+    """What assets/grid.js draws. `more` may hold a `section`, `bars`, `lines` and a `badge`.
+
+    For a video it may hold the moment to start `at`, and the other `moments` that match.
+    """
     # An id means another photo in another library, so addresses carry the content's digest too.
     shape = {"width": photo.width, "height": photo.height, "version": photo.digest[:12]}
+    if photo.kind == "video":
+        more["duration"] = photo.duration
+    elif photo.live:
+        more["live"] = True
     return {"id": photo.id, "name": legible(photo.path.name), **shape, **more}
 
 

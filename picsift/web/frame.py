@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from picsift.photos import PHOTO_SUFFIXES
+from picsift.photos import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from picsift.web.jobs import FAULT
 from picsift.web.pages import albums, clusters, finetune, label, library, recognise, search, welcome
 from picsift.web.parts import actions, dialogs, navigation
@@ -52,7 +52,7 @@ def show(bench: Workbench) -> None:
         empty=empty,
         pages=[row[:3] for row in PAGES],
         page=page.title,
-        suffixes=sorted(PHOTO_SUFFIXES),
+        suffixes=sorted(PHOTO_SUFFIXES | VIDEO_SUFFIXES),
     )
     with st.container(key="alerts"), explained():
         _model_trouble(bench)

@@ -21,6 +21,7 @@ HEADERS = {
     "content-security-policy": (
         "default-src 'self'; img-src 'self' data: blob:; font-src 'self' data:; "
         "style-src 'self' 'unsafe-inline'; script-src 'self' 'unsafe-inline' blob:; "
+        "media-src 'self' blob:; "
         "object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'self'"
     ),
     "cross-origin-resource-policy": "same-origin",

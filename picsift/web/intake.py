@@ -167,7 +167,7 @@ class Intake:
 
 
 def _summary(reports: Sequence[IndexReport], had: int, skipped: int) -> str:
-    new, videos = sum(r.new for r in reports), sum(r.videos for r in reports)
+    new = sum(report.new for report in reports)
     parts = [f"Added {counted(new, 'photo')}." if new else "No new photos."]
     if had:
         parts.append(f"{counted(had, 'was', 'were')} in the library already.")
@@ -177,6 +177,4 @@ def _summary(reports: Sequence[IndexReport], had: int, skipped: int) -> str:
         parts.append(f"{counted(missing, 'file is', 'files are')} missing.")
     if in_cloud := sum(report.in_cloud for report in reports):
         parts.append(f"Left {counted(in_cloud, 'file')} in the cloud: see the Library page.")
-    if videos:
-        parts.append(f"Passed over {counted(videos, 'video')}.")
     return " ".join(parts)

@@ -11,7 +11,7 @@ from tests.running_app import until
 def test_a_dropped_folder_is_added_and_what_was_not_is_explained(app, visit, folder, heic):
     write_photo(folder / "day 1" / "inner.jpg", 901)
     (folder / "broken.jpg").write_text("not a photo")
-    (folder / "clip.mov").write_text("a video")
+    (folder / "notes.txt").write_text("no photo")
     (folder / ".DS_Store").write_text("litter")
     page = visit(app, "/library")
     drop(page, [folder, heic])

@@ -36,13 +36,11 @@ def test_originals_are_left_as_they_were(library, folder):
     assert sorted(folder.iterdir()) == paths
 
 
-def test_litter_and_other_files_are_passed_over_and_videos_counted(library, folder):
+def test_litter_and_other_files_are_passed_over(library, folder):
     for name in ("ok.JPG", "._ok.JPG", "@eaDir/t.jpg", ".thumbnails/t.jpg", "$RECYCLE.BIN/t.jpg"):
         write_photo(folder / name, 1)
-    (folder / "clip.MOV").write_bytes(b"video")
     (folder / "notes.txt").write_text("text")
-    report = library.index(folder)
-    assert (counts(report), report.videos) == ((1, 0, 0, 0, 0), 1)
+    assert counts(library.index(folder)) == (1, 0, 0, 0, 0)
 
 
 def test_a_broken_file_is_named_on_every_scan_and_its_neighbours_keep_their_vectors(

@@ -27,7 +27,7 @@ def test_a_drop_replaces_nothing_and_is_kept_once(library, jpegs):
 
 
 def test_a_refused_drop_leaves_nothing(library, monkeypatch):
-    monkeypatch.setattr("picsift.library.dropping.MAX_FILE_BYTES", 10)
+    monkeypatch.setattr("picsift.photos.limits.MAX_FILE_BYTES", 10)
     with pytest.raises(InputError, match="larger"):
         library.receive("a.jpg", iter(lambda: b"endless", None))
     with pytest.raises(InputError, match="not named like a photo"):

@@ -231,7 +231,7 @@ def test_converted_pieces_join_into_the_whole_video(tmp_path, name, codec):
     path = write_video(
         tmp_path / name, FLAG, codec=codec, keys=50, sound=tone(12), sound_codec="ac3"
     )
-    assert playback(path).original_type is None
+    assert not playback(path).as_it_is
     shown, heard = [], []
     decoder = None
     for number in range(4):
@@ -254,7 +254,7 @@ def test_converted_pieces_join_into_the_whole_video(tmp_path, name, codec):
 def test_a_file_is_played_as_it_is_only_with_its_sound(tmp_path):
     usual = write_video(tmp_path / "a.mov", sound=tone(1))
     dolby = write_video(tmp_path / "b.mov", sound=tone(1), sound_codec="ac3")
-    assert [playback(path).original_type for path in (usual, dolby)] == ["video/mp4", None]
+    assert [playback(path).as_it_is for path in (usual, dolby)] == [True, False]
 
 
 @pytest.mark.parametrize("trailer", [b"", b"SEFH" + bytes(20) + b"SEFT"])

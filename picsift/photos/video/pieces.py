@@ -27,7 +27,7 @@ _FRAME_RATE, _SAMPLE_RATE, _AAC_FRAME = 30, 48_000, 1024
 _OVERLAP = 2 * _AAC_FRAME  # the encoder hears this much on either side, or each joint would click
 _EDGE = 720
 
-_CONTAINERS = {"mov": "video/mp4", "matroska": "video/webm"}
+_BROWSERS_CONTAINERS = {"mov", "matroska"}
 _BROWSERS_PICTURES = {"h264", "hevc", "vp8", "vp9", "av1"}
 _BROWSERS_SOUNDS = {"aac", "mp3", "opus", "vorbis", "flac"}
 
@@ -37,7 +37,7 @@ class Playback:
     """What a page must know to play a video."""
 
     duration: float
-    original_type: str | None  # if some browsers play the file as it is, with its sound
+    as_it_is: bool  # some browsers play the file itself, with its sound
     piece_type: str
     piece_seconds: float = PIECE_SECONDS
 
@@ -46,14 +46,15 @@ def playback(path: Path, span: tuple[int, int] | None = None) -> Playback:
     with opened(path, span) as source:
         track = source.sound
         as_it_is = (
-            source.stream.codec_context.codec.canonical_name in _BROWSERS_PICTURES
+            span is None
+            and source.container.format.name.partition(",")[0] in _BROWSERS_CONTAINERS
+            and source.stream.codec_context.codec.canonical_name in _BROWSERS_PICTURES
             and (track is None or track.codec_context.codec.canonical_name in _BROWSERS_SOUNDS)
             and abs(source.start) < 0.5  # or the browser's clock would not be ours
         )
-        container = _CONTAINERS.get(source.container.format.name.partition(",")[0])
         return Playback(
             duration=source.duration,
-            original_type=container if as_it_is else None,
+            as_it_is=as_it_is,
             piece_type=f'video/mp4; codecs="avc1.42c028{", mp4a.40.2" if track else ""}"',
         )
 
@@ -80,7 +81,7 @@ def piece(path: Path, number: int, span: tuple[int, int] | None = None) -> bytes
 def _pictures(
     source: Source, painter: Painter, target: OutputContainer, start: float, length: float
 ) -> Iterator[av.Packet]:
-    options = {"preset": "ultrafast", "crf": "24", "profile": "baseline"}
+    options = {"preset": "ultrafast", "crf": "24", "maxrate": "4M", "bufsize": "4M"}
     stream = target.add_stream("libx264", _FRAME_RATE, options)
     scale = min(1, _EDGE / min(painter.size))
     stream.width, stream.height = (max(2, round(side * scale / 2) * 2) for side in painter.size)

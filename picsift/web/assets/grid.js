@@ -1,6 +1,7 @@
 // Justified rows of photos that grow as the page scrolls. The rows themselves are CSS.
 
-import { address, bar, el, fill, icon, request, tellFrame } from "./dom.js";
+import { bar, el, fill, icon, request, tellFrame } from "./dom.js";
+import { lengthMark, still } from "./player.js";
 import { Selection } from "./selection.js";
 
 const AHEAD_PX = 1200;
@@ -49,7 +50,7 @@ export default function (root, send) {
     };
     const image = el("img", {
       loading: at < EAGER ? "eager" : "lazy",
-      src: address(tile, "thumbnail"),
+      src: still(tile),
       alt: tile.bars?.length ? `${tile.name}: ${tile.bars[0][0]}` : tile.name,
       draggable: false,
     });
@@ -57,7 +58,7 @@ export default function (root, send) {
     const node = el(
       "div.tile",
       { style: `--shape: ${shapeOf(tile)}`, "data-at": at },
-      el("button.photo", { onclick, tabindex: at ? -1 : 0 }, image),
+      el("button.photo", { onclick, tabindex: at ? -1 : 0 }, image, lengthMark(tile)),
       el(
         "button.tick",
         { ...tick, onclick: (e) => selection.toggle(at, e.shiftKey) },

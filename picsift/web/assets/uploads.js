@@ -75,9 +75,9 @@ export class Uploads {
       const { file, name } = run.files[run.next++];
       try {
         if (!file) throw new Error("The browser could not read it.");
-        // Known here, so that a long video is not sent only to be refused.
+        // Known here, so that a large file is not sent only to be refused.
         const isPhoto = this.suffixes.some((suffix) => name.toLowerCase().endsWith(suffix));
-        if (!isPhoto) throw new Error("It is not a photo.");
+        if (!isPhoto) throw new Error("It is not a photo or a video.");
         const options = { method: "POST", body: file.slice(), signal };
         await request(`/api/upload?name=${encodeURIComponent(name.toWellFormed())}`, options);
       } catch (error) {

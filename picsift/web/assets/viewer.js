@@ -1,6 +1,7 @@
 // One photo, large, with what is known of it.
 
 import { address, bar, button, el, fill, icon, iconButton, request, tellFrame } from "./dom.js";
+import { isVideo, length, playIn, still } from "./player.js";
 
 const SWIPE_PX = 60;
 // Holding an arrow key down must not have the server decode every photo that flies by.
@@ -10,6 +11,7 @@ export class Viewer {
   #source; // the grid: { tiles, actions, more(), focus(at) }
   #at = 0;
   #timer;
+  #playing = new AbortController();
   #picture = el("div.picture");
   #facts = el("div.facts");
   #previous = iconButton("Previous", "chevron_left", () => this.#step(-1), ".previous");
@@ -26,12 +28,17 @@ export class Viewer {
     this.#previous.dataset.repeats = this.#next.dataset.repeats = "";
     this.element.addEventListener("keydown", (event) => {
       const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-      if (by) this.#step(by);
+      if (by && event.target.localName !== "video") this.#step(by); // there the keys wind
     });
-    this.element.addEventListener("close", () => this.#source.focus(this.#at));
+    this.element.addEventListener("close", () => {
+      clearTimeout(this.#timer);
+      this.#playing.abort();
+      this.#source.focus(this.#at);
+    });
     let start;
-    this.#picture.addEventListener("touchstart", ({ touches }) => {
-      start = touches.length === 1 ? touches[0].clientX : NaN;
+    this.#picture.addEventListener("touchstart", ({ touches, target }) => {
+      const winding = target.localName === "video" && target.controls;
+      start = touches.length === 1 && !winding ? touches[0].clientX : NaN;
     });
     this.#picture.addEventListener("touchend", ({ changedTouches }) => {
       const moved = changedTouches[0].clientX - start;
@@ -57,15 +64,20 @@ export class Viewer {
     this.#previous.ariaDisabled = at === 0;
     this.#next.ariaDisabled = at === tiles.length - 1;
 
-    const image = el("img", { src: address(tile, "thumbnail"), alt: tile.name, draggable: false });
+    const image = el("img", { src: still(tile), alt: tile.name, draggable: false });
     // A small photo is enlarged a little, but not into a blur.
     image.style.maxWidth = `${Math.max(tile.width * 2.5, 320)}px`;
     fill(this.#picture, image);
     clearTimeout(this.#timer);
+    this.#playing.abort();
+    this.#playing = new AbortController();
     this.#timer = setTimeout(() => {
+      playIn(this.#picture, tile, this.#playing.signal);
+      if (isVideo(tile)) return;
       const onload = () => {
         image.src = address(tile, "large");
-        if (isCurrent() && tiles[at + 1]) el("img", { src: address(tiles[at + 1], "large") });
+        const next = isCurrent() && tiles[at + 1];
+        if (next && !isVideo(next)) el("img", { src: address(next, "large") });
       };
       el("img", { onload, src: address(tile, "large") });
     }, LINGER_MS);
@@ -108,6 +120,7 @@ export class Viewer {
       facts.missing && row("Missing", "error", "The file is missing. Is its disk connected?"),
       facts.taken_at && row("Taken", "calendar_today", when(facts.taken_at)),
       facts.lat !== null && row("Place", "location_on", place(facts.lat, facts.lon)),
+      isVideo(tile) && row("Length", "movie", length(tile)),
       row("Size", "image", `${facts.width} × ${facts.height} · ${facts.size}`),
       row(
         "Path",

@@ -10,6 +10,7 @@ from starlette.routing import Route
 
 from picsift.errors import InputError
 from picsift.library import FALSE_ACCEPTS, GROUPS, Hit, Labelled, parse_rate, records
+from picsift.photos import kind_of
 from picsift.web.addresses import FILTERS, Parameters, flag, grouped, last, search_in, whole_number
 from picsift.web.findings import hits
 from picsift.web.jobs import Job
@@ -112,7 +113,9 @@ def _upload(bench: Workbench, request: Request) -> dict[str, Path]:
     name = last(_parameters(request, ("name",)), "name")
     if not name:
         raise InputError("Give the photo's file name, as in /api/upload?name=beach.jpg.")
-    path = bench.library.receive(name, body(request))
+    path = bench.library.receive(
+        name, body(request, "video" if kind_of(name) == "video" else "photo")
+    )
     bench.intake.rescan([path])
     return {"path": path}
 

@@ -2,12 +2,14 @@
 
 import io
 import os
+import re
 from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
+from picsift.errors import InputError
 from picsift.library import File
 from picsift.web.routes.endpoints import NotFound, route
 from picsift.web.wording import legible, size
@@ -26,7 +28,7 @@ def routes(bench: Workbench) -> list[Route]:
     ]
 
 
-def _photo(bench: Workbench, request: Request) -> File:
+def named_photo(bench: Workbench, request: Request) -> File:
     photo_id = request.path_params["id"]
     if photo := bench.library.photos_by_id([photo_id]).get(photo_id):
         return photo
@@ -40,9 +42,16 @@ def _jpeg(data: bytes, photo: File, request: Request) -> Response:
     return Response(data, headers={"cache-control": caching}, media_type="image/jpeg")
 
 
+def _moment(request: Request) -> float | None:
+    at = request.query_params.get("at")
+    if at is not None and not re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", at):
+        raise InputError("“at” is a number of seconds.")
+    return None if at is None else float(at)
+
+
 def _thumbnail(bench: Workbench, request: Request) -> Response:
-    photo = _photo(bench, request)
-    return _jpeg(bench.library.thumbnail(photo.id), photo, request)
+    photo = named_photo(bench, request)
+    return _jpeg(bench.library.thumbnail(photo.id, _moment(request)), photo, request)
 
 
 def _large(bench: Workbench, request: Request) -> Response:
@@ -64,14 +73,14 @@ def _original(bench: Workbench, request: Request) -> Response:
 
 
 def _present(bench: Workbench, request: Request) -> File:
-    photo = _photo(bench, request)
+    photo = named_photo(bench, request)
     if not os.path.isfile(photo.path):
         raise NotFound("This photo's file is missing.")
     return photo
 
 
 def _facts(bench: Workbench, request: Request) -> dict[str, Any]:
-    photo = _photo(bench, request)
+    photo = named_photo(bench, request)
     return {
         "paths": [legible(path) for path in bench.library.files_of([photo.id])],
         "width": photo.width,
