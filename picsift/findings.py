@@ -43,3 +43,17 @@ class Fact(Finding):
 @dataclass(frozen=True)
 class Thumbnail(Finding):
     jpeg: bytes
+
+
+FACES = "faces"  # the name of the extractor that finds them
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class FoundFace(Finding):
+    """Only a `clear` face may found a person. `name` is one that is written in the file."""
+
+    portrait: bytes
+    vector: Vectors | None = None
+    clear: bool = False
+    quality: float = 0.0
+    name: str | None = None

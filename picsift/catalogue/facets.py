@@ -14,6 +14,7 @@ from picsift.catalogue import column_facet, label_store
 from picsift.catalogue.database import Db
 from picsift.catalogue.facet_kinds import Choice, Facet, of_column, of_date, of_folder, of_rows
 from picsift.catalogue.paths import AnyPath, normal
+from picsift.catalogue.people import listing
 from picsift.catalogue.places import of_place
 from picsift.errors import InputError
 
@@ -78,6 +79,17 @@ class Filter:
             "SELECT photo_id, label_id AS value FROM assignments",
             meanings=_label_ids,
             choices=_label_choices,
+            every=True,
+        )
+    )
+    person: Wanted = _facet(
+        of_rows(
+            "Person",
+            "With {}",
+            "Only photos of this person, by name or number.",
+            "SELECT photo_id, person_id AS value FROM faces",
+            meanings=listing.meant,
+            choices=listing.choices,
             every=True,
         )
     )

@@ -28,7 +28,10 @@ LEADS = (
     " (SELECT lead.present FROM photos AS lead WHERE lead.id = photos.companion_of))"
 )
 # Holds for a row of `photos` of which a person has said something.
-_TAUGHT = "EXISTS (SELECT 1 FROM verdicts WHERE photo_id = photos.id AND confirmed)"
+_TAUGHT = (
+    "(EXISTS (SELECT 1 FROM verdicts WHERE photo_id = photos.id AND confirmed)"
+    " OR EXISTS (SELECT 1 FROM decided_faces WHERE photo_id = photos.id))"
+)
 _LAST_SEEN = IN_SUBTREE.replace("path", "last_path")
 
 

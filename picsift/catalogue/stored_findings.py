@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from picsift.catalogue import photos, stored_vectors
+from picsift.catalogue import due, photos, stored_vectors
 from picsift.catalogue.database import IN_LIST, Db, as_list
-from picsift.findings import Fact, Finding, Vector, Words
+from picsift.catalogue.people import faces
+from picsift.findings import FACES, Fact, Finding, FoundFace, Vector, Words
 
 
 def store(db: Db, photo_id: int, extractor: str, found: Sequence[Finding]) -> None:
@@ -13,6 +14,9 @@ def store(db: Db, photo_id: int, extractor: str, found: Sequence[Finding]) -> No
     for table in ("findings", "parts"):
         query = f"DELETE FROM {table} WHERE photo_id = ? AND extractor = ?"
         db.execute(query, [photo_id, extractor])
+    found_faces = [each for each in found if isinstance(each, FoundFace)]
+    if extractor == FACES and len(found_faces) == len(found):  # a failure leaves the faces alone
+        faces.store(db, photo_id, found_faces, due.version(db, FACES) or "")
     columns, rows, parts = {}, list[Sequence[object]](), defaultdict(list)
     for each in found:
         part = [*(each.box or [None] * 4), each.at]
@@ -48,6 +52,8 @@ def facts(db: Db, ids: Iterable[int], name: str) -> dict[int, list[Fact]]:
 
 def erase(db: Db, extractor: str) -> set[int]:
     """Delete all that it found, and that it ever ran. Returns the photos that had any words."""
+    if extractor == FACES:
+        faces.erase(db)
     db.execute("DELETE FROM extractors WHERE name = ?", [extractor])
     db.execute("DELETE FROM parts WHERE extractor = ?", [extractor])
     gone = "DELETE FROM findings WHERE extractor = ? RETURNING photo_id, searched"

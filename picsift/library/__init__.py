@@ -4,6 +4,8 @@ from picsift.catalogue.facet_kinds import Choice, Facet
 from picsift.catalogue.facets import FACETS, Filter
 from picsift.catalogue.files import File
 from picsift.catalogue.label_store import Label, LabelSet
+from picsift.catalogue.people.decisions import Decision
+from picsift.catalogue.people.listing import Face, Person
 from picsift.embedder.calibration import FALSE_ACCEPTS, Threshold, parse_rate
 from picsift.indexer.indexing import IndexReport
 from picsift.library.albums import Search
@@ -29,7 +31,9 @@ __all__ = [
     "GROUPS",
     "Choice",
     "Cluster",
+    "Decision",
     "Duplicates",
+    "Face",
     "Facet",
     "File",
     "Filter",
@@ -42,6 +46,7 @@ __all__ = [
     "LabelSet",
     "Labelled",
     "Library",
+    "Person",
     "Results",
     "Revision",
     "Search",

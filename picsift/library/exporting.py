@@ -20,6 +20,7 @@ from picsift.library.exports.splits import splits_of
 from picsift.library.label_sets import LabelSets
 from picsift.library.labelling import Labelled
 from picsift.library.models import Models
+from picsift.library.people.exporting import PeopleExporting
 from picsift.library.results import Results
 from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
@@ -34,6 +35,7 @@ class Exporting:
     models: Models
     browsing: Browsing
     sets: LabelSets
+    people: PeopleExporting
 
     @disk_errors()
     def export(
@@ -49,8 +51,8 @@ class Exporting:
 
         "csv", "json" and "parquet" make the new file `to`. So does "table", a copy of your own
         `table` with the labels as new columns; a library with one table knows which. "copies" and
-        "links" make the new folder `to`, with one subfolder a label. "xmp" adds keywords to a
-        sidecar beside each photo.
+        "links" make the new folder `to`, with one subfolder a label. "xmp" adds keywords and
+        named faces to a sidecar beside each photo.
         """
         if format not in get_args(Format):
             raise InputError(f"The format is one of {', '.join(get_args(Format))}.")
@@ -58,7 +60,8 @@ class Exporting:
         if format == "xmp":
             if to is not None:
                 raise InputError("Sidecars go beside their photos, so they take no destination.")
-            return write_keywords({photo.path: photo.labels for photo in labelled}, name)
+            keywords = {photo.path: photo.labels for photo in labelled}
+            return write_keywords(keywords, name, edit=self.people.regions().edit)
         if to is None:
             raise InputError("Name a new file or folder to export to.")
         target = Path(canonical(to))

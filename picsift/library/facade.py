@@ -26,6 +26,10 @@ from picsift.library.label_sets import LabelSets
 from picsift.library.labelling import Labelling
 from picsift.library.models import Models
 from picsift.library.passes import Passes
+from picsift.library.people.deciding import PeopleDeciding
+from picsift.library.people.exporting import PeopleExporting
+from picsift.library.people.finding import FaceFinding
+from picsift.library.people.showing import PeopleShowing
 from picsift.library.photo_vectors import PhotoVectors
 from picsift.library.recognising import Recognising
 from picsift.library.searching import Searching
@@ -100,7 +104,10 @@ class Library:
         job(TrainingData(storage, models, enrolling))
         job(Clustering(storage, models, sets, job(ClusterNames(storage))))
         job(Trashing(storage, job(DuplicateFinding(storage, models, viewing))))
-        job(Exporting(storage, models, browsing, sets))
+        faces = job(FaceFinding(storage, passes, adding))
+        job(PeopleShowing(storage, faces))
+        job(PeopleDeciding(storage, faces))
+        job(Exporting(storage, models, browsing, sets, job(PeopleExporting(storage))))
 
     def _add(self, job: _Result) -> _Result:
         self._jobs[type(job).__name__] = job
@@ -187,6 +194,28 @@ class Library:
     unenrol = _offered(Enrolling.unenrol)
     verify = _offered(Recognising.verify)
     identify = _offered(Recognising.identify)
+
+    face_terms = _offered(FaceFinding.terms)
+    face_status = _offered(FaceFinding.status)
+    find_people = _offered(FaceFinding.find)
+    forget_faces = _offered(FaceFinding.forget)
+    people = _offered(PeopleShowing.people)
+    person = _offered(PeopleShowing.person)
+    faces_of = _offered(PeopleShowing.faces_of)
+    faces_in = _offered(PeopleShowing.faces_in)
+    face = _offered(PeopleShowing.face)
+    portrait = _offered(PeopleShowing.portrait)
+    likely_merges = _offered(PeopleShowing.likely_merges)
+    who_is = _offered(PeopleShowing.who_is)
+    name_person = _offered(PeopleDeciding.name)
+    merge_people = _offered(PeopleDeciding.merge)
+    keep_apart = _offered(PeopleDeciding.distinguish)
+    hide_people = _offered(PeopleDeciding.hide)
+    name_faces = _offered(PeopleDeciding.name_faces)
+    reject_faces = _offered(PeopleDeciding.reject)
+    latest_decision = _offered(PeopleDeciding.latest)
+    undo_people = _offered(PeopleDeciding.undo)
+    export_people = _offered(PeopleExporting.export)
 
     training_data = _offered(TrainingData.training_data)
 

@@ -19,13 +19,17 @@ LOOKING, LISTENING = "Looking closer", "Listening"
 
 @dataclass(frozen=True, kw_only=True)
 class Later:
-    """A step that follows the first pass. `about` says what it gives, in one sentence."""
+    """A step that follows the first pass. `about` says what it gives, in one sentence.
+
+    `turned` is told whenever it has been turned on or off.
+    """
 
     name: str
     about: str
     on_by_default: bool
     step: Callable[[Embedder], Step]
     title: str = LOOKING
+    turned: Callable[[bool], None] = lambda on: None
 
 
 @dataclass(frozen=True)
@@ -48,8 +52,8 @@ class Passes:
         scene = Step(Scene(embedder), prepare=embedder.image_tower)
         return Pass("Reading photos", (Step(Appearance()), Step(FileTags()), scene))
 
-    def later(self, embedder: Embedder) -> list[Pass]:
-        on = [self._later[each.name] for each in self.switches() if each.on]
+    def later(self, embedder: Embedder, only: str | None = None) -> list[Pass]:
+        on = [self._later[s.name] for s in self.switches() if s.on and only in (None, s.name)]
         steps = {
             t: tuple(e.step(embedder) for e in on if e.title == t) for t in (LOOKING, LISTENING)
         }
@@ -65,11 +69,12 @@ class Passes:
         ]
 
     def turn(self, name: str, on: bool) -> None:
-        """Turn a later pass on or off for this library. What it has found is kept."""
+        """Turn a later pass on or off for this library. Its findings stay, except for faces."""
         if name not in self._later:
             raise InputError(f"There is no pass “{name}” (there are: {', '.join(self._later)}).")
         with self._catalogue.writing() as db:
             set_setting(db, f"pass.{name}", "on" if on else "off")
+        self._later[name].turned(on)
 
     def erase(self, extractor: str) -> None:
         """Delete all that an extractor has found, leaving no trace on disk."""

@@ -10,6 +10,9 @@ NAMESPACES = {
     "dc": "http://purl.org/dc/elements/1.1/",
     "lr": "http://ns.adobe.com/lightroom/1.0/",
     "digiKam": "http://www.digikam.org/ns/1.0/",
+    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
+    "stArea": "http://ns.adobe.com/xmp/sType/Area#",
+    "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
     "picsift": "urn:picsift:xmp:1",
 }
 NOT_XMP = (ExpatError, ValueError, IndexError)
@@ -47,6 +50,20 @@ class XmpDocument:
             element.appendChild(self._document.createTextNode(text))
         parent.appendChild(element)
         return element
+
+    def structure(self, parent: Element, name: str) -> Element:
+        """A new element that holds fields."""
+        element = self.append(parent, name)
+        element.setAttributeNS(_RDF, f"{self._root.prefix}:parseType", "Resource")
+        return element
+
+    def nested(self, parent: Element, name: str) -> str:
+        """A field anywhere inside `parent`, be it an attribute or an element."""
+        prefix, local = name.split(":")
+        holders = parent, *parent.getElementsByTagName("*")
+        attributes = (each.getAttributeNS(NAMESPACES[prefix], local) for each in holders)
+        elements = map(_text, parent.getElementsByTagNameNS(NAMESPACES[prefix], local))
+        return next(filter(None, (*attributes, *elements)), "")
 
     def texts(self, name: str) -> list[str] | None:
         """The items of a top-level list, or None if there is no such list."""

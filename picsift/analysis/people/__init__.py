@@ -1,0 +1,1 @@
+"""Face vectors become people."""

@@ -1,0 +1,34 @@
+"""The people whom a face, or another person, is most like."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from picsift.analysis.neighbours import Rows
+from picsift.analysis.people.sightings import Sightings, means_of
+from picsift.analysis.people.strangers import Likeness
+from picsift.vectors import Vectors
+
+# In the strangers' standard deviations below the threshold; benchmarks/people.py.
+_WORTH_ASKING = 0.6
+
+
+def means(faces: Sightings, people: Rows) -> Vectors:
+    """The (p, d) mean faces of `people` (p,)."""
+    rows = np.full(max(people.max(initial=0), faces.people.max(initial=0)) + 2, -1)
+    rows[people] = np.arange(len(people))
+    return means_of(faces, rows[faces.people], len(people))[0]
+
+
+def likely_merges(
+    faces: Sightings, people: Rows, leading: int, likeness: Likeness
+) -> Iterator[tuple[int, int]]:
+    """Pairs of one of the `leading` first of `people` and a later one, the most alike first."""
+    found = means(faces, people)
+    cosines = np.triu(found[:leading] @ found.T + 1, 1) - 1
+    ones, others = np.nonzero(cosines > likeness.threshold - _WORTH_ASKING * likeness.spread)
+    refused = {frozenset((faces.people[face], person)) for face, person in faces.refusals}
+    for row in np.argsort(-cosines[ones, others], kind="stable"):
+        pair = int(people[ones[row]]), int(people[others[row]])
+        if frozenset(pair) not in refused:
+            yield pair

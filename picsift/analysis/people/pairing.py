@@ -1,0 +1,28 @@
+"""Which face of one list is which face of another."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from picsift.vectors import Vectors
+
+
+def overlaps(ones: Sequence[Sequence[float]], others: Sequence[Sequence[float]]) -> Vectors:
+    """(n, m) intersections over unions, of boxes given as left, top, right and bottom."""
+    a, b = np.array(ones, np.float32).reshape(-1, 1, 4), np.array(others, np.float32).reshape(-1, 4)
+    sides = np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
+    shared = sides.clip(0).prod(axis=-1)
+    areas = (a[..., 2:] - a[..., :2]).prod(axis=-1) + (b[..., 2:] - b[..., :2]).prod(axis=-1)
+    shares: Vectors = shared / np.maximum(areas - shared, 1e-9)
+    return shares
+
+
+def paired(scores: Vectors, least: float) -> dict[int, int]:
+    """Rows of `scores` (n, m) and their columns, each used once, the best pairs first."""
+    rows, columns = np.nonzero(scores >= least)
+    order = np.argsort(-scores[rows, columns], kind="stable")
+    found: dict[int, int] = {}
+    for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
+        if row not in found and column not in found.values():
+            found[row] = column
+    return found

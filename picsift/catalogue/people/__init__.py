@@ -1,0 +1,1 @@
+"""Faces, people, and what someone has decided about them."""

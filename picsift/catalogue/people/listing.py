@@ -1,0 +1,111 @@
+"""The people and faces that there are to show: those of photos whose files are there."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from picsift.catalogue.database import IN_LIST, Db, as_list, setting
+from picsift.catalogue.facet_kinds import Choice
+from picsift.catalogue.people import names
+from picsift.catalogue.people.faces import BY_HAND
+from picsift.catalogue.photos import LEADS
+from picsift.errors import InputError
+from picsift.findings import FACES, Box
+
+_SHOWN = f"faces JOIN photos ON photos.id = photo_id AND present AND {LEADS}"
+
+
+@dataclass(frozen=True)
+class Person:
+    """`name` is None until one is given. `cover` is the id of their best face."""
+
+    id: int
+    name: str | None
+    hidden: bool
+    photos: int
+    cover: int
+
+
+@dataclass(frozen=True)
+class Face:
+    """`at` is the second of a video. `confirmed` says that `person` is no guess."""
+
+    id: int
+    photo_id: int
+    box: Box
+    at: float | None
+    person: int | None
+    name: str | None
+    confirmed: bool
+
+
+def is_on(db: Db) -> bool:
+    return setting(db, f"pass.{FACES}") == "on"
+
+
+def any_due(db: Db) -> bool:
+    query = "SELECT 1 FROM due JOIN photos ON id = photo_id WHERE extractor = ? AND present"
+    return bool(db.execute(query, [FACES]).fetchone())
+
+
+def people(db: Db, ids: Iterable[int] | None = None) -> list[Person]:
+    """Those with the most photos first."""
+    among, values = ("1", []) if ids is None else (f"person_id {IN_LIST}", [as_list(ids)])
+    rows = db.execute(
+        # Beside max(), SQLite takes the other columns from the row that has it.
+        "SELECT people.id, name, hidden, count, cover FROM people JOIN ("
+        " SELECT person_id, count(DISTINCT photo_id) AS count, faces.id AS cover, max(quality)"
+        f" FROM {_SHOWN} WHERE {among} GROUP BY person_id"
+        ") ON person_id = people.id ORDER BY count DESC, name IS NULL, people.id",
+        values,
+    )
+    return [Person(i, name, bool(hidden), *rest) for i, name, hidden, *rest in rows] * is_on(db)
+
+
+def faces(db: Db, column: str, ids: Iterable[int]) -> list[Face]:
+    """Those whose `column` is one of `ids`, the latest photo first and from left to right."""
+    rows = db.execute(
+        "SELECT faces.id, photo_id, x0, y0, x1, y1, at, person_id, name, pinned"
+        " FROM faces JOIN photos ON photos.id = photo_id"
+        f" AND ({column != 'person_id'} OR present AND {LEADS})"
+        f" LEFT JOIN people ON people.id = person_id WHERE faces.{column} {IN_LIST}"
+        " ORDER BY taken_at DESC, photo_id DESC, at, x0",
+        [as_list(ids)],
+    )
+    return [Face(r[0], r[1], r[2:6], r[6], r[7], r[8], bool(r[9])) for r in rows] * is_on(db)
+
+
+def by_hand(db: Db) -> set[int]:
+    """The faces that someone has given to a person here."""
+    return {i for (i,) in db.execute("SELECT id FROM faces WHERE pinned = ?", [BY_HAND])}
+
+
+def refused(db: Db) -> dict[int, set[int]]:
+    """Faces, and the people whom someone has said that they are not."""
+    found: dict[int, set[int]] = {}
+    for face, person in db.execute("SELECT face_id, person_id FROM refusals").fetchall():
+        found.setdefault(face, set()).add(names.current(db, person) or person)
+    return found
+
+
+def together(db: Db, person: int, other: int) -> int:
+    """How many photos show both."""
+    query = "SELECT photo_id FROM faces WHERE person_id = ?"
+    both = f"SELECT count(*) FROM ({query} INTERSECT {query})"
+    return int(db.execute(both, [person, other]).fetchone()[0])
+
+
+def meant(db: Db, text: str) -> Sequence[int]:
+    """For the filter: the person with this name, or else with this number."""
+    person = names.meant(db, str(text))
+    if person is None or not is_on(db):
+        raise InputError(f"Nobody in the library is called “{text}”.")
+    return [person]
+
+
+def choices(db: Db) -> list[Choice]:
+    """The names of those who are not hidden. A search reads them, so nothing is counted."""
+    rows = db.execute(
+        "SELECT name FROM people WHERE name IS NOT NULL AND NOT hidden"
+        " AND EXISTS (SELECT 1 FROM faces WHERE person_id = people.id) ORDER BY name"
+    )
+    return [Choice(name) for (name,) in rows] * is_on(db)

@@ -1,0 +1,69 @@
+"""Which person a name or an old id means. No two people have the same name."""
+
+from picsift.catalogue.database import Db
+from picsift.photos.face_regions import tidy_name
+
+
+def folded(name: str) -> str:
+    return tidy_name(name).casefold()
+
+
+def named(db: Db) -> dict[int, str]:
+    query = "SELECT id, name FROM people WHERE name IS NOT NULL AND merged_into IS NULL"
+    return dict(db.execute(query))
+
+
+def every(db: Db) -> dict[int, str]:
+    """With the names that people had when they were merged."""
+    return dict(db.execute("SELECT id, name FROM people WHERE name IS NOT NULL"))
+
+
+def bearer(db: Db, name: str) -> int | None:
+    wanted = folded(name)
+    return next((i for i, each in named(db).items() if each.casefold() == wanted), None)
+
+
+def current(db: Db, person_id: int) -> int | None:
+    """The person that this one has been merged into, or else itself. None if there is none."""
+    while row := db.execute("SELECT merged_into FROM people WHERE id = ?", [person_id]).fetchone():
+        if row[0] is None:
+            return person_id
+        person_id = row[0]
+    return None
+
+
+def meant(db: Db, text: str) -> int | None:
+    """The person with this name or id, or whom the one that had it was merged into."""
+    text = text.strip()
+    merged = (i for i, name in every(db).items() if name.casefold() == folded(text))
+    number = int(text) if text.isdecimal() and len(text) < 18 else next(merged, None)
+    return bearer(db, text) or (current(db, number) if number else None)
+
+
+def add(db: Db, name: str | None = None) -> int:
+    return int(
+        db.execute("INSERT INTO people (name) VALUES (?) RETURNING id", [name]).fetchone()[0]
+    )
+
+
+def written(db: Db, name: str, present: int | None) -> int:
+    """The person whom a file means by `name`, for a face that is now that of `present`."""
+    rows = db.execute("SELECT person_id FROM written_names WHERE folded = ?", [folded(name)])
+    once = [current(db, each) for (each,) in rows.fetchall()]
+    if present and present in once:
+        return present
+    person = bearer(db, name) or next(filter(None, once), None) or add(db, name)
+    note_written(db, person, name)
+    return person
+
+
+def note_written(db: Db, person_id: int, name: str) -> None:
+    db.execute("INSERT OR IGNORE INTO written_names VALUES (?, ?)", [folded(name), person_id])
+
+
+def ever_written(db: Db) -> dict[int, set[str]]:
+    """Each person's folded names in files, with those of the people merged into them."""
+    found: dict[int, set[str]] = {}
+    for name, person in db.execute("SELECT folded, person_id FROM written_names").fetchall():
+        found.setdefault(current(db, person) or person, set()).add(name)
+    return found

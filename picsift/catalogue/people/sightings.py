@@ -1,0 +1,66 @@
+"""All faces as arrays for grouping, and the way back."""
+
+import numpy as np
+
+from picsift.analysis.neighbours import Rows
+from picsift.analysis.people.sightings import Sightings
+from picsift.catalogue.database import Db
+from picsift.catalogue.people import listing, names
+from picsift.catalogue.people.faces import STORED
+
+
+def any_fresh(db: Db) -> bool:
+    return bool(db.execute("SELECT 1 FROM faces WHERE fresh").fetchone())
+
+
+def read(db: Db, space: str) -> tuple[Rows, Sightings]:
+    """The faces' ids, in order, and the faces with the vectors that they have in `space`."""
+    query = (
+        "SELECT id, photo_id, coalesce(round(at * 10), -1), coalesce(person_id, -1), clear, pinned,"
+        " fresh FROM faces ORDER BY id"
+    )
+    columns = np.fromiter(db.execute(query), np.dtype((np.intp, 7))).T
+    ids, photos, moments, people, clear, pinned, fresh = columns
+    vectors, read_ = np.zeros((len(ids), 1), np.float32), np.zeros(len(ids), bool)
+    stored = db.execute("SELECT face_id, vector FROM face_vectors WHERE space = ?", [space])
+    while block := stored.fetchmany(4096):
+        rows = ids.searchsorted([face_id for face_id, _ in block])
+        values = np.frombuffer(b"".join(blob for _, blob in block), STORED).reshape(len(block), -1)
+        if not read_.any():
+            vectors = np.zeros((len(ids), values.shape[1]), np.float32)
+        vectors[rows], read_[rows] = values, True
+    refused = listing.refused(db).items()
+    refusals = [(ids.searchsorted(face), person) for face, whom in refused for person in whom]
+    return ids, Sightings(
+        vectors=vectors,
+        shots=np.unique(photos * (moments.max(initial=0) + 2) + moments, return_inverse=True)[1],
+        clear=(clear > 0) & read_,
+        people=people,
+        pinned=pinned > 0,
+        named=(pinned > 0) & np.isin(people, list(names.named(db))),
+        fresh=fresh > 0,
+        refusals=np.array(refusals, np.intp).reshape(-1, 2),
+    )
+
+
+def write(db: Db, ids: Rows, before: Rows, after: Rows) -> None:
+    """Give faces their people. A number in `after` that is not in `before` is a new person."""
+    founded = np.unique(after[(after >= 0) & ~np.isin(after, before)])
+    person_of: dict[int, int | None] = {number: names.add(db) for number in founded.tolist()}
+    person_of[-1] = None
+    moved = before != after
+    db.executemany(
+        "UPDATE faces SET person_id = ? WHERE id = ?",
+        [
+            (person_of.get(number, number), face_id)
+            for number, face_id in zip(after[moved].tolist(), ids[moved].tolist(), strict=True)
+        ],
+    )
+    db.execute("UPDATE faces SET fresh = 0 WHERE fresh")
+    # A link or an album may hold the id of a group that has joined another.
+    joined = (before >= 0) & (after >= 0) & ~np.isin(before, after)
+    into = dict(zip(before[joined].tolist(), after[joined].tolist(), strict=True))
+    db.executemany(
+        "UPDATE people SET merged_into = ? WHERE id = ? AND name IS NULL",
+        [(person_of.get(number, number), old) for old, number in into.items()],
+    )

@@ -1,0 +1,106 @@
+"""Where the faces are, by YuNet (Wu, Peng and Yu, 2023).
+
+The published network takes 640 by 640 pixels and no other size. So a picture shares one such sheet
+with a small copy of itself, on which a face that fills the frame is of a size that YuNet knows.
+A crowd is looked at again in tiles.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]  # (height, width, 3), BGR
+# (n, 15), as OpenCV gives them: left, top, width, height, five landmarks, and the score.
+Detections = NDArray[np.float32]
+
+SHEET = 640
+LEAST_SCORE = 0.7  # benchmarks/people.py, on the first half of the group photos
+GLIMPSE_SCORE = 0.5  # enough to ask for a closer look
+_MARGIN = 160  # of the sheet, kept for the small copy
+_MOST_ENLARGED = 2.0
+_SMALL = 24  # a face narrower than this on the sheet has rough landmarks, and missed neighbours
+_CLOSER = 2.7
+_OVERLAP = 96  # of tiles: wider than any face that needs them
+_SAME_FACE = 0.5  # of the smaller box
+
+
+def detect(network: Any, pixels: Pixels) -> Detections:
+    """The faces in `pixels`, from left to right. `network` is a `cv2.FaceDetectorYN`."""
+    short, long = sorted(pixels.shape[:2])
+    scale = min(SHEET / long, (SHEET - _MARGIN) / short, _MOST_ENLARGED)
+    whole, large = _overview(network, pixels, scale)
+    looks = [whole, large]
+    closer = min(scale * _CLOSER, 1)
+    if closer > 1.3 * scale and (whole[:, 2] * scale < _SMALL).any():
+        looks.insert(0, np.concatenate(list(_tiles(network, pixels, closer))))
+    faces = _distinct(np.concatenate([look[np.argsort(-look[:, 14])] for look in looks]))
+    return faces[np.argsort(faces[:, 0])]
+
+
+def _overview(network: Any, pixels: Pixels, scale: float) -> tuple[Detections, Detections]:
+    """The faces of the picture, and those of its small copy."""
+    main = _scaled(pixels, scale)
+    reduction = min((_MARGIN - 16) / min(main.shape[:2]), 0.5)
+    small = _scaled(main, reduction)
+    wide = pixels.shape[1] >= pixels.shape[0]
+    left, top = (0, SHEET - small.shape[0]) if wide else (SHEET - small.shape[1], 0)
+    found = _look(network, (main, 0, 0), (small, left, top))
+    on_small = (found[:, :2] + found[:, 2:4] / 2 >= (left, top)).all(axis=1)
+    return (
+        _moved(found[~on_small], 0, 0, scale),
+        _moved(found[on_small], -left, -top, scale * reduction),
+    )
+
+
+def _tiles(network: Any, pixels: Pixels, scale: float) -> Iterator[Detections]:
+    picture = _scaled(pixels, scale)
+    height, width = picture.shape[:2]
+    for top in _starts(height):
+        for left in _starts(width):
+            found = _look(network, (picture[top : top + SHEET, left : left + SHEET], 0, 0))
+            # A face that an inner edge cuts is whole on the next tile, or in the overview.
+            clear_of_start = (found[:, :2] > 4) | (left == 0, top == 0)
+            at_end = left + SHEET >= width, top + SHEET >= height
+            clear_of_end = (found[:, :2] + found[:, 2:4] < SHEET - 4) | at_end
+            wanted = (clear_of_start & clear_of_end).all(axis=1) & (found[:, 2] < 2 * _OVERLAP)
+            yield _moved(found[wanted], left, top, scale)
+
+
+def _starts(length: int) -> list[int]:
+    count = max(1, math.ceil((length - _OVERLAP) / (SHEET - _OVERLAP)))
+    return [round(start) for start in np.linspace(0, max(0, length - SHEET), count)]
+
+
+def _look(network: Any, *placed: tuple[Pixels, int, int]) -> Detections:
+    sheet = np.zeros((SHEET, SHEET, 3), np.uint8)
+    for pixels, left, top in placed:
+        sheet[top : top + pixels.shape[0], left : left + pixels.shape[1]] = pixels
+    found = network.detect(sheet)[1]
+    return np.empty((0, 15), np.float32) if found is None else found
+
+
+def _scaled(pixels: Pixels, scale: float) -> Pixels:
+    size = [max(1, round(edge * scale)) for edge in pixels.shape[1::-1]]
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
+
+
+def _moved(faces: Detections, right: int, down: int, scale: float) -> Detections:
+    shift = np.array([right, down, 0, 0, *[right, down] * 5], np.float32)
+    return np.column_stack([(faces[:, :14] + shift) / np.float32(scale), faces[:, 14]])
+
+
+def _distinct(faces: Detections) -> Detections:
+    """Of several sightings of one face, the first that is sure enough."""
+    faces = faces[faces[:, 14] >= LEAST_SCORE]
+    start, end, areas = faces[:, :2], faces[:, :2] + faces[:, 2:4], faces[:, 2:4].prod(axis=1)
+    kept: list[int] = []
+    for row in range(len(faces)):
+        shared = (np.minimum(end[row], end[kept]) - np.maximum(start[row], start[kept])).clip(0)
+        if not (shared.prod(axis=1) > _SAME_FACE * np.minimum(areas[row], areas[kept])).any():
+            kept.append(row)
+    return faces[kept]

@@ -1,0 +1,108 @@
+"""A picture's faces and their vectors, by OpenCV's own detector, alignment and recogniser."""
+
+import queue
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from picsift.errors import ModelError
+from picsift.extractors.faces.detection import GLIMPSE_SCORE, SHEET, Pixels, detect
+from picsift.extractors.faces.models import FaceModel
+from picsift.extractors.faces.portraits import portrait
+from picsift.extractors.faces.quality import judged
+from picsift.findings import FoundFace
+from picsift.vectors import Vectors, unit
+
+_ALIGNED = 112
+# A network serves one thread at a time, and each copy holds its own weights.
+_COPIES = 4
+_NO_CONFIG = np.empty(0, np.uint8)
+
+
+class Networks:
+    def __init__(self, model: FaceModel) -> None:
+        # OpenCV 5 warns of its own default settings whenever it opens a network.
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+        self._model = model
+        self._idle = queue.LifoQueue[tuple[Any, Any] | None]()
+        for _ in range(_COPIES):
+            self._idle.put(None)
+
+    def faces(self, image: Image.Image, at: float | None = None) -> list[FoundFace]:
+        """From left to right. In a video's frame, only the clear ones."""
+        pixels = np.asarray(cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR), np.uint8)
+        found, size = [], np.array(image.size * 2)
+        with self._lent() as (detector, recogniser):
+            for face in detect(detector, pixels):
+                edges = np.clip(np.r_[face[:2], face[:2] + face[2:4]] / size, 0, 1)
+                left, top, right, bottom = (round(edge, 4) for edge in edges.tolist())
+                box, aligned = (left, top, right, bottom), _aligned(recogniser, pixels, face)
+                clear, quality = judged(face, aligned, seen=(right - left) * image.width)
+                if left < right and top < bottom and (clear or at is None):
+                    found.append(
+                        FoundFace(
+                            box=box,
+                            at=at,
+                            vector=_embedded(recogniser, aligned, mirrored=clear),
+                            clear=clear,
+                            quality=quality,
+                            portrait=portrait(image, box),
+                        )
+                    )
+        return found
+
+    def check(self) -> None:
+        """Raises `ModelError` unless both networks run."""
+        with self._lent():
+            pass
+
+    @contextmanager
+    def _lent(self) -> Iterator[tuple[Any, Any]]:
+        pair = self._idle.get()
+        try:
+            pair = pair or self._opened()
+            yield pair
+        finally:
+            self._idle.put(pair)
+
+    def _opened(self) -> tuple[Any, Any]:
+        first, second = self._model.files()
+        # From memory, since OpenCV cannot open every path that a system allows.
+        trying, kind = first, "YuNet face detector"
+        try:
+            detector = cv2.FaceDetectorYN.create(
+                "onnx", np.fromfile(first, np.uint8), _NO_CONFIG, (SHEET, SHEET), GLIMPSE_SCORE
+            )
+            detector.detect(np.zeros((SHEET, SHEET, 3), np.uint8))
+            trying, kind = second, "face recogniser that takes 112 × 112 pixels"
+            recogniser = cv2.FaceRecognizerSF.create(
+                "onnx", np.fromfile(second, np.uint8), _NO_CONFIG
+            )
+            if (
+                len(recogniser.feature(np.zeros((_ALIGNED, _ALIGNED, 3), np.uint8)).squeeze())
+                > 4096
+            ):
+                raise ValueError
+        except (cv2.error, OSError, ValueError, TypeError) as error:
+            raise ModelError(f"{trying} is damaged, or is not a {kind}.") from error
+        return detector, recogniser
+
+
+def _aligned(recogniser: Any, pixels: Pixels, face: Vectors) -> Pixels:
+    """OpenCV samples four pixels for each, so a large face is first averaged down."""
+    factor = int(face[2] // _ALIGNED)
+    if factor > 1:
+        smaller = cv2.resize(pixels, None, None, 1 / factor, 1 / factor, cv2.INTER_AREA)
+        pixels, face = np.asarray(smaller, np.uint8), face / np.float32(factor)
+    aligned: Pixels = recogniser.alignCrop(pixels, face[None])
+    return aligned
+
+
+def _embedded(recogniser: Any, aligned: Pixels, *, mirrored: bool) -> Vectors:
+    """The mean with the mirror image is steadier, which matters for faces that found people."""
+    views = [aligned, cv2.flip(aligned, 1)] if mirrored else [aligned]
+    return unit(np.nan_to_num(sum(recogniser.feature(view).ravel().copy() for view in views)))

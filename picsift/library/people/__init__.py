@@ -1,0 +1,1 @@
+"""The people in a library: finding them, showing them, and deciding about them."""

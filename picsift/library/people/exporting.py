@@ -1,0 +1,70 @@
+"""Write people's names beside their photos, for Lightroom, digiKam and the like."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from picsift.catalogue import files
+from picsift.catalogue.people import listing, names
+from picsift.errors import disk_errors
+from picsift.library.exports.face_regions import KnownFace, set_regions
+from picsift.library.exports.sidecars import write_keywords
+from picsift.library.exports.xmp_document import XmpDocument
+from picsift.library.people.finding import require_on
+from picsift.library.results import Results
+from picsift.library.storage import Storage
+from picsift.photos.tags import read_tags
+
+_SOURCE = "picsift:people"  # of the keywords, as a label set's name is of its own
+
+
+@dataclass(frozen=True)
+class Regions:
+    """The faces to write for each file, and its upright size."""
+
+    faces: dict[Path, list[KnownFace]]
+    sizes: dict[Path, tuple[int, int]]
+
+    def edit(self, xmp: XmpDocument, photo: Path) -> None:
+        if photo in self.sizes:
+            set_regions(xmp, self.faces[photo], self.sizes[photo], read_tags(photo).orientation)
+
+
+@dataclass(frozen=True)
+class PeopleExporting:
+    storage: Storage
+
+    @disk_errors()
+    def export(self) -> Results[Path]:
+        """Write each named face as a region and a keyword in an XMP sidecar, and return those."""
+        with self.storage.catalogue.reading() as db:
+            require_on(db)
+        regions = self.regions()
+        keywords = {
+            path: [face.name for face in faces if face.name]
+            for path, faces in regions.faces.items()
+        }
+        return write_keywords(keywords, _SOURCE, edit=regions.edit)
+
+    def regions(self) -> Regions:
+        """Call it only to write them: it notes that the names now stand in files."""
+        found = Regions({}, {})
+        with self.storage.catalogue.writing() as db:
+            shown = {p.id: p.name for p in listing.people(db) if p.name and not p.hidden}
+            for person, name in shown.items():
+                names.note_written(db, person, name)
+            former, refused = names.ever_written(db), listing.refused(db)
+            faces = listing.faces(db, "person_id", shown) + listing.faces(db, "id", refused)
+            by_hand = listing.by_hand(db)
+            photos = files.of_photos(db, list({face.photo_id for face in faces}))
+        for face in dict.fromkeys(faces):
+            if face.person in shown:
+                known = KnownFace(face.box, face.name, face.id in by_hand, former[face.person])
+            else:
+                wrong = {name for person in refused[face.id] for name in former.get(person, ())}
+                known = KnownFace(face.box, None, False, wrong)
+            # A region has no moment, so a video gets the names alone.
+            for file in photos.get(face.photo_id, ()):
+                found.faces.setdefault(file.path, []).append(known)
+                if file.kind == "photo":
+                    found.sizes[file.path] = file.width, file.height
+        return found

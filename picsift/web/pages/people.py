@@ -1,0 +1,137 @@
+"""People by their faces, and pets and things by their looks."""
+
+import base64
+from dataclasses import asdict
+
+import streamlit as st
+
+from picsift.library import Person
+from picsift.web.addresses import last
+from picsift.web.pages import people_actions, people_switch, person, recognise
+from picsift.web.parts import actions, controls, navigation
+from picsift.web.parts.text import explained, heading, nothing_yet
+from picsift.web.parts.views import view
+from picsift.web.parts.waiting import change, computed, remembered
+from picsift.web.workbench import Workbench
+
+_PAGE = 120
+_FEW_FACES = 3
+_MERGE = {"kind": "merge", "label": "Merge", "icon": "merge"}
+_HIDE = {"kind": "hide", "label": "Hide", "icon": "visibility_off"}
+_SHOW = {"kind": "show", "label": "Bring back", "icon": "visibility"}
+
+
+def show(bench: Workbench) -> None:
+    parameters, on = navigation.parameters(), bench.library.face_status().on
+    bar = st.container(horizontal=True, vertical_alignment="center", key="summary")
+    with bar:
+        if on and any(last(parameters, name) for name in ("person", "face", "picture")):
+            controls.link("All people", "arrow_back", {"person": [], "face": [], "picture": []})
+            chosen = "people"
+        else:
+            chosen = controls.segments(
+                "view", "View", {"people": "People", "things": "Pets and things"}
+            )
+        st.space("stretch")
+    if chosen == "things":
+        recognise.show(bench)
+    elif not on:
+        people_switch.offer(bench)
+    else:
+        with bar:
+            _undo(bench)
+        if last(parameters, "person") or last(parameters, "face"):
+            person.show(bench, parameters)
+        elif picture := last(parameters, "picture"):
+            _who_is(bench, picture)
+        else:
+            _everyone(bench, bar)
+
+
+def _undo(bench: Workbench) -> None:
+    latest = bench.library.latest_decision()
+    if latest and actions.button("Undo", about=latest.id, icon=":material/undo:", type="tertiary"):
+        change(bench, "Undoing", lambda _: people_actions.undone(bench, latest.id))
+
+
+def _everyone(bench: Workbench, bar: st.delta_generator.DeltaGenerator) -> None:
+    library, revision = bench.library, bench.revision()
+    shown, hidden = remembered(
+        "people", revision, lambda: (library.people(), library.people(hidden=True))
+    )
+    lists = {
+        "often": [each for each in shown if each.name or each.photos > 1],
+        "once": [each for each in shown if not each.name and each.photos == 1],
+        "hidden": hidden,
+    }
+    titles = {"often": "Familiar", "once": "Seen once", "hidden": "Hidden"}
+    offered = {key: title for key, title in titles.items() if lists[key]}
+    with bar:
+        chosen = next(iter(offered), "often")
+        if len(offered) > 1:
+            chosen = controls.segments("show", "Show", offered)
+        people_switch.more(bench)
+    if not offered:
+        people_switch.nobody_yet(bench)
+        return
+    question = st.container()
+    count: int = st.session_state.get("people_shown", _PAGE)
+    action = view(
+        "people",
+        people=[asdict(each) for each in lists[chosen][:count]],
+        more=len(lists[chosen]) > count,
+        names=people_actions.names(bench),
+        actions=[_SHOW] if chosen == "hidden" else [_MERGE, _HIDE],
+    )
+    if action and action["kind"] == "more":
+        st.session_state.people_shown = count + _PAGE
+        st.rerun()
+    elif action:
+        people_actions.carry_out(bench, action)
+    if chosen == "often":
+        with question:
+            _same_person(bench, revision)
+
+
+def _same_person(bench: Workbench, revision: str) -> None:
+    pairs = remembered("likely merges", revision, bench.library.likely_merges)
+    skipped: set[tuple[int, ...]] = st.session_state.setdefault("skipped_merges", set())
+    pair = next((pair for pair in pairs if (pair[0].id, pair[1].id) not in skipped), None)
+    if pair is None:
+        return
+    sides = remembered("same person", (revision, pair), lambda: [_few(bench, p) for p in pair])
+    if action := view("same_person", pair=sides):
+        if action["kind"] == "skip":
+            skipped.add(tuple(action["people"]))
+            st.rerun()
+        people_actions.carry_out(bench, action)
+
+
+def _few(bench: Workbench, one: Person) -> dict[str, object]:
+    """The best face, and some from across the years."""
+    others = [face.id for face in bench.library.faces_of([one.id]) if face.id != one.cover]
+    spread = others[:: max(1, len(others) // (_FEW_FACES - 1))]
+    return asdict(one) | {"faces": [one.cover, *spread][:_FEW_FACES]}
+
+
+def _who_is(bench: Workbench, picture: str) -> None:
+    with explained():
+        path = bench.pictures.get(picture).path
+        found = computed(
+            bench,
+            "Looking for faces",
+            (picture, bench.revision()),
+            lambda told: bench.library.who_is(path, progress=told),
+        )
+        if not found:
+            nothing_yet("face", "No face in this picture", "Try one in which the face is larger.")
+            return
+        heading("In this picture", "It has not been added to the library.")
+        matches = [
+            {
+                "picture": f"data:image/webp;base64,{base64.b64encode(each.portrait).decode()}",
+                "person": each.person and asdict(each.person),
+            }
+            for each in found
+        ]
+        view("who_is", found=matches)

@@ -1,0 +1,35 @@
+"""Carry out what was decided on the People page, and offer to undo it."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from picsift.library import Decision, Library
+from picsift.web.jobs import Done
+from picsift.web.parts.waiting import change
+from picsift.web.workbench import Workbench
+
+_DECISIONS: dict[str, Callable[[Library, dict[str, Any]], Decision]] = {
+    "name": lambda library, a: library.name_person(a["people"][0], a["name"]),
+    "name_faces": lambda library, a: library.name_faces(a["faces"], a["name"]),
+    "reject": lambda library, a: library.reject_faces(a["people"][0], a["faces"]),
+    "merge": lambda library, a: library.merge_people(a["people"]),
+    "apart": lambda library, a: library.keep_apart(*a["people"]),
+    "hide": lambda library, a: library.hide_people(a["people"]),
+    "show": lambda library, a: library.hide_people(a["people"], False),
+}
+
+
+def carry_out(bench: Workbench, action: dict[str, Any]) -> NoReturn:
+    def decide(_: object) -> Done:
+        made = _DECISIONS[action["kind"]](bench.library, action)
+        return Done(made.summary, undo=lambda: undone(bench, made.id))
+
+    change(bench, "Saving", decide)
+
+
+def undone(bench: Workbench, decision: int) -> str:
+    return f"Undone: {bench.library.undo_people(decision).summary}"
+
+
+def names(bench: Workbench) -> list[str]:
+    return [each.value for each in bench.library.choices("person")]

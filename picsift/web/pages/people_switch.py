@@ -1,0 +1,57 @@
+"""Turn faces on and off, and the other things that the People page seldom needs."""
+
+import streamlit as st
+
+from picsift.progress import OnProgress
+from picsift.web.parts import actions
+from picsift.web.parts.text import nothing_yet, notice
+from picsift.web.parts.views import view
+from picsift.web.parts.waiting import change
+from picsift.web.wording import counted
+from picsift.web.workbench import Workbench
+
+
+def offer(bench: Workbench) -> None:
+    def turn_on(progress: OnProgress) -> None:
+        bench.library.find_people(wait=False, progress=progress)
+        bench.catching_up.ask()
+
+    nothing_yet("group", "Find the people in your photos", "Name each once, and search for them.")
+    with st.container(key="consent", horizontal_alignment="center"):
+        notice(" ".join(bench.library.face_terms()))
+        if actions.button("Find people", type="primary", icon=":material/face:"):
+            change(bench, "Getting the face models", turn_on)
+
+
+def nobody_yet(bench: Workbench) -> None:
+    if bench.library.face_status().waiting:
+        nothing_yet("face", "Looking for faces", "People appear here as they are found.")
+    else:
+        nothing_yet(
+            "face", "Nobody found", "No photo shows a face clearly. New ones are looked at."
+        )
+
+
+def more(bench: Workbench) -> None:
+    def export(_: OnProgress) -> str:
+        written = bench.library.export_people()
+        return " ".join([f"Wrote {counted(len(written), 'sidecar')}.", *written.notes[:3]])
+
+    action = view("people_menu", width="content")
+    if action and action["kind"] == "export":
+        change(bench, "Writing sidecars", export)
+    elif action:
+        _turn_off(bench)
+
+
+@st.dialog("Turn faces off?")
+def _turn_off(bench: Workbench) -> None:
+    st.caption("Every face vector and portrait is deleted. Your photos are not touched.")
+    names = st.checkbox("Delete the names and corrections too")
+    with st.container(horizontal=True):
+        sure = actions.button("Turn off and delete", type="primary")
+        if st.button("Keep"):
+            st.rerun()
+    if sure:
+        done = "Faces are off, and deleted."
+        change(bench, "Deleting faces", lambda _: bench.library.forget_faces(names=names), done)

@@ -1,0 +1,68 @@
+"""One person's faces, or one face that has no person yet."""
+
+from dataclasses import asdict
+
+import streamlit as st
+
+from picsift.library import Person
+from picsift.web.addresses import Parameters, last, whole_number
+from picsift.web.feeds import Feed
+from picsift.web.pages import people_actions
+from picsift.web.parts import actions
+from picsift.web.parts.grid import grid, tiles_of
+from picsift.web.parts.text import notice
+from picsift.web.parts.views import view
+from picsift.web.parts.waiting import remembered
+from picsift.web.wording import counted
+from picsift.web.workbench import Workbench
+
+_REJECT = {"kind": "reject", "label": "Not this person", "icon": "person_off"}
+_OTHER = {"kind": "other", "label": "Someone else", "icon": "person_edit"}
+
+
+def show(bench: Workbench, parameters: Parameters) -> None:
+    library = bench.library
+    if who := last(parameters, "person"):
+        _person(bench, library.person(who))
+        return
+    face = library.face(whole_number(last(parameters, "face"), "face"))
+    if face.person:
+        _person(bench, library.person(face.person))
+        return
+    detail = "This face is too small, blurred or turned away to be placed by itself."
+    names = people_actions.names(bench)
+    if action := view("person", person={"cover": face.id}, detail=detail, names=names):
+        people_actions.carry_out(bench, action | {"kind": "name_faces", "faces": [face.id]})
+
+
+def _person(bench: Workbench, person: Person) -> None:
+    def tiles() -> Feed:
+        faces = bench.library.faces_of([person.id])
+        listed = ((face.photo_id, {"face": face.id, "at": face.at}) for face in faces)
+        return Feed(tiles_of(bench.library, listed))
+
+    detail = f"{counted(person.photos, 'photo')}. Select any faces that are someone else's."
+    names = people_actions.names(bench)
+    if action := view("person", person=asdict(person), detail=detail, names=names):
+        people_actions.carry_out(bench, action)
+    feed = remembered("faces", (person.id, bench.revision()), tiles)
+    if action := grid(bench, feed, place=person.id, actions=[_REJECT, _OTHER], style="faces"):
+        if action["kind"] == "other":
+            _someone_else(bench, action["faces"], [name for name in names if name != person.name])
+        else:
+            people_actions.carry_out(bench, action | {"people": [person.id]})
+
+
+@st.dialog("Who is this?")
+def _someone_else(bench: Workbench, faces: list[int], names: list[str]) -> None:
+    with st.form("someone_else", border=False):
+        name = st.selectbox(
+            "Name", names, index=None, placeholder="Choose or type one", accept_new_options=True
+        )
+        sure = actions.submit(
+            f"Move {counted(len(faces), 'face')}", about=tuple(faces), type="primary"
+        )
+    if sure and not name:
+        notice("Give a name.", "error")
+    elif sure:
+        people_actions.carry_out(bench, {"kind": "name_faces", "faces": faces, "name": name})

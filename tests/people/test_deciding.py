@@ -1,0 +1,103 @@
+import pytest
+
+from picsift.errors import InputError
+from picsift.library import Filter, Search
+from tests.people.seen import everyone, face_in, photos_of
+from tests.toy_faces import write_faces
+
+
+def test_every_decision_is_undone_exactly_in_turn(family, folder):
+    mum, dad, aunt, stranger = (each.id for each in family.people())
+    steps = [
+        lambda: family.name_person(mum, "Mum"),
+        lambda: family.reject_faces(dad, [face_in(family, folder / "5.png").id]),
+        lambda: family.name_person(mum, "Mother"),
+        lambda: family.merge_people([stranger, aunt]),
+        lambda: family.name_faces([face_in(family, folder / "0.png").id], "Twin"),
+        lambda: family.name_person(aunt, "mother"),
+        lambda: family.hide_people(["Twin", dad]),
+    ]
+    states = []
+    for step in steps:
+        states.append(everyone(family))
+        step()
+        assert everyone(family) != states[-1]
+    while states:
+        family.undo_people()
+        assert everyone(family) == states.pop()
+    with pytest.raises(InputError, match="no decision"):
+        family.undo_people()
+
+
+def test_an_undo_takes_back_only_the_decision_that_it_was_meant_for(family):
+    first, second = (
+        family.name_person(p.id, n) for p, n in zip(family.people(), "AB", strict=False)
+    )
+    with pytest.raises(InputError, match="later decision first: Named B"):
+        family.undo_people(first.id)
+    family.undo_people(second.id)
+    with pytest.raises(InputError, match="undone already"):
+        family.undo_people(second.id)
+    assert [each.name for each in family.people()][:2] == ["A", None]
+
+
+def test_naming_one_face_names_those_like_it(family, folder):
+    family.name_faces([face_in(family, folder / "5.png").id], "Dad")
+    assert photos_of(family, "Dad") == "2 3 4 5"
+    assert [face.confirmed for face in family.faces_of([family.person("Dad").id])].count(True) == 1
+
+
+def test_a_rejected_face_does_not_come_back_by_way_of_new_photos(family, folder):
+    mum = family.people()[0].id
+    family.reject_faces(mum, [face_in(family, folder / "0.png").id])
+    for n in range(8):
+        write_faces(folder / f"new{n}.png", [1])
+    family.index(folder)
+    assert face_in(family, folder / "0.png").person != mum
+    assert family.person(mum).photos >= 8
+
+
+def test_a_likely_merge_is_asked_until_it_is_answered(family, folder):
+    for name in "abc":  # like person 1, but not enough
+        write_faces(folder / f"{name}.png", [(1, 20, 21)])
+    family.index(folder)
+    older, mum = face_in(family, folder / "a.png").person, family.people()[0].id
+    assert [(one.id, other.id) for one, other in family.likely_merges()] == [(mum, older)]
+
+    family.keep_apart(mum, older)
+    assert family.likely_merges() == []
+    family.undo_people()
+    family.merge_people([older, mum])
+    assert family.likely_merges() == []
+    assert family.person(mum) == family.person(older)
+    assert photos_of(family, mum) == "0 1 2 3 4 a b c"
+
+
+def test_an_album_follows_its_person_through_a_new_name_and_a_merge(family):
+    mum, dad = (each.id for each in family.people()[:2])
+    family.name_person(mum, "Mum")
+    family.save_search("Her", Search(where=Filter(person="Mum")))
+    family.name_person("Mum", "Ann")
+    assert len(family.photos(where=family.saved_searches()["Her"].where)) == 5
+    family.name_person(dad, "Both")
+    family.merge_people(["Both", "Ann"])
+    assert len(family.photos(where=family.saved_searches()["Her"].where)) == 6
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda library, one: library.name_person(one, " \n"), "empty"),
+        (lambda library, one: library.name_person(one, "x" * 81), "at most 80"),
+        (lambda library, one: library.name_person(one, "12"), "cannot be a number"),
+        (lambda library, one: library.name_person(10**30, "A"), "no person number"),
+        (lambda library, one: library.merge_people([one, one]), "two different"),
+        (lambda library, one: library.name_faces([999], "A"), "no face number 999"),
+        (lambda library, one: library.reject_faces(one, [library.people()[1].cover]), "None of"),
+    ],
+)
+def test_a_mistake_is_named_and_changes_nothing(family, mistake, message):
+    before = everyone(family)
+    with pytest.raises(InputError, match=message):
+        mistake(family, before[0][0])
+    assert (everyone(family), family.latest_decision()) == (before, None)

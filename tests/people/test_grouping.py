@@ -1,0 +1,127 @@
+"""The maths, on vectors of several scales."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.cluster.hierarchy import fcluster, linkage
+from sklearn.metrics import adjusted_rand_score
+
+from benchmarks.face_scores import pairwise, sightings
+from picsift.analysis.people import grouping
+from picsift.analysis.people.grouping import group
+from picsift.analysis.people.linkage import link
+from picsift.analysis.people.regrouping import regroup
+from picsift.analysis.people.strangers import UNPUBLISHED, Likeness
+from picsift.vectors import unit
+
+# Width, how much faces of one person differ, and how much all faces have in common.
+SCALES = {
+    "strangers near 0, one person near 0.6": (128, 0.8, 0),
+    "one person near 0.35": (512, 1.35, 0),
+    "strangers spread widely": (64, 0.45, 0),
+    "strangers near 0.6": (128, 0.8, 1.6),
+    "strangers near 0.9": (128, 0.8, 4),
+}
+USUAL = Likeness(0.363, 0.09)
+
+
+def faces_of(people, width=128, noise=0.8, common=0, *, kinship=0, shots=None, seed=0):
+    """Neighbours in `people` share a photo, unless they are one person."""
+    rng, people = np.random.default_rng(seed), np.asarray(people)
+    looks = unit(rng.normal(size=(people.max() + 1, width)))
+    looks[:4] = unit(looks[:4] + kinship * unit(rng.normal(size=width)))
+    vectors = looks[people] + noise * unit(rng.normal(size=(len(people), width)))
+    if shots is None:
+        shots = np.arange(len(people))
+        shots[1::2] -= people[1::2] != people[:-1:2]
+    return sightings(unit(vectors + common * unit(np.ones(width))), np.asarray(shots))
+
+
+def crowd(regulars=25, each=10, strangers=150):
+    people = np.r_[np.arange(regulars).repeat(each), regulars + np.arange(strangers)]
+    return np.random.default_rng(1).permutation(people)
+
+
+@pytest.mark.parametrize("scale", SCALES)
+def test_the_threshold_suits_the_model_s_scale(scale):
+    people = crowd()
+    faces = faces_of(people, *SCALES[scale])
+    precision, recall = pairwise(group(faces, faces.likeness(None)), people)
+    assert precision > 0.97
+    assert recall > 0.9
+
+
+@pytest.mark.parametrize("scale", [s for s in SCALES if "0.35" not in s])
+@pytest.mark.parametrize("size", [2, 4])
+def test_a_small_family_is_neither_mixed_nor_scattered(scale, size):
+    people = crowd(size, 60, 0)
+    faces = faces_of(people, *SCALES[scale])
+    precision, recall = pairwise(group(faces, faces.likeness(None)), people)
+    assert precision == 1
+    assert recall > 0.9
+
+
+def test_a_published_threshold_stands_until_the_library_says_more():
+    alone = faces_of([0] * 40)
+    assert alone.likeness(0.363).threshold == pytest.approx(0.363, abs=0.01)
+    assert alone.likeness(None).threshold == pytest.approx(UNPUBLISHED, abs=0.02)
+    assert faces_of(crowd(), 512).likeness(0.363).threshold == 0.363
+
+
+@pytest.mark.parametrize("known_by", ["photos", "names"])
+def test_relatives_who_look_alike_raise_the_threshold(known_by):
+    people = crowd(4, 40, 0)
+    faces = faces_of(people, noise=0.5, kinship=1.1)
+    if known_by == "names":
+        said = np.arange(len(people)) < 30
+        faces = replace(faces, shots=np.arange(len(people)), pinned=said, named=said)
+        faces = replace(faces, people=np.where(said, people, -1))
+    likeness = faces.likeness(0.363)
+    assert likeness.threshold > 0.5
+    assert pairwise(group(faces, likeness), people) == (1, 1)
+
+
+def test_twins_in_one_photo_are_two_people_but_one_mirror_parts_nobody():
+    twins = faces_of([0] * 20, shots=np.arange(20) // 2)
+    found = group(twins, USUAL)
+    assert (found[::2] != found[1::2]).all()
+    mirror = faces_of([0] * 40, shots=[0, *range(39)])
+    assert np.unique(group(mirror, USUAL), return_counts=True)[1].max() >= 39
+
+
+def test_linking_equals_plain_average_linkage():
+    vectors = unit(np.random.default_rng(0).normal(size=(200, 12)))
+    ones, apart = np.ones(200, np.float32), np.zeros((200, 200), np.float32)
+    found = link(vectors, ones, apart, np.zeros(200, bool), Likeness(0.4, 0))
+    assert (
+        adjusted_rand_score(found, fcluster(linkage(vectors, "average", "cosine"), 0.6, "distance"))
+        == 1
+    )
+
+
+def test_grouping_in_blocks_finds_the_same_people(monkeypatch):
+    people = crowd(60, 10, 300)
+    faces = faces_of(people)
+    monkeypatch.setattr(grouping, "_BLOCK", 60)
+    monkeypatch.setattr(grouping, "_EXHAUSTIVE", 0)
+    assert min(pairwise(group(faces, USUAL), people)) > 0.98
+
+
+def test_new_faces_leave_the_others_with_their_numbers():
+    people = crowd()
+    faces, old = faces_of(people), np.arange(len(people)) < 360
+    first = group(replace(faces, clear=old, vectors=faces.vectors * old[:, None]), USUAL)
+    then = replace(faces, people=first, fresh=~old)
+    regulars = old & (people < 25)
+    assert (group(then, USUAL)[regulars] == first[regulars]).all()
+    assert (regroup(then, USUAL)[regulars] == first[regulars]).all()
+    assert min(pairwise(group(then, USUAL), people)) > 0.98
+
+
+def test_two_people_whom_someone_has_decided_on_stay_two():
+    faces = faces_of([0] * 10)
+    said = np.arange(10) < 2
+    found = group(replace(faces, people=np.r_[7, 9, [-1] * 8], pinned=said), USUAL)
+    assert found[:2].tolist() == [7, 9]
+    assert {*found} == {7, 9}
