@@ -73,12 +73,14 @@ class Interpretation:
     typos: tuple[Chip, ...] = ()
 
     @property
-    def notes(self) -> list[str]:
-        """How the query was read, for where there are no chips."""
-        notes = [f"Showing results for “{self.mended}”."] if self.typos else []
-        read = [f"“{chip.typed}” as {chip.meaning}" for chip in self.filters]
-        notes += [f"Read {' and '.join(read)}."] if read else []
-        return [" ".join([*notes, "Words in quotes are kept as typed."])] if notes else []
+    def typo_note(self) -> str:
+        return f"Showing results for “{self.mended}”." if self.typos else ""
+
+    @property
+    def filter_note(self) -> str:
+        """What the chips say, for where there are none."""
+        read = " and ".join(f"“{chip.typed}” as {chip.meaning}" for chip in self.filters)
+        return read and f"Read {read}. Words in quotes are kept as typed."
 
 
 def interpret(query: str, known: Known) -> Interpretation:

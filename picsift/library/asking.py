@@ -73,7 +73,7 @@ class Asking:
         counts = matches and bool(texts or not read)
         end = offset + limit if limit else None if matches else offset + DEFAULT_LIMIT
 
-        notes = [note for reading in readings for note in reading.notes]
+        notes = [note for each in readings for note in (each.typo_note, each.filter_note) if note]
         if narrowed is None:
             return Results([], [*notes, "Those filters leave nothing in common."], 0)
         if read and not (texts or like):

@@ -12,7 +12,7 @@ from picsift.catalogue.facet_kinds import Choice
 from picsift.catalogue.facets import EVERYTHING, FACETS, Filter
 from picsift.catalogue.files import File
 from picsift.catalogue.paths import AnyPath, canonical
-from picsift.catalogue.selection import Selection, files_passing
+from picsift.catalogue.selection import Selection, files_passing, undated_notes
 from picsift.errors import InputError
 from picsift.library.models import Models
 from picsift.library.results import Results
@@ -69,7 +69,7 @@ class Browsing:
         """One file for each photo, newest first. With a filter, `total` counts all that pass."""
         with self.storage.catalogue.reading() as db:
             ids = Selection(db, where).page(by_date=sort == "date", limit=limit, offset=offset)
-            found = files_passing(db, where, ids)
+            found, notes = files_passing(db, where, ids), undated_notes(db, where)
 
         def total() -> int:
             # On a connection of its own, as it may be asked for after the library has been closed.
@@ -77,7 +77,7 @@ class Browsing:
                 return Selection(db, where).count()
 
         page = (found[i][0] for i in ids if i in found)
-        return Results(page, total=None if where == EVERYTHING else total)
+        return Results(page, notes, total=None if where == EVERYTHING else total)
 
     def choices(self, facet: str) -> list[Choice]:
         """The values that this library has for a field of `Filter`. Dates have none."""

@@ -12,6 +12,8 @@ from picsift.web.feeds import PAGE, Feed, Tile, tile
 
 _Item = TypeVar("_Item")
 
+_WORDED = {"speech": "Said"}  # else "In the text", "In the name", and so on
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -22,11 +24,15 @@ class Findings:
     feed: Feed
 
 
+def terms(text: str) -> dict[str, float]:
+    return typed_weights(text.split(" + "))
+
+
 def hits(library: Library, search: Search, picture: Path | None, **options: Any) -> Results[Hit]:
     return library.search(
-        typed_weights(search.text.split(" + ")),
+        terms(search.text),
         like=[*search.like, *([picture] if picture else [])],
-        avoid=typed_weights(search.avoid.split(" + ")),
+        avoid=terms(search.avoid),
         unlike=search.unlike,
         where=search.where,
         **options,
@@ -39,7 +45,8 @@ def find(library: Library, search: Search, picture: Path | None = None) -> Findi
         return _browse(library, search)
     nearest = partial(hits, library, search, picture)
     first = nearest(limit=PAGE)
-    return Findings(None, first.notes, Feed(tile(hit.photo) for hit in _pages(nearest, first)))
+    feed = Feed(map(_found, _pages(nearest, first)))
+    return Findings(first.total, _notes(library, search, first), feed)
 
 
 def find_matches(
@@ -50,21 +57,24 @@ def find_matches(
     matches = nearest(matches=True, sort=search.sort, progress=progress)
 
     def tiles() -> Iterator[Tile]:
-        yield from (_dated(h.photo) if search.sort == "date" else tile(h.photo) for h in matches)
+        yield from (
+            _found(h, **(_month(h.photo) if search.sort == "date" else {})) for h in matches
+        )
         shown = {hit.photo.id for hit in matches}
         section = {"title": "Nearest others" if shown else "Nearest photos", "apart": True}
         for hit in _pages(nearest, nearest(limit=PAGE)):
             if hit.photo.id not in shown:
-                yield tile(hit.photo, section=section)
+                yield _found(hit, section=section)
 
-    return Findings(len(matches), matches.notes, Feed(tiles()))
+    return Findings(len(matches), _notes(library, search, matches), Feed(tiles()))
 
 
 def _browse(library: Library, search: Search) -> Findings:
     by_date = search.sort == "date"
     page = partial(library.browse, where=search.where, sort="date" if by_date else "added")
     first = page(limit=PAGE)
-    return Findings(first.total, [], Feed(map(_dated if by_date else tile, _pages(page, first))))
+    tiles = (tile(photo, **(_month(photo) if by_date else {})) for photo in _pages(page, first))
+    return Findings(first.total, first.notes, Feed(tiles))
 
 
 def _pages(fetch: Callable[..., Sequence[_Item]], first: Sequence[_Item]) -> Iterator[_Item]:
@@ -78,6 +88,17 @@ def _pages(fetch: Callable[..., Sequence[_Item]], first: Sequence[_Item]) -> Ite
         page = fetch(limit=asked, offset=offset)
 
 
-def _dated(photo: File) -> Tile:
-    month = f"{photo.taken_at:%B %Y}" if photo.taken_at else "No date"
-    return tile(photo, section={"title": month})
+def _notes(library: Library, search: Search, found: Results[Hit]) -> list[str]:
+    """Less those that the chips say."""
+    said = {library.interpret(text).filter_note for text in terms(search.text)}
+    return [note for note in found.notes if note not in said]
+
+
+def _found(hit: Hit, **more: Any) -> Tile:
+    if hit.worded:
+        more["badge"] = _WORDED.get(hit.worded, f"In the {hit.worded}")
+    return tile(hit.photo, **more)
+
+
+def _month(photo: File) -> dict[str, Any]:
+    return {"section": {"title": f"{photo.taken_at:%B %Y}" if photo.taken_at else "No date"}}

@@ -5,13 +5,13 @@ import { el, fill, iconButton } from "./dom.js";
 
 export default (root) => ({
   update({ chips }) {
-    const chip = ({ name, value, text, image, change: patch }) =>
+    const chip = ({ name, value, text, image, action, change: patch }) =>
       el(
         "span.chip",
         {},
         image && el("img", { src: image, alt: "" }),
         el("span", { title: text }, text),
-        iconButton(`Remove: ${text}`, "close", () => change(patch ?? without(name, value))),
+        iconButton(action ?? `Remove: ${text}`, "close", () => change(patch ?? without(name, value))),
       );
     fill(root, chips.map(chip));
   },

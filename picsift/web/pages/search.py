@@ -32,7 +32,7 @@ class _Shown:
 
 def show(bench: Workbench) -> None:
     """Draws what is known. If the count is missing or old, waits for a new one and draws again."""
-    search_controls.show()
+    search_controls.show(bench.library)
     library, parameters = bench.library, navigation.parameters()
     search, picture = search_in(parameters), last(parameters, "picture")
     st.session_state.picture = held = bench.pictures.get(picture) if picture else None

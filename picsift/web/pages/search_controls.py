@@ -1,11 +1,15 @@
 """The search box, its filters, and a chip for each term that is not in the box."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
 import streamlit as st
 
-from picsift.library import FACETS
-from picsift.web.addresses import Parameters
+from picsift.errors import InputError
+from picsift.library import FACETS, Library
+from picsift.web.addresses import Parameters, last
+from picsift.web.findings import terms
 from picsift.web.parts import navigation
 from picsift.web.parts.views import view
 
@@ -19,16 +23,30 @@ _CHIPS = {
 }
 
 
-def show() -> None:
+def show(library: Library) -> None:
     with st.container(key="search_bar"):
         view("search_bar")
-    chips(navigation.parameters())
+    parameters = navigation.parameters()
+    view("chips", chips=[*_read(library, last(parameters, "q")), *_chips(parameters, _CHIPS)])
 
 
 def chips(parameters: Parameters, *, words: bool = False) -> None:
     """A chip's button takes its value out of the address, or else makes its `change` there."""
     kinds = {"q": "Showing {}", **_CHIPS} if words else _CHIPS
     view("chips", chips=list(_chips(parameters, kinds)))
+
+
+def _read(library: Library, query: str) -> Iterator[dict[str, Any]]:
+    """What was read into the box's words. Its button puts them in quotes, which keeps them."""
+    query = " ".join(query.split())
+    with suppress(InputError):  # the search says what is wrong
+        for reading in map(library.interpret, terms(query)):
+            for chip in reading.typos + reading.filters:
+                yield {
+                    "text": chip.title if chip.conditions else f"{chip.typed} → {chip.title}",
+                    "action": f"Search for the words “{chip.typed}”",
+                    "change": {"q": [query.replace(reading.typed, chip.plain, 1)]},
+                }
 
 
 def _chips(parameters: Parameters, kinds: dict[str, str]) -> Iterator[dict[str, str]]:
