@@ -1,5 +1,7 @@
 """Teach a model your captions or groups, and measure whether it helped. This imports no torch."""
 
+from picsift.finetune.auditing.results import Audit
+from picsift.finetune.auditing.run import audit
 from picsift.finetune.data.checking import check_data
 from picsift.finetune.data.sources import Data
 from picsift.finetune.evaluation import evaluate
@@ -20,6 +22,7 @@ __all__ = [
     "METHODS",
     "OBJECTIVES",
     "TOWERS",
+    "Audit",
     "CurvePoint",
     "Data",
     "DataCheck",
@@ -30,6 +33,7 @@ __all__ = [
     "Scores",
     "Settings",
     "SkippedRow",
+    "audit",
     "check_data",
     "evaluate",
     "finetune",

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from picsift.embedder.hardware import cores
 from picsift.errors import InputError, UnreadablePhoto
+from picsift.finetune.data.copies import SIDE, with_families
 from picsift.finetune.data.group_splits import divide_groups, divide_photos
 from picsift.finetune.data.kinds import read_as_kind
 from picsift.finetune.data.pairs import CheckedPhoto, Pairs, Splits
@@ -19,13 +21,13 @@ from picsift.finetune.data.splits import Row, divide, pairs_of, split_named
 from picsift.finetune.results import DataCheck, Size, SkippedRow
 from picsift.finetune.settings import Kind, Settings
 from picsift.photos import decode
-from picsift.progress import OnProgress, Progress, silent
+from picsift.photos.signatures import signature
+from picsift.progress import OnProgress, Progress, parts, silent
 from picsift.tables import TableRow
 
 DataLike = Data | str | Path
 
 _DIVIDERS = {"captions": divide, "groups": divide_groups, "photos": divide_photos}
-_SIDE = 224  # the same for every model, so that all models get the same split
 
 
 def check_data(data: DataLike, *, progress: OnProgress = silent, **options: Any) -> DataCheck:
@@ -44,7 +46,7 @@ def open_splits(
 ) -> Iterator[tuple[Splits, DataCheck]]:
     """With no `kind`, the data says what it can teach."""
     with _open_rows(data, progress, kind) as source:
-        rows, skipped = _readable(source, source.entries, progress)
+        rows, skipped = _in_families(source, progress)
         splits, left_out, notes = _DIVIDERS[source.kind](rows)
         yield splits, _check(source, vars(splits), skipped + left_out, notes)
 
@@ -55,14 +57,14 @@ def open_split(
 ) -> Iterator[tuple[Pairs, DataCheck]]:
     """One split to score. Without a name: the data's own test split, or else all of it."""
     with _open_rows(data, progress) as source:
-        given = {_key(entry.split) for entry in source.entries} - {""}
-        wanted = _key(name) if name else "test" if "test" in given else "all"
+        given = {split_key(entry.split) for entry in source.entries} - {""}
+        wanted = split_key(name) if name else "test" if "test" in given else "all"
         if wanted in given or wanted == "all":
-            chosen = [e for e in source.entries if wanted in ("all", _key(e.split))]
-            rows, skipped = _readable(source, chosen, progress)
+            chosen = [e for e in source.entries if wanted in ("all", split_key(e.split))]
+            rows, skipped = readable(source, chosen, progress)
             pairs, notes = pairs_of(rows), list[str]()
         elif split_named(wanted):  # the part that training would make of it
-            rows, skipped = _readable(source, source.entries, progress)
+            rows, skipped = _in_families(source, progress)
             splits, _, notes = divide(rows)
             pairs = getattr(splits, wanted)
         else:
@@ -80,16 +82,21 @@ def _open_rows(
         yield read_as_kind(as_data(data), kind, Path(scratch))
 
 
-def _readable(
-    source: Rows, entries: Sequence[TableRow], progress: OnProgress
+def readable(
+    source: Rows,
+    entries: Sequence[TableRow],
+    progress: OnProgress,
+    opened: dict[Path, CheckedPhoto | str] | None = None,
 ) -> tuple[list[Row], list[SkippedRow]]:
-    paths = list(dict.fromkeys(entry.path for entry in entries if entry.path and entry.captions))
-    digests: dict[Path, str | UnreadablePhoto] = {}
+    """`opened` keeps each file's photo, or why it has none, for a later call."""
+    opened = {} if opened is None else opened
+    wanted = dict.fromkeys(entry.path for entry in entries if entry.path and entry.captions)
+    paths = [path for path in wanted if path not in opened]
     with ThreadPoolExecutor(cores()) as pool:
         for start in range(0, len(paths), 64):
             some = paths[start : start + 64]
-            digests.update(zip(some, pool.map(_digest, some), strict=True))
-            progress(Progress("Checking photos", len(digests), len(paths)))
+            opened.update(zip(some, pool.map(_open, some), strict=True))
+            progress(Progress("Checking photos", start + len(some), len(paths)))
 
     rows, skipped = [], []
     needed = "group" if source.kind == "groups" else "caption"
@@ -97,11 +104,10 @@ def _readable(
         name = entry.name if entry.path is None or entry.packed else str(entry.path)
         if entry.path is None or not entry.captions:
             skipped.append(SkippedRow(entry.where, name, entry.problem or f"no {needed}"))
-        elif isinstance(digest := digests[entry.path], str):
-            photo = CheckedPhoto(entry.path, name, digest)
-            rows.append(Row(entry.where, photo, entry.captions, entry.split))
+        elif isinstance(photo := opened[entry.path], str):
+            skipped.append(SkippedRow(entry.where, name, photo))
         else:
-            skipped.append(SkippedRow(entry.where, name, str(digest)))
+            rows.append(Row(entry.where, replace(photo, name=name), entry.captions, entry.split))
     if not entries:
         raise InputError(f"{source.source} has no rows.")
     if not rows:
@@ -115,24 +121,32 @@ def _readable(
     return rows, skipped
 
 
-def _digest(path: Path) -> str | UnreadablePhoto:
+def _open(path: Path) -> CheckedPhoto | str:
     try:
-        image = decode(path, side=_SIDE).image
+        photo = decode(path, side=SIDE)
     except UnreadablePhoto as error:
-        return UnreadablePhoto(str(error))  # without the traceback, which holds the file's bytes
-    return hashlib.sha256(repr(image.size).encode() + image.tobytes()).hexdigest()[:32]
+        return str(error)
+    image = photo.image
+    digest = hashlib.sha256(repr(image.size).encode() + image.tobytes()).hexdigest()[:32]
+    return CheckedPhoto(path, str(path), digest, photo.width * photo.height, signature(image))
 
 
-def _key(split: str) -> str:
+def _in_families(source: Rows, progress: OnProgress) -> tuple[list[Row], list[SkippedRow]]:
+    checking, comparing = parts(progress, 4, 1)
+    rows, skipped = readable(source, source.entries, checking)
+    return with_families(rows, comparing), skipped
+
+
+def split_key(split: str) -> str:
     return split_named(split) or split.strip().casefold()
 
 
 def _check(
-    source: Rows, parts: Mapping[str, Pairs], skipped: list[SkippedRow], notes: list[str]
+    source: Rows, splits: Mapping[str, Pairs], skipped: list[SkippedRow], notes: list[str]
 ) -> DataCheck:
     sizes = {
         name: Size(photos=len(pairs.photos), captions=len(pairs.captions), pairs=len(pairs))
-        for name, pairs in parts.items()
+        for name, pairs in splits.items()
     }
     return DataCheck(
         source=source.source,

@@ -35,18 +35,11 @@ _TEXTS_A_PHOTO = 3  # that take as long to embed
 def embed_pairs(
     embedder: Embedder, splits: Sequence[Pairs], progress: OnProgress
 ) -> list[Embedded]:
-    info = embedder.info
     photos = [photo for pairs in splits for photo in pairs.photos]
     captions = [caption for pairs in splits for caption in pairs.captions]
-
-    def texts(rows: list[int], report: OnProgress) -> Vectors:
-        return embedder.embed_texts([captions[i] for i in rows], report)
-
-    # Hashed, so that nobody's captions lie readable in a cache.
-    text_keys = [_key(caption.encode()) for caption in captions]
     seeing, reading = parts(progress, _TEXTS_A_PHOTO * len(photos), len(captions))
     image_rows = embed_photos(embedder, [(photo, None) for photo in photos], seeing)
-    text_rows = _cached(_cache(embedder, info.text_fingerprint), text_keys, texts, reading)
+    text_rows = embed_captions(embedder, captions, reading)
     return [
         Embedded(
             pairs,
@@ -55,6 +48,17 @@ def embed_pairs(
         )
         for pairs in splits
     ]
+
+
+def embed_captions(
+    embedder: Embedder, captions: Sequence[str], progress: OnProgress
+) -> Iterator[Vectors]:
+    return _cached(
+        _cache(embedder, embedder.info.text_fingerprint),
+        [_key(caption.encode()) for caption in captions],  # so that none lies readable in a cache
+        lambda rows, report: embedder.embed_texts([captions[i] for i in rows], report),
+        progress,
+    )
 
 
 def embed_photos(

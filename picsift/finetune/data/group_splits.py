@@ -79,10 +79,10 @@ def _usable(rows: Sequence[Row]) -> tuple[list[Row], list[SkippedRow]]:
 
 
 def _members(rows: Iterable[Row]) -> dict[str, list[str]]:
-    """Each group's distinct photos. Digests are as good as shuffled, and the same everywhere."""
+    """Each group's families of copies. Digests are as good as shuffled, and the same everywhere."""
     members = defaultdict(set)
     for row in rows:
-        members[caption_key(row.captions[0])].add(row.photo.digest)
+        members[caption_key(row.captions[0])].add(row.photo.family)
     return {group: sorted(digests) for group, digests in members.items()}
 
 

@@ -53,11 +53,44 @@ class _Seeking(Data):
 
 def read_as_kind(data: Data, kind: Kind | None, scratch: Path) -> Rows:
     """With no `kind`, the data says what it can teach."""
+    if data.caption_column and data.label_column:
+        raise InputError("Name a caption column or a label column, not both.")
     if kind == "captions" and (isinstance(data, Confirmed) or data.label_column):
         raise InputError("Labels train a similarity head, while this needs captions.")
     read = {"captions": read_rows, "groups": _groups, "photos": _photos}
     kind = kind or _kind_in(data, scratch)
     return replace(read[kind](data, scratch), kind=kind)
+
+
+def read_all_kinds(data: Data, scratch: Path) -> list[Rows]:
+    """The captions and the labels, whichever there are, or else every photo."""
+    if isinstance(data, Confirmed):
+        return [replace(_groups(data, scratch), kind="groups")]
+    found, captioned = [], replace(data, label_column=None)
+    kind = _kind_in(captioned, scratch)
+    if kind == "captions":
+        try:
+            found.append(read_rows(_Seeking(**vars(captioned), usual=CAPTIONS), scratch))
+        except NoColumn:
+            if data.caption_column or not data.label_column:
+                raise
+    # Beside captions, folders are more often shards than labels.
+    columned = replace(data, caption_column=None, limit=min(data.limit or _GLANCE, _GLANCE))
+    if data.label_column or kind == "groups" or (found and _has_labels(columned, scratch)):
+        found.append(replace(_groups(data, scratch), kind="groups"))
+    if found:
+        return found
+    entries = [replace(entry, captions=("photo",)) for entry in _in_folders(data)[: data.limit]]
+    if not entries:
+        raise InputError(f"{absolute(data.source)} has no photos.")
+    return [Rows(str(absolute(data.source)), "photos alone", entries, kind="photos")]
+
+
+def _has_labels(data: Data, scratch: Path) -> bool:
+    try:
+        return read_rows(_Seeking(**vars(data), usual=LABELS), scratch).read_as != SIDECARS
+    except NoColumn:
+        return False
 
 
 def _kind_in(data: Data, scratch: Path) -> Kind:

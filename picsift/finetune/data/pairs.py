@@ -1,7 +1,7 @@
 """Photos, captions, and which belong together."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -15,11 +15,19 @@ Indices = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class CheckedPhoto:
-    """`digest` names the pixels, so copies of one photo are one picture."""
+    """`digest` names the pixels, so exact copies are one picture. `pixels` counts them."""
 
     path: Path
     name: str
     digest: str
+    pixels: int = 0
+    signature: bytes = field(default=b"", repr=False)
+    copy_of: str | None = None
+
+    @property
+    def family(self) -> str:
+        """The same for a picture and its resized, mirrored and turned copies."""
+        return self.copy_of or self.digest
 
 
 def caption_key(caption: str) -> str:

@@ -50,8 +50,6 @@ class Data:
     def __post_init__(self) -> None:
         if not str(self.source).strip():
             raise InputError("Name a folder or a table of photos.")
-        if self.caption_column and self.label_column:
-            raise InputError("Name a caption column or a label column, not both.")
         if self.limit is not None and self.limit < 1:
             raise InputError("The limit must be at least 1.")
         if self.photos is not None and not os.path.isdir(absolute(self.photos)):

@@ -61,7 +61,7 @@ def divide(rows: Sequence[Row]) -> tuple[Splits, list[SkippedRow], list[str]]:
 
 
 def honour(rows: Sequence[Row]) -> tuple[list[Row], dict[str, str], list[SkippedRow], list[str]]:
-    """The rows that keep to the given splits, each photo's split, the other rows, and notes."""
+    """The rows that keep to the given splits, each family's split, the other rows, and notes."""
     rows = [replace(row, split=_standard(row)) for row in rows]
     given = {row.split for row in rows}
     notes = []
@@ -72,15 +72,15 @@ def honour(rows: Sequence[Row]) -> tuple[list[Row], dict[str, str], list[Skipped
         rows = [replace(row, split="test") if row.split == "val" else row for row in rows]
         notes.append("There is no test split, so the validation split serves as one.")
 
-    home = {row.photo.digest: split for split in _NAMES for row in rows if row.split == split}
+    home = {row.photo.family: split for split in _NAMES for row in rows if row.split == split}
     leaks = [
         SkippedRow(
-            row.where, row.photo.name, f"the same photo is in the {home[row.photo.digest]} split"
+            row.where, row.photo.name, f"the same photo is in the {home[row.photo.family]} split"
         )
         for row in rows
-        if row.split != home[row.photo.digest]
+        if row.split != home[row.photo.family]
     ]
-    rows = [row for row in rows if row.split == home[row.photo.digest]]
+    rows = [row for row in rows if row.split == home[row.photo.family]]
     return rows, home, leaks, notes
 
 
@@ -101,7 +101,7 @@ def set_aside(home: dict[str, str]) -> list[str]:
 
 
 def gather(rows: Sequence[Row], home: dict[str, str]) -> Splits:
-    return Splits(**{s: pairs_of([r for r in rows if home[r.photo.digest] == s]) for s in _NAMES})
+    return Splits(**{s: pairs_of([r for r in rows if home[r.photo.family] == s]) for s in _NAMES})
 
 
 def _standard(row: Row) -> str:

@@ -1,0 +1,1 @@
+"""Check a labelled or captioned set before anyone trains on it."""

@@ -1,0 +1,83 @@
+"""All that the data says of its photos: labels, captions and splits."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from picsift.errors import InputError
+from picsift.finetune.data.checking import readable, split_key
+from picsift.finetune.data.copies import with_families
+from picsift.finetune.data.kinds import read_all_kinds
+from picsift.finetune.data.pairs import CheckedPhoto, caption_key
+from picsift.finetune.data.sources import Data
+from picsift.finetune.data.splits import Row
+from picsift.finetune.results import SkippedRow
+from picsift.progress import OnProgress, parts
+
+MAX_PHOTOS = 200_000  # each is compared with every other, which then takes a quarter of an hour
+
+
+@dataclass(frozen=True)
+class Said:
+    """The distinct `texts`, and for each photo's name the numbers of its own."""
+
+    texts: list[str]
+    of: dict[str, list[int]]
+
+    @classmethod
+    def in_rows(cls, rows: Iterable[Row]) -> "Said":
+        texts: dict[str, tuple[int, str]] = {}
+        of = defaultdict[str, dict[int, None]](dict)
+        for row in rows:
+            for text in row.captions:
+                of[row.photo.name][texts.setdefault(caption_key(text), (len(texts), text))[0]] = (
+                    None
+                )
+        return cls([text for _, text in texts.values()], {n: list(own) for n, own in of.items()})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claims:
+    source: str
+    photos: dict[str, CheckedPhoto]
+    splits: dict[str, list[str]]
+    labels: Said
+    captions: Said
+    skipped: list[SkippedRow]
+    notes: list[str]
+
+    @cached_property
+    def families(self) -> list[list[CheckedPhoto]]:
+        """Each picture's copies."""
+        found = defaultdict(list)
+        for photo in self.photos.values():
+            found[photo.family].append(photo)
+        return list(found.values())
+
+
+def read_claims(data: Data, scratch: Path, progress: OnProgress) -> Claims:
+    sources = read_all_kinds(data, scratch)
+    if len({entry.name for entry in sources[0].entries}) > MAX_PHOTOS:
+        raise InputError(f"An audit takes at most {MAX_PHOTOS:,} photos: set a limit on the rows.")
+    checking, comparing = parts(progress, 4, 1)
+    opened: dict[Path, CheckedPhoto | str] = {}
+    read = {source.kind: readable(source, source.entries, checking, opened) for source in sources}
+    rows = with_families([row for found, _ in read.values() for row in found], comparing)
+    splits = defaultdict[str, dict[str, None]](dict)
+    any_split = any(row.split for row in rows)
+    for row in rows:
+        splits[row.photo.name][split_key(row.split) or ("train" if any_split else "all")] = None
+    return Claims(
+        source=sources[0].source,
+        photos={row.photo.name: row.photo for row in rows},
+        splits={name: list(own) for name, own in splits.items()},
+        labels=Said.in_rows(read["groups"][0] if "groups" in read else ()),
+        captions=Said.in_rows(read["captions"][0] if "captions" in read else ()),
+        skipped=list(dict.fromkeys(row for _, skipped in read.values() for row in skipped)),
+        notes=[
+            *(f"Read as {source.read_as}." for source in sources),
+            *dict.fromkeys(note for source in sources for note in source.notes),
+        ],
+    )

@@ -1,0 +1,110 @@
+"""What an audit finds. Each list has its likeliest first."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from picsift.errors import InputError
+from picsift.finetune.data.sources import absolute
+from picsift.finetune.output.workspace import writing
+from picsift.finetune.results import SkippedRow
+
+_TITLE = b"<title>Audit of the data</title>"
+
+
+@dataclass(frozen=True)
+class LabelScore:
+    label: str
+    photos: int
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Confusion:
+    label: str
+    taken_for: str
+    photos: int
+
+
+@dataclass(frozen=True)
+class WrongLabel:
+    """`chance` is the given label's probability, judged without it."""
+
+    path: str
+    label: str
+    suggested: str
+    chance: float
+
+
+@dataclass(frozen=True)
+class WrongCaption:
+    """`suggested` is the set's caption that fits the photo best."""
+
+    path: str
+    caption: str
+    suggested: str
+
+
+@dataclass(frozen=True)
+class Outlier:
+    path: str
+
+
+@dataclass(frozen=True)
+class Leak:
+    """Copies of one picture, and the split of each."""
+
+    paths: tuple[str, ...]
+    splits: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit:
+    """`accuracy` is from the labels' names alone, None without labels. `labels` are worst first.
+
+    `captions` counts the distinct ones. `page` shows all this in HTML that fetches nothing.
+    """
+
+    source: str
+    model: str
+    photos: int
+    splits: dict[str, int]
+    accuracy: float | None
+    labels: tuple[LabelScore, ...]
+    confusions: tuple[Confusion, ...]
+    mislabelled: tuple[WrongLabel, ...]
+    captions: int
+    miscaptioned: tuple[WrongCaption, ...]
+    outliers: tuple[Outlier, ...]
+    leaks: tuple[Leak, ...]
+    skipped: tuple[SkippedRow, ...]
+    notes: tuple[str, ...]
+    page: str = field(default="", repr=False)
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name != "page"}
+
+    def save(self, file: str | Path) -> Path:
+        """Write the page, for its owner alone. Only an earlier audit's is replaced."""
+        from picsift.finetune.output.html import write_private
+
+        path = page_path(file)
+        with writing(path):
+            write_private(path, self.page)
+        return path
+
+
+def page_path(file: str | Path) -> Path:
+    """Where `Audit.save` writes. Ask before a long audit, to hear early that it cannot."""
+    path = absolute(file)
+    with writing(path):
+        if not path.parent.is_dir():
+            raise InputError(f"The folder {path.parent} does not exist.")
+        if path.exists() and not (path.is_file() and _TITLE in _start(path)):
+            raise InputError(f"{path} is already in use: name a new file for the page.")
+    return path
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4096)
