@@ -17,8 +17,23 @@ def known(db: Db) -> dict[str, str]:
     return {os.fsdecode(name): space for name, space in rows}
 
 
+def previous(db: Db) -> str:
+    """The model that was in use before this one, or else another that has vectors."""
+    others = [name for name in known(db) if name != current(db)]
+    before = setting(db, "previous model")
+    return before or next(iter(others), DEFAULT_MODEL)
+
+
+def drop(db: Db, name: str) -> None:
+    db.execute("DELETE FROM models WHERE name = ?", [os.fsencode(name)])
+    if name == setting(db, "previous model"):
+        set_setting(db, "previous model", "")
+
+
 def remember(db: Db, model: ModelInfo, *, adopt: bool) -> None:
     """A library adopts the model that embeds its first photos, too."""
+    if adopt and model.name != current(db):
+        set_setting(db, "previous model", current(db))
     if adopt or not db.execute("SELECT 1 FROM vectors LIMIT 1").fetchone():
         set_setting(db, "model", model.name)
     row = [os.fsencode(model.name), model.image_fingerprint]
@@ -36,5 +51,6 @@ def relocate(db: Db, old: str, new: str) -> None:
             moved = new + name[len(old) :]
             query = "UPDATE OR REPLACE models SET name = ? WHERE name = ?"
             db.execute(query, [os.fsencode(moved), os.fsencode(name)])
-            if name == current(db):
-                set_setting(db, "model", moved)
+            for role in ("model", "previous model"):
+                if name == setting(db, role):
+                    set_setting(db, role, moved)

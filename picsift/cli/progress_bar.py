@@ -48,10 +48,13 @@ class _Display:
             state = TextColumn("{task.fields[text]}", markup=False)
             bar = Bar(stage, BarColumn(), state, console=Console(stderr=True), transient=True)
             self._bar = self._stack.enter_context(bar)
-        if is_new:
+        if is_new and progress.fraction is None:  # a task cannot go back to having no total
             for task in self._bar.task_ids:
                 self._bar.remove_task(task)
         if not self._bar.task_ids:
-            self._bar.add_task(progress.stage, total=progress.total, text=text)
+            self._bar.add_task(progress.stage, total=None, text=text)
         task = self._bar.task_ids[0]
-        self._bar.update(task, completed=progress.done, total=progress.total, text=text)
+        total = None if progress.fraction is None else 1
+        self._bar.update(
+            task, description=progress.stage, completed=progress.fraction, total=total, text=text
+        )

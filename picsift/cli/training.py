@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,6 +11,7 @@ from picsift.cli.options import Command, exact_option, json_option, library_opti
 from picsift.cli.output import counted, line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.cli.recognising import print_trade_off
+from picsift.embedder.locate import reopening
 from picsift.library import Library, with_confirmed
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def with_data(command: Command) -> Command:
     @click.argument("source", metavar="DATA")
     @click.option("--photo-column", metavar="NAME", help="The column that names the photos.")
     @click.option("--caption-column", metavar="NAME", help="The column of captions.")
-    @click.option("--label-column", metavar="NAME", help="The column of groups, for a head.")
+    @click.option("--label-column", metavar="NAME", help="The column of labels or groups.")
     @click.option("--split-column", metavar="NAME", help="The column of train, val and test.")
     @click.option("--photos", metavar="DIR", help="The photos' folder, if not the table's own.")
     @click.option("--limit", type=int, metavar="N", help="Read only the first N rows.")
@@ -42,7 +42,7 @@ def with_data(command: Command) -> Command:
 
 
 @click.command()
-@click.option("--out", metavar="DIR", help="A new folder for the model and its report.")
+@click.option("--out", metavar="DIR", help="A new folder for the model. Its report goes beside it.")
 @click.option("--check", is_flag=True, help="Only read the data, and list what is left out.")
 @click.option("--method", metavar="M", help="adapter, lora or full.  [default: adapter]")
 @click.option(
@@ -79,7 +79,7 @@ def finetune(
     """Teach a model the captions in DATA, and measure whether it helped.
 
     DATA is a folder of photos with a metadata.csv or with .txt captions, a table, COCO JSON,
-    Parquet, WebDataset or a Hub data set. After a stop, the same command carries on.
+    Parquet, WebDataset or hf:OWNER/NAME. After a stop, the same command carries on.
 
     Without captions, it learns a head that says which photos are similar: from a folder for each
     group, a label column or labels:SET (what was confirmed in that set), or from photos alone.
@@ -113,7 +113,7 @@ def finetune(
             _print_head(report)
         else:
             _print_scores({"before": report.before, "after": report.after})
-        line(f"Report: {Path(report.out, 'report.html')}")
+        line(f"Report: {report.illustrated}")
     if not report.improved:
         note(report.verdict)
         raise click.exceptions.Exit(NOT_IMPROVED)
@@ -156,7 +156,7 @@ def evaluate(
 
 def _model_of(folder: str | None) -> str:
     with Library(folder) as library:
-        return library.status().model
+        return reopening(library.status().model)
 
 
 def _note_check(check: "DataCheck", listed: int = _LISTED) -> None:

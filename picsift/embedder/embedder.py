@@ -54,7 +54,9 @@ class Embedder:
         self._loader = Loader(self.info, exact=exact)
         self._derivation = derivation_of(self.info, progress)
         text_model = self._derivation.base if self._derivation else self.info
-        self._text_loader = Loader(text_model, exact=exact) if self._derivation else self._loader
+        self._text_loader = self._loader
+        if self._derivation:  # whose base may be deleted while this model is in use
+            self._text_loader = Loader(text_model, exact=exact, words=self.info.folder)
         precision = "exact" if exact else "tuned"
         self._cache = TextCache(
             cache_folder() / "texts" / f"{text_model.text_fingerprint}-{precision}.sqlite"

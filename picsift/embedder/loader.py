@@ -24,7 +24,10 @@ Loaded = TypeVar("Loaded")
 
 
 class Loader:
-    def __init__(self, info: ModelInfo, *, exact: bool) -> None:
+    """`words` is another model's folder, to read the same word table from."""
+
+    def __init__(self, info: ModelInfo, *, exact: bool, words: Path | None = None) -> None:
+        self._words = words or info.folder
         self.notes: list[str] = []
         self._info, self._exact = info, exact
         self._loaded: dict[str, Any] = {}
@@ -53,7 +56,7 @@ class Loader:
         folder, bulk = self._folder("text"), count >= BULK_TEXTS and hardware.cores() > 1
         rows = self._once(
             "rows",
-            lambda: WordRows(folder, checkpoint_of(self._info.folder, progress), export.text),
+            lambda: WordRows(folder, checkpoint_of(self._words, progress), export.text),
         )
         return self._once(f"text {bulk=}", lambda: OnnxTexts(folder, rows, bulk=bulk))
 

@@ -1,8 +1,11 @@
 """Switch a library to another model."""
 
+import os
 from dataclasses import dataclass
 
+from picsift.catalogue import models
 from picsift.catalogue.paths import AnyPath
+from picsift.errors import InputError
 from picsift.indexer.indexing import IndexReport
 from picsift.library.adding import Adding
 from picsift.library.label_sets import LabelSets
@@ -28,3 +31,15 @@ class Switching:
             self.sets.apply(label_set, embedder, progress)
         self.storage.spaces.discard_heads(but=self.models.likeness(embedder))
         return report
+
+    def previous_model(self) -> str:
+        """The model that the library used before its own, for switching back."""
+        with self.storage.catalogue.reading() as db:
+            return models.previous(db)
+
+    def drop_model(self, model: AnyPath) -> None:
+        """Take a model off the library's list. Its own files are not touched."""
+        with self.storage.catalogue.writing() as db:
+            if os.fspath(model) == models.current(db):
+                raise InputError("The library uses this model: switch to another first.")
+            models.drop(db, os.fspath(model))

@@ -1,19 +1,38 @@
-"""What people confirmed in a library, as data for fine-tuning."""
+"""What a library lends to fine-tuning and audits: confirmed labels, and its vectors."""
 
-from dataclasses import dataclass
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from picsift.catalogue import files
+from picsift.catalogue import files, photos
+from picsift.embedder.storage import file_digest
 from picsift.errors import InputError
+from picsift.indexer.space import Space
 from picsift.library.enrolling import Enrolling
 from picsift.library.models import Models
 from picsift.library.storage import Storage
+from picsift.progress import OnProgress, silent
 from picsift.tables import TableRow
+from picsift.vectors import Vectors
 
 if TYPE_CHECKING:
-    from picsift.finetune import Data
+    from picsift.finetune import Audit, Data
 
 CONFIRMED = "labels:"
+
+
+def set_named(data: "Data") -> str | None:
+    """The set, if the source is spelled labels:SET and is still to be read."""
+    from picsift.finetune.data.kinds import Confirmed
+
+    source = data.source
+    if isinstance(data, Confirmed) or not isinstance(source, str) or os.path.exists(source):
+        return None
+    return source.removeprefix(CONFIRMED) if source.startswith(CONFIRMED) else None
 
 
 @dataclass(frozen=True)
@@ -45,3 +64,30 @@ class TrainingData:
             space=embedder.info.image_fingerprint,
             vectors={paths[i]: vector for i, vector in zip(embedded, vectors, strict=True)},
         )
+
+    def audit(self, data: "Data | str | Path", *, progress: OnProgress = silent) -> "Audit":
+        """Look for wrong labels and captions, strangers and leaks, in data or in "labels:SET".
+
+        Photos that the library has are not embedded again, and no others are added to it.
+        """
+        from picsift.finetune import audit
+        from picsift.finetune.data.checking import as_data
+
+        data = as_data(data)
+        if (name := set_named(data)) is not None:
+            data = replace(self.training_data(name), limit=data.limit)
+        embedder = self.models.embedder(progress)
+        known = partial(self._stored, self.models.images(embedder))
+        return audit(data, model=embedder, known=known, progress=progress)
+
+    def _stored(self, space: Space, paths: Sequence[Path]) -> dict[Path, Vectors]:
+        """By their bytes, so a copy elsewhere counts and a file edited since does not."""
+        digests = {}
+        for path in paths if space.present(limit=1) else ():
+            with suppress(OSError):
+                digests[path] = file_digest(path)
+        with self.storage.catalogue.reading() as db:
+            ids = {path: photos.with_digest(db, digest) for path, digest in digests.items()}
+        found, vectors = space.vectors(sorted({i for i in ids.values() if i is not None}))
+        rows: dict[int | None, Vectors] = dict(zip(found, vectors, strict=True))
+        return {path: rows[i] for path, i in ids.items() if i in rows}

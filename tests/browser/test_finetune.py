@@ -1,7 +1,9 @@
+import json
+
 from playwright.sync_api import expect
 
 from picsift.finetune import evaluate
-from tests.browser.driving import enter, press, shows
+from tests.browser.driving import enter, press, settled, shows
 from tests.finetune.shapes import write_shapes
 from tests.running_app import until
 
@@ -30,3 +32,28 @@ def test_a_model_is_trained_read_about_used_and_left(app, visit, folder):
     press(page, "Switch back")
     until(lambda: app.get("/api/status")["model"] == base)
     app.settle()
+
+    press(page, "Delete")
+    shows(page, "MB, and cannot be undone")
+    press(page, "Delete for good")
+    shows(page, "Search that knows your words")
+
+
+def test_only_the_folder_that_is_shown_is_audited_or_trained_on(app, visit, folder):
+    write_shapes(folder / "first", 30)
+    write_shapes(folder / "second", 40)
+    page = visit(app, "/finetune")
+    field = page.get_by_role("textbox", name="Photos to learn from")
+    enter(field, str(folder / "first"))
+    shows(page, "30 photos")
+    field.fill(str(folder / "second"))
+    press(page, "Start training")  # which was drawn for the first folder
+    shows(page, "40 photos")
+    settled(page)
+    assert not app.get("/page/activity")["jobs"]
+
+    press(page, "Audit")
+    expect(page.frame_locator('iframe[title="Audit"]').get_by_text("in 40 photos")).to_be_visible()
+    with page.expect_download() as download:
+        press(page, "JSON")
+    assert json.loads(download.value.path().read_bytes())["photos"] == 40

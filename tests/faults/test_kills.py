@@ -24,6 +24,8 @@ def test_ctrl_c_stops_cleanly_while_others_use_the_library(library, folder, tiny
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        # A script's background job hands down an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         while not library.status().photos and process.poll() is None:
             time.sleep(0.01)

@@ -75,8 +75,10 @@ def test_a_tuned_model_prepares_and_embeds_nothing_again(tuned, shapes, tiny_mod
 def test_a_tuned_model_outlives_its_base(shapes, tiny_model, tmp_path):
     base = shutil.copytree(tiny_model, tmp_path / "base")
     out = finetune(shapes, tmp_path / "out", model=base, seed=3, **QUICK, **FREE).out
-    derived = Embedder(out).embed_texts(["a red circle"])
+    in_use = Embedder(out)
+    in_use.warm()
     shutil.rmtree(base)
+    derived = in_use.embed_texts(["a red circle"])
     assert (derived @ Embedder(out).embed_texts(["a red circle"]).T).item() > 0.995
 
 

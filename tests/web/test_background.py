@@ -9,6 +9,7 @@ from picsift.library import Library
 from picsift.progress import Progress
 from picsift.web.intake import Intake
 from picsift.web.jobs import FAULT, Done, Job, Jobs
+from picsift.web.training import Order
 from tests.pictures import write_photos
 from tests.running_app import until
 
@@ -80,15 +81,15 @@ def test_a_rescan_does_not_bring_back_a_forgotten_folder(bench, library, folder,
 @pytest.mark.parametrize("name", ["", "../elsewhere", "a/b", ".hidden"])
 def test_a_models_name_cannot_be_a_path(bench, name):
     with pytest.raises(InputError, match="Name the model"):
-        bench.training.start(name, {"source": "x"}, {})
+        bench.training.start(Order(name, {"source": "x"}, {}, "any"))
 
 
 def test_the_trainers_error_reaches_the_page(bench, folder):
-    bench.training.start("Mine", {"source": str(folder / "nowhere")}, {})
+    bench.training.start(Order("Mine", {"source": str(folder / "nowhere")}, {}, "any"))
     job = bench.training.run.job
     until(lambda: not job.running)
     assert job.state == "failed"
-    assert "nowhere" in job.message
+    assert "nowhere" in job.message and not bench.training.unfinished()
 
 
 def said(bench):

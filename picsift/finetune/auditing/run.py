@@ -48,7 +48,8 @@ def audit(
         judging(Progress("Looking for mistakes"))
         result = _judge(claims, vectors, names, texts, embedder)
         picture = cache(lambda name: inline(claims.photos[name]))
-        return replace(result, page=render("audit.html", audit=result, picture=picture))
+        page = render("audit.html", audit=result, picture=picture)
+    return replace(result, page=page.encode(errors="replace").decode())  # paths need not be UTF-8
 
 
 def _vectors(claims: Claims, embedder: Embedder, known: Known, progress: OnProgress) -> Vectors:

@@ -50,6 +50,11 @@ class Workspace:
             if not any(self.folder.glob("checkpoint-*.pt")) and not self._stranded:
                 shutil.rmtree(self.folder, ignore_errors=True)
 
+    def discard(self) -> None:
+        """Delete what an unfinished run has left, unless it is still running."""
+        with self.claim(0), writing(self.out):
+            self._drop_checkpoints()
+
     def publish(self) -> None:
         with writing(self.out):
             for path in self.draft.iterdir():
@@ -66,6 +71,9 @@ class Workspace:
             ) from None
         with writing(self.illustrated):
             self.illustrated_draft.replace(self.illustrated)
+        self._drop_checkpoints()
+
+    def _drop_checkpoints(self) -> None:
         for checkpoint in self.folder.glob("checkpoint-*"):
             checkpoint.unlink()
 

@@ -1,9 +1,9 @@
-// A fine-tuning report, which is a page of its own, at its full height.
+// A report or an audit, which is a page of its own, at its full height.
 
 import { el, fill } from "./dom.js";
 
 export default (root) => ({
-  update({ address }) {
+  update({ address, title }) {
     const onload = ({ target: frame }) => {
       const page = frame.contentDocument;
       const { colorScheme, color } = getComputedStyle(root);
@@ -13,7 +13,6 @@ export default (root) => ({
       const fit = () => (frame.style.height = `${page.documentElement.offsetHeight}px`);
       new ResizeObserver(fit).observe(page.documentElement);
     };
-    const title = "Before and after";
     fill(root, el("iframe", { onload, title, sandbox: "allow-same-origin", src: address }));
   },
 });

@@ -1,19 +1,21 @@
 """Teach the model your own captions, and see whether that helped."""
 
-import json
 import time
 from collections.abc import Hashable
+from itertools import count
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
 import streamlit as st
 
+from picsift.embedder.locate import reopening
+from picsift.embedder.storage import digest
 from picsift.library import CONFIRMED, with_confirmed
 from picsift.progress import OnProgress
-from picsift.web.parts.text import explained, heading, item, nothing_yet, notice, rows
-from picsift.web.parts.views import view
-from picsift.web.parts.waiting import computed
-from picsift.web.training import Run
+from picsift.web.pages import finetune_results
+from picsift.web.parts.actions import button
+from picsift.web.parts.text import explained, heading, item, notice, rows
+from picsift.web.parts.waiting import abandon, computed
+from picsift.web.training import Order
 from picsift.web.wording import counted, typed_path
 from picsift.web.workbench import Workbench
 
@@ -31,59 +33,80 @@ _LESSONS = {
     "photos": "To know a photo from a part of it",
 }
 _SPLITS = {"train": "to learn from", "val": "to steer by", "test": "for the final test"}
-_PLOTTED = 400  # points of the loss curve
 
 
 def show(bench: Workbench) -> None:
     side, main = st.columns([1, 2], gap="large")
-    with side, explained():
+    with side:
         heading("Fine-tune", "Teach search your own words, or what “similar” means to you.")
-        _setting_up(bench)
+        data, objective = _chosen(bench)
+        with st.container(horizontal=True):
+            if button("Check the data"):  # again, since the files may have been mended
+                st.session_state.checked_at = time.time()
+                st.session_state.pop("started", None)
+            auditing = button("Audit", help="Look for wrong labels and captions, and for leaks.")
+        # Whatever was checked, scored or audited is for these very words and no others.
+        key = digest([data, st.session_state.setdefault("checked_at", time.time())])
+        if auditing:
+            st.session_state.audited = key
+        audited = bool(data["source"]) and st.session_state.get("audited") == key
+        if not data["source"]:
+            if auditing:
+                notice("Name a folder or a table first.", "error")
+        elif not audited and st.session_state.get("started") != key:
+            with explained():
+                _setting_up(bench, data, objective, key)
     with main, explained():
-        run = bench.training.run
-        if run and run.job.running:
-            _training(run)
-            return
-        if run and run.job.state == "failed":
-            notice(run.job.message, "error")
-        _results(bench)
+        if audited:
+            model = bench.library.revision().model
+            finetune_results.audit(bench, data, digest([key, model]))
+        else:
+            abandon(finetune_results.AUDITING)
+            finetune_results.show(bench)
 
 
-def _setting_up(bench: Workbench) -> None:
+def _chosen(bench: Workbench) -> tuple[dict[str, Any], str | None]:
+    """The fields of `Data`, and the objective. A path and a set each clear the other."""
+    state = st.session_state
+    source = st.text_input(
+        "Photos to learn from",
+        key="typed_source",
+        on_change=lambda: state.update(taught_set=None),
+        placeholder="A folder or a table",
+        help="A table of photos and captions, or a folder with one or with a text file beside each "
+        "photo; COCO JSON; Parquet; or hf:owner/name for a Hugging Face data set. "
+        "Without captions: a folder for each group, or just photos.",
+    )
+    source = typed_path(source)
+    if sets := [each.name for each in bench.library.label_sets()]:
+        taught = st.selectbox(
+            "Or what you confirmed in a set",
+            sets,
+            index=None,
+            key="taught_set",
+            on_change=lambda: state.update(typed_source=""),
+        )
+        source = source or (f"{CONFIRMED}{taught}" if taught else "")
+    teach = st.selectbox("Learn", _LESSONS, format_func=lambda each: _LESSONS[each])
+    with st.expander("Name the table's columns"):
+        fields: dict[str, Any] = {
+            f"{name}_column": st.text_input(name.title(), placeholder="Automatic") or None
+            for name in ("photo", "caption", "label", "split")
+        }
+    return fields | {"source": source}, teach or None
+
+
+def _setting_up(bench: Workbench, data: dict[str, Any], objective: str | None, key: str) -> None:
     from picsift.finetune import Data, check_data  # brings in SciPy, which only this page needs
 
-    with st.form("source", border=False):
-        source = st.text_input(
-            "Photos to learn from",
-            placeholder="A folder or a table",
-            help="A folder with a `metadata.csv`, or with a `.txt` file beside each photo; "
-            "a table; COCO JSON; Parquet; or the name of a Hugging Face data set. "
-            "Without captions: a folder for each group, or just photos.",
-        )
-        sets = [each.name for each in bench.library.label_sets()]
-        taught = st.selectbox("Or what you confirmed in a set", sets, index=None) if sets else None
-        teach = st.selectbox("Learn", _LESSONS, format_func=lambda each: _LESSONS[each])
-        with st.expander("Name the table's columns"):
-            fields: dict[str, Any] = {
-                f"{name}_column": st.text_input(name.title(), placeholder="Automatic") or None
-                for name in ("photo", "caption", "label", "split")
-            }
-        if st.form_submit_button("Check the data"):
-            st.session_state.checked_at = time.time()  # the files may have been mended since
-            source = f"{CONFIRMED}{taught}" if taught else typed_path(source)
-            st.session_state.data, st.session_state.objective = fields | {"source": source}, teach
-    if not (data := st.session_state.get("data")):
-        return
-    key = *data.items(), st.session_state.checked_at
-    options: dict[str, Any] = {"objective": st.session_state.objective or None}
+    model = bench.library.revision().model
+    options: dict[str, Any] = {"objective": objective}
 
     def checked(progress: OnProgress) -> "DataCheck":
-        read = with_confirmed(
-            Data(**data), bench.library.folder, model=bench.library.revision().model
-        )
-        return check_data(read, progress=progress, **options)
+        read = with_confirmed(Data(**data), bench.library.folder, model=model)
+        return check_data(read, progress=progress, objective=objective)
 
-    check = computed(bench, "Checking", key, checked)
+    check = computed(bench, "Checking", (key, objective), checked)
     _check(check)
     if check.kind == "captions":
         if st.toggle("Score the current model first"):
@@ -91,10 +114,14 @@ def _setting_up(bench: Workbench) -> None:
         options |= _method()
     else:
         notice(f"Read as {check.read_as}: this learns which photos are similar, not new words.")
-    name = st.text_input("Name for the new model", f"My model {len(bench.training.models()) + 1}")
-    if st.button("Start training", type="primary", icon=":material/play_arrow:"):
-        bench.training.start(name, data, options)
-        del st.session_state.data  # folds the form up, which brings the curve into view
+    taken = {*bench.training.models.by_name(), *(o.name for o in bench.training.unfinished())}
+    free = next(name for n in count(1) if (name := f"My model {n}") not in taken)
+    name = st.text_input("Name for the new model", free).strip()
+    if button(
+        "Start training", about=(key, objective), type="primary", icon=":material/play_arrow:"
+    ):
+        bench.training.start(Order(name, data, options, model))
+        st.session_state.started = key  # folds the form up, which brings the curve into view
         st.rerun()
 
 
@@ -106,7 +133,9 @@ def _scores(bench: Workbench, data: dict[str, Any], key: Hashable) -> None:
         bench,
         "Scoring",
         (key, model),
-        lambda progress: evaluate(Data(**data), model=model, split="test", progress=progress),
+        lambda progress: evaluate(
+            Data(**data), model=reopening(model), split="test", progress=progress
+        ),
     )
     for finds, recall in (
         ("captions find their photo", scores.text_to_image),
@@ -137,34 +166,3 @@ def _check(check: "DataCheck") -> None:
         ):
             left_out = [(f"{each.where}: {each.path}", each.reason) for each in check.skipped]
             rows([*((note, "") for note in check.notes), *left_out])
-
-
-@st.fragment(run_every=1)
-def _training(run: Run) -> None:
-    if not run.job.running:
-        st.rerun()
-    heading(f"Training “{run.name}”", "You can leave this page meanwhile.")
-    view("curve", losses=run.losses[:: 1 + len(run.losses) // _PLOTTED])
-
-
-def _results(bench: Workbench) -> None:
-    models = bench.training.models()
-    if not models:
-        hint = "Some photos are held back to test it. You see before and after, and then decide."
-        nothing_yet("tune", "Search that knows your words", hint)
-        return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Result", models, key=f"result.{len(models)}")
-        report = json.loads((models[name] / "report.json").read_bytes())
-        in_use = bench.library.revision().model == str(models[name])
-        if in_use and st.button("Switch back", icon=":material/undo:"):
-            bench.use_model(report["base_model"])
-        look: Any = "primary" if report["improved"] else "secondary"
-        usable = report["improved"] or report["method"] != "head"
-        if usable and not in_use and st.button("Use this model", type=look):
-            bench.use_model(str(models[name]))
-    if in_use:
-        notice("Your library uses this model.")
-    elif report["needs_reindex"]:
-        notice("To use this model, picsift has to look at each photo in your library again.")
-    view("report", address=f"/page/reports/{quote(name)}")

@@ -93,7 +93,7 @@ def _models(bench: Workbench, status: Status) -> None:
         heading("Model", level=2)
     seen = remembered("models", bench.contents(), bench.library.models)
     known = {each.name: each.photos for each in seen}
-    tuned = [str(folder) for folder in bench.training.models().values()]
+    tuned = [str(each.folder) for each in bench.training.models.by_name().values() if each.usable]
     for name in dict.fromkeys([status.model, *known, *tuned]):
         with _row():
             item(

@@ -24,6 +24,7 @@ def routes(bench: Workbench) -> list[Route]:
         route(bench, "/page/pictures", _receive_picture, ["POST"]),
         route(bench, "/page/pictures/{id}", _picture),
         route(bench, "/page/reports/{name}", _report),
+        route(bench, "/page/audits/{key}", _audit),
     ]
 
 
@@ -71,7 +72,12 @@ def _picture(bench: Workbench, request: Request) -> Response:
 
 
 def _report(bench: Workbench, request: Request) -> Response:
-    if folder := bench.training.models().get(request.path_params["name"]):
-        page = folder.with_name(f"{folder.name}.report.html")
-        return HTMLResponse((page if page.exists() else folder / "report.html").read_bytes())
+    if model := bench.training.models.by_name().get(request.path_params["name"]):
+        return HTMLResponse(model.page.read_bytes())
     raise NotFound("There is no such model.")
+
+
+def _audit(bench: Workbench, request: Request) -> Response:
+    if (job := bench.answers["Auditing"].get(request.path_params["key"])) and job.result:
+        return HTMLResponse(job.result.page)
+    raise NotFound("This audit is no longer kept: run it again.")

@@ -1,0 +1,114 @@
+"""What the Fine-tune page has to show: a run, an audit, or the models made so far."""
+
+import json
+from typing import Any
+from urllib.parse import quote
+
+import streamlit as st
+
+from picsift.progress import OnProgress
+from picsift.web.parts.actions import button
+from picsift.web.parts.text import heading, item, nothing_yet, notice
+from picsift.web.parts.views import view
+from picsift.web.parts.waiting import abandon, change, computed
+from picsift.web.training import Run
+from picsift.web.tuned_models import TunedModel
+from picsift.web.wording import size
+from picsift.web.workbench import Workbench
+
+AUDITING = "Auditing"
+_PLOTTED = 400  # points of the loss curve
+
+
+def show(bench: Workbench) -> None:
+    run = bench.training.run
+    if run and run.job.running:
+        _training(run)
+        return
+    if run and run.job.state == "failed":
+        notice(run.job.message, "error")
+    _unfinished(bench)
+    _models(bench)
+
+
+def audit(bench: Workbench, data: dict[str, Any], key: str) -> None:
+    from picsift.finetune import Audit, Data
+
+    def audited(progress: OnProgress) -> Audit:
+        return bench.library.audit(Data(**data), progress=progress)
+
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        heading("Audit", "Nothing in the data is changed.", level=2)
+        if button("Close", icon=":material/close:"):
+            abandon(AUDITING)
+            del st.session_state.audited
+            st.rerun()
+    found = computed(bench, AUDITING, key, audited)
+    for kind, content in (
+        ("html", lambda: found.page),
+        ("json", lambda: json.dumps(found.as_json())),
+    ):
+        icon = ":material/download:"
+        bar.download_button(kind.upper(), content, f"audit.{kind}", on_click="ignore", icon=icon)
+    view("report", key="audit", address=f"/page/audits/{key}", title="Audit")
+
+
+@st.fragment(run_every=1)
+def _training(run: Run) -> None:
+    if not run.job.running:
+        st.rerun()
+    heading(f"Training “{run.name}”", "You can leave this page meanwhile.")
+    view("curve", losses=run.losses[:: 1 + len(run.losses) // _PLOTTED])
+
+
+def _unfinished(bench: Workbench) -> None:
+    for order in bench.training.unfinished():
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            detail = "It was stopped, or the app was closed. What it had read is kept."
+            item(f"Training “{order.name}” did not finish", detail)
+            if button("Carry on", about=order, type="primary"):
+                bench.training.start(order)
+                st.rerun()
+            if button("Discard", about=order):
+                bench.training.discard(order.name)
+                st.rerun()
+
+
+def _models(bench: Workbench) -> None:
+    models = bench.training.models.by_name()
+    if not models:
+        hint = "Some photos are held back to test it. You see before and after, and then decide."
+        nothing_yet("tune", "Search that knows your words", hint)
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        titles = {name: f"{name} · {size(model.size)}" for name, model in models.items()}
+        key = f"result.{hash(tuple(models))}"
+        model = models[st.selectbox("Result", titles, key=key, format_func=titles.__getitem__)]
+        in_use = bench.library.revision().model == str(model.folder)
+        if in_use and button("Switch back", about=model.name, icon=":material/undo:"):
+            bench.use_model(bench.library.previous_model())
+        look = "primary" if model.improved else "secondary"
+        if model.usable and not in_use and button("Use this model", about=model.name, type=look):
+            bench.use_model(str(model.folder))
+        if not in_use and button("Delete", about=model.name, icon=":material/delete:"):
+            _deleting(bench, model)
+    if in_use:
+        notice("Your library uses this model.")
+    view(
+        "report",
+        address=f"/page/reports/{quote(model.name)}?{model.made}",
+        title="Before and after",
+    )
+
+
+@st.dialog("Delete this model?")
+def _deleting(bench: Workbench, model: TunedModel) -> None:
+    item(model.name, f"This frees {size(model.size)}, and cannot be undone. Your photos stay.")
+    with st.container(horizontal=True):
+        sure = button("Delete for good", about=model, type="primary")
+        if st.button("Keep"):
+            st.rerun()
+    if sure:
+        done = f"Deleted “{model.name}”."
+        change(bench, "Deleting", lambda _: bench.training.models.delete(model), done)

@@ -1,0 +1,65 @@
+"""The models that were trained in the app, which lie in the library's folder."""
+
+import json
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from picsift.embedder.head import read_head
+from picsift.errors import InputError, ModelError, disk_errors
+from picsift.library import Library
+
+
+@dataclass(frozen=True, kw_only=True)
+class TunedModel:
+    """`size` is in bytes. A head that did not help is not `usable`: it has only its report."""
+
+    folder: Path
+    page: Path
+    size: int
+    made: float
+    improved: bool
+    usable: bool
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+
+class TunedModels:
+    def __init__(self, library: Library) -> None:
+        self._library, self.folder = library, library.folder / "models"
+
+    def by_name(self) -> dict[str, TunedModel]:
+        """The latest first."""
+        found = []
+        for report in self.folder.glob("*/report.json"):
+            with suppress(OSError, ValueError, KeyError):  # it is being deleted
+                found.append(_read(report))
+        return {each.name: each for each in sorted(found, key=lambda each: -each.made)}
+
+    def delete(self, model: TunedModel) -> None:
+        for other in self.by_name().values():
+            with suppress(ModelError):
+                if (head := read_head(other.folder)) and head.base == str(model.folder):
+                    raise InputError(
+                        f"“{other.name}” is built on “{model.name}”: delete that first."
+                    )
+        self._library.drop_model(model.folder)
+        with disk_errors(), suppress(FileNotFoundError):
+            model.page.unlink(missing_ok=True)
+            shutil.rmtree(model.folder)
+
+
+def _read(path: Path) -> TunedModel:
+    report, folder = json.loads(path.read_bytes()), path.parent
+    illustrated = folder.with_name(f"{folder.name}.report.html")
+    return TunedModel(
+        folder=folder,
+        page=illustrated if illustrated.exists() else folder / "report.html",
+        size=sum(file.stat().st_size for file in folder.iterdir()),
+        made=path.stat().st_mtime,
+        improved=report["improved"],
+        usable=report["improved"] or report["method"] != "head",
+    )
