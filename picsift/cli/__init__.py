@@ -9,6 +9,7 @@ from typing import NoReturn
 import click
 
 from picsift.cli import (
+    auditing,
     copying,
     duplicates,
     grouping,
@@ -53,6 +54,7 @@ for command in (
     recognising.identify,
     training.finetune,
     training.evaluate,
+    auditing.audit,
 ):
     picsift.add_command(command)
 

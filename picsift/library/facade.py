@@ -36,7 +36,7 @@ from picsift.library.searching import Searching
 from picsift.library.storage import DROPPED, Storage
 from picsift.library.switching import Switching
 from picsift.library.teaching import Teaching
-from picsift.library.training_data import CONFIRMED, TrainingData
+from picsift.library.training_data import TrainingData, set_named
 from picsift.library.trashing import Trashing
 from picsift.library.viewing import Viewing
 
@@ -218,16 +218,18 @@ class Library:
     export_people = _offered(PeopleExporting.export)
 
     training_data = _offered(TrainingData.training_data)
+    audit = _offered(TrainingData.audit)
 
     models = _offered(Models.known)
     embedder = _offered(Models.embedder)
     use_model = _offered(Switching.use_model)
+    previous_model = _offered(Switching.previous_model)
+    drop_model = _offered(Switching.drop_model)
 
 
 def with_confirmed(data: "Data", library: AnyPath | None, *, model: str | None = None) -> "Data":
     """`data` as it is, unless its source is spelled labels:SET, for a set of that library."""
-    source = data.source
-    if not isinstance(source, str) or not source.startswith(CONFIRMED) or os.path.exists(source):
+    if (name := set_named(data)) is None:
         return data
     with Library(library, model=model) as opened:
-        return replace(opened.training_data(source.removeprefix(CONFIRMED)), limit=data.limit)
+        return replace(opened.training_data(name), limit=data.limit)
