@@ -50,6 +50,11 @@ def facts(db: Db, ids: Iterable[int], name: str) -> dict[int, list[Fact]]:
     return found
 
 
+def any_fact(db: Db, name: str) -> bool:
+    query = "SELECT 1 FROM findings WHERE name = ? AND NOT searched"
+    return bool(db.execute(query, [name]).fetchone())
+
+
 def erase(db: Db, extractor: str) -> set[int]:
     """Delete all that it found, and that it ever ran. Returns the photos that had any words."""
     if extractor == FACES:

@@ -6,7 +6,7 @@ import click
 
 from picsift.cli.indexing import print_report
 from picsift.cli.options import with_filter, with_library
-from picsift.cli.output import counted, line, note, print_json
+from picsift.cli.output import counted, line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.library import Filter, Library, records
 
@@ -18,6 +18,7 @@ from picsift.library import Filter, Library, records
 def list_photos(library: Library, where: Filter, as_json: bool) -> None:
     """List the library's photos."""
     photos = library.photos(where=where)
+    notes(photos.notes)
     if not photos:
         empty = "The library has no photos to list: index a folder first."
         note("No photo passes the filters." if library.status().photos else empty)

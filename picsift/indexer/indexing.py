@@ -1,6 +1,6 @@
 """Bring the catalogue up to date with folders: scan, compare, read what is new, record."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from picsift.catalogue import (
@@ -14,7 +14,8 @@ from picsift.catalogue import (
 )
 from picsift.catalogue.paths import is_within
 from picsift.extractors.protocol import Extractor
-from picsift.indexer.passes import Pass, Runner
+from picsift.indexer import sidecar_changes
+from picsift.indexer.passes import Pass, Runner, Step
 from picsift.indexer.recording import Recorder
 from picsift.indexer.same_shots import pair_raw_files, without_links
 from picsift.indexer.scan import Scan, Skipped, scan
@@ -58,6 +59,7 @@ class Indexing:
     first: Pass
     space: str
     embedding: str
+    later_readers: Callable[[], list[str]]  # the later extractors that read sidecars
     progress: OnProgress
 
     def run(self, paths: Sequence[str], *, download: bool) -> IndexReport:
@@ -77,6 +79,7 @@ class Indexing:
         skipped = self.runner.visit(
             self.first, visits, len(unread), self._plan, self.recorder.scanned
         )
+        self._read_sidecars([*starts, *tables.listed], found)
         notes = tables.record(filter(self.recorder.reach.covers, found.tables))
         pair_raw_files(self.catalogue, found.photos)
 
@@ -138,6 +141,18 @@ class Indexing:
                     history.note_purge(db)
         # Newest first: those are the photos that people look for while the rest is indexed.
         return sorted(unread, key=lambda path: (-found.photos[path][1], path)), absent
+
+    def _read_sidecars(self, starts: list[str], found: Scan) -> None:
+        with self.catalogue.reading() as db:
+            visits = sidecar_changes.outdated(db, starts, found.photos)
+        if visits:
+            with self.catalogue.writing() as db:
+                due.again(db, visits, self.later_readers())
+            tags = [step.extractor for step in self.first.steps if step.extractor.needs.tags]
+            work = Pass("Reading sidecars", tuple(map(Step, tags)))
+            self.runner.visit(
+                work, visits.values(), len(visits), lambda visit: tags, self.recorder.known
+            )
 
     def _plan(self, visit: Visit) -> list[Extractor]:
         extractors = [step.extractor for step in self.first.steps]

@@ -152,6 +152,12 @@ class Adding:
             first=first,
             space=embedder.info.image_fingerprint,
             embedding=first.steps[-1].extractor.name,
+            later_readers=lambda: [
+                step.extractor.name
+                for later in self.passes.later(embedder)
+                for step in later.steps
+                if step.extractor.needs.tags
+            ],
             progress=order.progress,
         ).run(paths, download=order.download)
         self.label_new(embedder, order.progress)

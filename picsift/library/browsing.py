@@ -49,14 +49,15 @@ class Browsing:
     storage: Storage
     models: Models
 
-    def photos(self, *, missing: bool = False, where: Filter = EVERYTHING) -> list[File]:
+    def photos(self, *, missing: bool = False, where: Filter = EVERYTHING) -> Results[File]:
         """Every file, by path. `missing` includes those that the last scan did not find."""
         with self.storage.catalogue.reading() as db:
             if replace(where, missing=False) == EVERYTHING:
-                return files.every(db, missing=missing or where.missing)
+                return Results(files.every(db, missing=missing or where.missing))
             where = replace(where, missing=missing or where.missing)
             found = files_passing(db, where, Selection(db, where).page())
-        return sorted((f for same in found.values() for f in same), key=lambda f: bytes(f.path))
+            passing = (file for same in found.values() for file in same)
+            return Results(sorted(passing, key=lambda f: bytes(f.path)), undated_notes(db, where))
 
     def browse(
         self,
