@@ -30,7 +30,7 @@ def photos_alone(name: str, data: Path) -> Path:
     """A copy of the set without its tables, whose captions would give the answers away."""
     folder = cache_folder() / "benchmarks" / "photos" / name
     folder.mkdir(parents=True, exist_ok=True)
-    for photo in (data / name).glob("*.jpg"):
+    for photo in [*(data / name).glob("*.jpg"), *(data / name).glob("photos/*.jpg")]:
         if not (folder / photo.name).exists():
             shutil.copyfile(photo, folder / photo.name)
     return folder
@@ -40,6 +40,7 @@ def library_of(name: str, data: Path = DEFAULT_DATA, *, exact: bool = False) -> 
     """The set's photos, indexed. The library is kept, so only the first run embeds them."""
     folder = cache_folder() / "benchmarks" / ("exact" if exact else "tuned") / name
     library = Library(folder, exact=exact)
+    library.turn("text", name == "text")  # slow, and the other sets are measured on their looks
     library.index(photos_alone(name, data))
     return library
 

@@ -1,5 +1,6 @@
 """Private photo search that learns your words."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
     from picsift.library import Filter, Label, Library
 
 __all__ = ["Filter", "Label", "Library", "PicsiftError", "Progress"]
+
+# ONNX Runtime reads this when it is imported, and reports usage to its makers without it.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def __getattr__(name: str) -> Any:

@@ -31,6 +31,7 @@ from picsift.library.people.exporting import PeopleExporting
 from picsift.library.people.finding import FaceFinding
 from picsift.library.people.showing import PeopleShowing
 from picsift.library.photo_vectors import PhotoVectors
+from picsift.library.picture_text import TextReading
 from picsift.library.recognising import Recognising
 from picsift.library.searching import Searching
 from picsift.library.storage import DROPPED, Storage
@@ -94,6 +95,7 @@ class Library:
         sets = job(LabelSets(storage, models, labelling))
         adding = job(Adding(storage, models, passes, sets.label_new))
         enrolling = job(Enrolling(storage, models, adding, sets))
+        passes.offer(job(TextReading(storage, models)).later())
         job(Forgetting(storage))
         job(Dropping(storage))
         job(Switching(storage, models, adding, sets))
@@ -147,6 +149,7 @@ class Library:
     thumbnail = _offered(Viewing.thumbnail)
     picture = _offered(Viewing.picture)
     preview = _offered(Viewing.preview)
+    text_of = _offered(TextReading.text_of)
     vectors = _offered(PhotoVectors.vectors)
 
     search = _offered(Asking.search)
