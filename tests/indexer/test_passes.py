@@ -1,0 +1,99 @@
+"""A new kind of finding is one extractor: it is run where it is due, and only there."""
+
+from dataclasses import dataclass, field
+
+import pytest
+
+from picsift.catalogue import stored_findings
+from picsift.errors import Cancelled, InputError, UnreadablePhoto
+from picsift.extractors.protocol import Needs
+from picsift.findings import Fact
+from picsift.indexer.passes import Step
+from picsift.library.passes import Later
+from tests.pictures import write_photo, write_photos
+
+
+@dataclass(eq=False)
+class Width:
+    version: str = "1"
+    name: str = "width"
+    needs: Needs = field(default_factory=lambda: Needs(side=32))
+    seen: list = field(default_factory=list)
+
+    def extract(self, media):
+        self.seen.append(media.path.name)
+        if media.path.stem == "bad":
+            raise UnreadablePhoto("too dark")
+        yield Fact("pixels across", media.photo().width, box=(0, 0, 0.5, 1))
+
+
+@pytest.fixture
+def offer(library):
+    def offered(extractor, **options):
+        step = Step(extractor, **options)
+        later = Later(name="width", about="Measures.", on_by_default=True, step=lambda _: step)
+        library._jobs["Passes"].offer(later)
+        return extractor
+
+    return offered
+
+
+def facts(library):
+    with library._jobs["Browsing"].storage.catalogue.reading() as db:
+        found = stored_findings.facts(db, [p.id for p in library.photos()], "pixels across")
+    return [fact for each in found.values() for fact in each]
+
+
+def test_it_catches_up_once_and_again_after_an_edit_or_a_new_version(library, folder, offer):
+    first, _ = write_photos(folder, 2)
+    library.index(folder)
+    width = offer(Width())
+    library.index(quick=True)
+    assert width.seen == []
+    library.catch_up()
+    library.index()
+    assert sorted(width.seen) == ["p0.jpg", "p1.jpg"]
+    write_photo(first, 0, description="Tagged elsewhere")
+    library.index()
+    assert width.seen[2:] == ["p0.jpg"]
+    newer = offer(Width("2"))
+    library.index(first)
+    assert newer.seen == ["p0.jpg"]
+    library.index()
+    assert facts(library) == [Fact("pixels across", 64, box=(0, 0, 0.5, 1))] * 2
+
+
+def test_it_can_be_stopped_turned_off_and_resumed(library, folder, offer):
+    write_photos(folder, 12)
+    library.index(folder)
+    offer(Width())
+
+    def stop(progress):
+        if progress.done == 4:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        library.catch_up(progress=stop)
+    library.turn("width", False)
+    library.index()
+    assert len(facts(library)) == 4
+    library.turn("width", True)
+    resumed = offer(Width())
+    library.catch_up()
+    assert (len(resumed.seen), len(facts(library))) == (8, 12)
+    with pytest.raises(InputError, match="no pass"):
+        library.turn("height", True)
+
+
+def test_a_cheap_test_and_a_failure_are_final_but_an_absent_file_is_not(library, folder, offer):
+    for seed, name in enumerate(("away", "bad", "dull", "good")):
+        write_photo(folder / f"{name}.jpg", seed)
+    library.index(folder)
+    dull = library.photos()[2].id
+    width = offer(Width(), worth=lambda ids, progress: [i for i in ids if i != dull])
+    (folder / "away.jpg").rename(folder / "away")
+    [note] = library.catch_up()
+    assert ("bad.jpg: too dark" in note, len(library.photos())) == (True, 4)
+    (folder / "away").rename(folder / "away.jpg")
+    assert library.catch_up() == []
+    assert sorted(width.seen) == ["away.jpg", "bad.jpg", "good.jpg"]
