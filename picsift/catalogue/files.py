@@ -102,6 +102,13 @@ def below(db: Db, path: str) -> dict[str, Seen]:
     return _seen(db, IN_SUBTREE, subtree(path))
 
 
+def of_stem(db: Db, path: str) -> list[str]:
+    """The files whose paths differ from this one at most in their suffix."""
+    stem = os.fsencode(os.path.splitext(path)[0])
+    query = "SELECT path FROM files WHERE path > ? AND path < ?"
+    return [os.fsdecode(p) for (p,) in db.execute(query, [stem + b".", stem + b"/"])]
+
+
 def showing(db: Db, ids: Iterable[int]) -> dict[str, Seen]:
     return _seen(db, f"photo_id {IN_LIST}", [as_list(ids)])
 

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import redirect_stdout
+from dataclasses import fields
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ from picsift.cli.options import with_library
 from picsift.cli.output import counted, line, notes, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.library import IndexReport, Library
+from picsift.tables import TableReading
 
 
 @click.command()
@@ -20,9 +22,16 @@ from picsift.library import IndexReport, Library
 @click.option("--reread", is_flag=True, help="Read even the files that seem unchanged.")
 @click.option("--download", is_flag=True, help="Fetch the files that are kept in the cloud.")
 @click.option("--ray", metavar="ADDRESS", help="Decode and embed on this Ray cluster.")
+@click.option("--photo-column", metavar="NAME", help="A table's column that names the photos.")
+@click.option("--caption-column", metavar="NAME", help="Its column of captions.")
+@click.option("--label-column", metavar="NAME", help="A column to filter by, however many values.")
+@click.option("--split-column", metavar="NAME", help="Its column of train, val and test.")
+@click.option("--photos", metavar="DIR", help="Its photos' folder, if not the table's own.")
 @with_library
 def index(library: Library, folders: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Add the photos and videos in FOLDERS, or rescan the library's folders."""
+    """Add the photos and videos in FOLDERS or in a table, or rescan the library's folders."""
+    reading = {field.name: options.pop(field.name) for field in fields(TableReading)}
+    options["table"] = TableReading(**reading) if any(reading.values()) else None
     # Ray prints news of its nodes on standard output.
     with redirect_stdout(sys.stderr), progress_bar() as progress:
         report = library.index(folders or None, progress=progress, **options)

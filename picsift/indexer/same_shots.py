@@ -40,8 +40,10 @@ def without_links(
     return [path for path in unread if path not in needless]
 
 
-def pair_raw_files(catalogue: Catalogue, paths: Iterable[str]) -> None:
+def pair_raw_files(catalogue: Catalogue, scanned: Iterable[str], read: Iterable[str] = ()) -> None:
     """Let the JPEG or HEIC of a RAW file's name stand for it, unless their dates are far apart."""
+    with catalogue.reading() as db:  # a watched folder's files are scanned one by one
+        paths = {*scanned, *(other for path in read for other in files.of_stem(db, path))}
     suffixed = [(path, path[path.rfind(".") :].lower()) for path in paths]
     raws = defaultdict(list)
     for path in (path for path, suffix in suffixed if suffix in RAW_SUFFIXES):

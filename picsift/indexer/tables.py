@@ -3,7 +3,7 @@
 import hashlib
 import os
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -127,14 +127,23 @@ class TableScan:
     def _store(self, path: str, stamp: str, table: LocatedTable) -> None:
         if self._is_news(path, stamp):
             details = table.details()
+            filters = table.filters(details)
             self._notes += table.notes
+            if self._is_named(path):
+                self._notes.append(_summary(path, details, filters))
             with self._catalogue.writing() as db:
                 if self._is_named(path) and not captions.known(db, [path]):
                     release(db, self.listed)  # it was forgotten meanwhile
                     return
                 before = captions.paths_in(db, path) if self._is_named(path) else []
-                captions.store(db, path, stamp, details, table.filters(details))
+                captions.store(db, path, stamp, details, filters)
                 release(db, {*before} - details.keys())
+
+
+def _summary(table: str, details: Sized, filters: Iterable[str]) -> str:
+    photos = f"{len(details):,} photo{'' if len(details) == 1 else 's'}"
+    offered = f" Filters: {', '.join(filters)}." if filters else ""
+    return f"Read the columns of {photos} from {os.path.basename(table)}.{offered}"
 
 
 def _stamp(path: str) -> str:

@@ -8,7 +8,7 @@ from picsift.catalogue import files, photos
 from picsift.catalogue.files import File
 from picsift.catalogue.paths import AnyPath, canonical
 from picsift.errors import InputError, disk_errors
-from picsift.library.albums import Albums
+from picsift.library.albums import Albums, Search
 from picsift.library.asking import Asking
 from picsift.library.browsing import Browsing
 from picsift.library.exports.copies import Copier, as_zip, into_folder
@@ -30,10 +30,12 @@ class Copying:
     browsing: Browsing
 
     def album(
-        self, name: str, *, limit: int | None = None, progress: OnProgress = silent
+        self, name: str | Search, *, limit: int | None = None, progress: OnProgress = silent
     ) -> Results[File]:
-        """What a saved search holds today. One by picture alone holds its `limit` nearest."""
-        search = self.albums.saved_searches().get(name.strip())
+        """What a search, or a saved one, holds. One by picture alone holds its `limit` nearest."""
+        search = (
+            name if isinstance(name, Search) else self.albums.saved_searches().get(name.strip())
+        )
         if search is None:
             raise InputError(f"There is no saved search “{name}”.")
         if not (search.text or search.like):

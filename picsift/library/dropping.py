@@ -14,14 +14,18 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from picsift.catalogue import Db, files, folders, forgotten
+from picsift.catalogue import Db, captions, files, folders, forgotten
 from picsift.catalogue.exclusions import Exclusions
 from picsift.errors import InputError, disk_errors
 from picsift.indexer.scan import scan
 from picsift.library.file_names import numbered, safe_name
 from picsift.library.storage import DROPPED, Storage
 from picsift.photos import kind_of, most_bytes
+from picsift.tables import Columns, TableReading, read_table
+from picsift.tables.workbooks import WORKBOOK_SUFFIXES
 
+# Not .json, of which a Takeout folder has one beside each photo.
+DROPPED_TABLES = (".csv", ".tsv", ".jsonl", *WORKBOOK_SUFFIXES)
 ABANDONED_SECONDS = 24 * 3600
 
 
@@ -34,19 +38,21 @@ class Dropping:
         """Keep a copy of a photo, on disk for good once this returns, and give its path.
 
         `name` may hold folders. It cannot lead outside `dropped_folder` or replace another file,
-        and the same bytes under the same name are kept once.
+        and the same bytes under the same name are kept once. A table does replace an earlier one
+        of its name, and describes the library's photos that it names.
         """
         dropped = self.storage.folder / DROPPED
         parts = [safe_name(part) for part in re.split(r"[/\\]", name) if part.strip(". ")][-4:]
-        if not parts or kind_of(parts[-1]) == "other":
-            raise InputError(f"“{name}” is not named like a photo or a video.")
+        is_table = name.lower().endswith(DROPPED_TABLES)
+        if not parts or (kind_of(parts[-1]) == "other" and not is_table):
+            raise InputError(f"“{name}” is not named like a photo, a video or a table.")
         most = most_bytes(kind_of(parts[-1]))
         # Hidden, so that a scan passes over it.
         arriving = dropped / ".arriving"
         arriving.mkdir(parents=True, exist_ok=True)
         _sweep(arriving)
         with tempfile.TemporaryDirectory(dir=arriving) as scratch:
-            partial = Path(scratch, "partial")
+            partial = Path(scratch, "partial" + os.path.splitext(parts[-1])[1])
             with partial.open("wb") as file:
                 for chunk in chunks:
                     if file.tell() + len(chunk) > most:
@@ -54,14 +60,25 @@ class Dropping:
                     file.write(chunk)
                 file.flush()
                 os.fsync(file.fileno())
+            if is_table:
+                _check_table(partial, name)
             with FileLock(dropped / ".lock"):
-                kept = _keep(partial, dropped.joinpath(*parts))
+                kept = _keep(partial, dropped.joinpath(*parts), replacing=is_table)
         with self.storage.catalogue.writing() as db:
             if (str(dropped), "") in folders.exclusion_rules(db):
                 _forget_one_by_one(db, str(dropped))
             for path in (dropped, kept):
                 folders.follow(db, str(path))
+            if is_table:
+                captions.name(db, str(kept), TableReading())
         return kept
+
+
+def _check_table(partial: Path, name: str) -> None:
+    try:
+        read_table(partial, Columns(needs_caption=False))
+    except InputError as error:
+        raise InputError(str(error).replace(str(partial), f"“{name}”")) from None
 
 
 def _forget_one_by_one(db: Db, folder: str) -> None:
@@ -73,14 +90,16 @@ def _forget_one_by_one(db: Db, folder: str) -> None:
 
 def _sweep(folder: Path) -> None:
     """Remove what a killed process had half received."""
-    for partial in folder.glob("*/partial"):
+    for partial in folder.glob("*/partial*"):
         with suppress(OSError):
             if time.time() - partial.stat().st_mtime > ABANDONED_SECONDS:
                 shutil.rmtree(partial.parent)
 
 
-def _keep(partial: Path, wanted: Path) -> Path:
+def _keep(partial: Path, wanted: Path, *, replacing: bool) -> Path:
     wanted.parent.mkdir(parents=True, exist_ok=True)
+    if replacing:
+        return partial.replace(wanted)
     for number in itertools.count(1):
         path = wanted.with_name(numbered(wanted.name, number))
         if not os.path.lexists(path):

@@ -86,10 +86,10 @@ class Exporting:
         sets = {f"label_{each.name}": each.name for each in self.sets.label_sets()}
         return self._parquet(Path(canonical(to)), where, sets, progress)
 
-    def tables(self) -> list[Path]:
-        """The tables whose columns the library holds."""
+    def tables(self, *, named: bool = False) -> list[Path]:
+        """The tables whose columns the library holds, or those that were indexed by name."""
         with self.storage.catalogue.reading() as db:
-            return sorted(map(Path, captions.known(db)))
+            return sorted(Path(p) for p, t in captions.known(db).items() if t.reading or not named)
 
     def _splits(self, paths: Sequence[Path]) -> dict[Path, str]:
         with self.storage.catalogue.reading() as db:

@@ -12,10 +12,12 @@ Control = dict[str, Any]
 
 
 def filter_controls(library: Library, parameters: Parameters) -> list[Control]:
-    facets = (_control(library, n, each, parameters.get(n, [])) for n, each in FACETS.items())
+    declared = {name: facet for name, facet in FACETS.items() if name != "column"}
+    facets = (_control(library, n, each, parameters.get(n, [])) for n, each in declared.items())
     return [
         {"kind": "text", "name": "not", "title": "Without", "placeholder": "e.g. people"},
         *(control for control in facets if control.get("choices") != []),
+        *_columns(library),
         {"kind": "switch", "name": "missing", "title": "Include photos whose files are missing"},
     ]
 
@@ -41,6 +43,17 @@ def _control(library: Library, name: str, facet: Facet, chosen: Sequence[str]) -
         for each in choices
     ]
     return control | {"kind": "choices", "choices": listed}
+
+
+def _columns(library: Library) -> list[Control]:
+    """A menu for each column of the user's tables that has few values."""
+    menus: dict[str, Control] = {}
+    for each in library.choices("column"):
+        title, _, value = each.value.partition("=")
+        menu = {"kind": "choices", "name": "column", "title": title, "prefix": f"{title}="}
+        choice = {"value": each.value, "text": value, "detail": f"{each.count:,}"}
+        menus.setdefault(title, menu | {"choices": []})["choices"].append(choice)
+    return list(menus.values())
 
 
 def _tree(

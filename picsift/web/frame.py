@@ -5,10 +5,11 @@ from typing import Any
 
 import streamlit as st
 
+from picsift.library.dropping import DROPPED_TABLES
 from picsift.photos import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from picsift.web.jobs import FAULT
 from picsift.web.pages import albums, clusters, finetune, label, library, recognise, search, welcome
-from picsift.web.parts import actions, dialogs, navigation
+from picsift.web.parts import actions, dialogs, download, navigation
 from picsift.web.parts.text import explained, notice
 from picsift.web.parts.views import ASSETS, load_styles, view
 from picsift.web.workbench import Workbench
@@ -52,6 +53,7 @@ def show(bench: Workbench) -> None:
         empty=empty,
         pages=[row[:3] for row in PAGES],
         page=page.title,
+        tables=DROPPED_TABLES,
         suffixes=sorted(PHOTO_SUFFIXES | VIDEO_SUFFIXES),
     )
     with st.container(key="alerts"), explained():
@@ -85,5 +87,7 @@ def _model_trouble(bench: Workbench) -> None:
 def _act(bench: Workbench, action: dict[str, Any]) -> None:
     if action["kind"] == "folder":
         dialogs.add_folder(bench)
+    elif action["kind"] == "download":
+        download.ask(bench, "Photos", action["ids"])
     elif action["kind"] == "forget":
         dialogs.forget(bench, bench.library.files_of(action["ids"]))

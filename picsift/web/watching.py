@@ -82,6 +82,7 @@ class Watcher:
         self._observer = Observer()
         self._watches: dict[Path, ObservedWatch | None] = {}
         self._changes = Changes()
+        self._tables: dict[Path, int] = {}
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="Watching folders", daemon=True)
 
@@ -100,6 +101,7 @@ class Watcher:
             now = time.monotonic()
             try:
                 self._follow_library()
+                self._follow_tables()
                 ripe = self._changes.take_ripe(now)
                 self._intake.rescan(None if now >= due else ripe, quiet=True)
             except PicsiftError as error:
@@ -108,6 +110,15 @@ class Watcher:
                 due = now + RESCAN_SECONDS
             self._closing.wait(STILL_SECONDS / 2)
         self._observer.stop()
+
+    def _follow_tables(self) -> None:
+        """A table may lie outside every folder that is watched."""
+        for table in self._library.tables(named=True):
+            with suppress(OSError):
+                saved = table.stat().st_mtime_ns
+                if self._tables.setdefault(table, saved) != saved:
+                    self._tables[table] = saved
+                    self._changes.note(table, time.monotonic())
 
     def _follow_library(self) -> None:
         """Folders come and go with the command line, and with disks that are plugged in."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
-from picsift.library import Library
+from picsift.library import File, Library
 from picsift.progress import OnProgress
 from picsift.web.catching_up import CatchingUp
 from picsift.web.feeds import Feed
@@ -34,6 +34,7 @@ class Workbench:
         self.training = Training(library, self.jobs)
         # A feed lasts as long as the browser tab that shows it holds on to it.
         self.feeds = WeakValueDictionary[str, Feed]()
+        self.downloads = Shelf[list[File]](20)
         # The last few results of each kind of slow work.
         self.answers = defaultdict[str, Shelf[Job[Any]]](
             lambda: Shelf(3, lambda job: job.stopping.set())

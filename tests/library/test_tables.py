@@ -32,7 +32,8 @@ def names(files):
 
 
 def test_a_table_brings_in_the_photos_that_it_names_with_every_column(library, table):
-    assert library.index(table).added == 6
+    report = library.index(table)
+    assert (report.added, report.notes[0][-22:]) == (6, "Filters: Colour, Size.")
     best = library.search("KX-703")[0].photo
     assert (best.path.name, best.columns["Colour"], best.columns["Price"]) == (
         "p3.jpg",

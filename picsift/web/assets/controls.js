@@ -33,7 +33,8 @@ function text({ name, title, placeholder, kind }) {
 }
 
 /** With `kind` "choices", several can hold at once. Choosing a chosen one takes it away. */
-function choice({ name, title, choices, kind }) {
+function choice({ name, title, choices, kind, prefix = "" }) {
+  const own = () => values(name).filter((value) => value.startsWith(prefix));
   const pick = (value) =>
     change((now) => {
       const others = kind === "choices" ? now.getAll(name).filter((each) => each !== value) : [];
@@ -43,7 +44,7 @@ function choice({ name, title, choices, kind }) {
   const textOf = (value) => choices.find((each) => each.value === value)?.text ?? value;
   return {
     element: el("div.control", {}, el("span", { "aria-hidden": true }, title), chooser),
-    follow: () => fill(chooser.querySelector("span"), values(name).map(textOf).join(", ") || "Any"),
+    follow: () => fill(chooser.querySelector("span"), own().map(textOf).join(", ") || "Any"),
   };
 }
 

@@ -61,6 +61,7 @@ export default function (root, send) {
     button("Copy in a folder", "drive_folder_upload", () =>
       act({ kind: "choose", what: "folder" }),
     ),
+    button("Copy in a table", "table", () => act({ kind: "choose", what: "photos" })),
     button("Add a folder where it is", "folder_open", () => act({ kind: "folder" })),
   );
   const add = button("Add photos", "add", () => {}, ".primary.add");
@@ -69,7 +70,7 @@ export default function (root, send) {
   const zone = (look, iconName, title, hint) =>
     el(`div.zone${look}`, {}, icon(iconName), el("strong", {}, title), el("span", {}, hint));
   const searchZone = zone("", "image_search", "Search by this picture", "It is not added");
-  const addZone = zone(".large", "add_photo_alternate", "Add to your library", "Photos or folders");
+  const addZone = zone(".large", "add_photo_alternate", "Add to your library", "Photos, folders or a table");
   const zones = el("div.zones", { popover: "manual" }, searchZone, addZone);
   const hasFiles = (event) => event.dataTransfer?.types.includes("Files");
   on("dragover", (event) => {
@@ -141,6 +142,7 @@ export default function (root, send) {
       drawn = data;
       if (moved) fill(tabs, data.pages.map(tab));
       uploads.suffixes = data.suffixes;
+      uploads.tables = data.tables;
       searchZone.hidden = data.empty;
     },
     close: () => listening.abort(),

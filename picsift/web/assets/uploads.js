@@ -43,6 +43,7 @@ export function chooser(options, take) {
 
 export class Uploads {
   suffixes = [];
+  tables = [];
   #activity;
   #run = null;
 
@@ -55,11 +56,17 @@ export class Uploads {
     const wanted = files.filter(({ name }) => !isHidden(name));
     const joining = this.#run;
     const run = (this.#run ??= { files: [], next: 0, done: 0, problems: [], began: Date.now() });
-    run.files = run.files.concat(wanted);
+    // A table goes last, so that the photos which it names are there.
+    const isTable = ({ name }) => this.tables.some((suffix) => name.toLowerCase().endsWith(suffix));
+    run.files = run.files.concat(wanted.filter((each) => !isTable(each)));
+    run.tables = (run.tables ?? []).concat(wanted.filter(isTable));
     if (joining) return;
     run.stopping = new AbortController();
     this.#report(run);
-    await Promise.all(Array.from({ length: AT_ONCE }, () => this.#work(run)));
+    do {
+      await Promise.all(Array.from({ length: AT_ONCE }, () => this.#work(run)));
+      run.files = run.files.concat(run.tables.splice(0));
+    } while (run.next < run.files.length && !run.stopping.signal.aborted);
     this.#run = null;
 
     let message = wanted.length ? "" : "There were no photos in that.";
@@ -76,7 +83,7 @@ export class Uploads {
       try {
         if (!file) throw new Error("The browser could not read it.");
         // Known here, so that a large file is not sent only to be refused.
-        const isPhoto = this.suffixes.some((suffix) => name.toLowerCase().endsWith(suffix));
+        const isPhoto = [...this.suffixes, ...this.tables].some((suffix) => name.toLowerCase().endsWith(suffix));
         if (!isPhoto) throw new Error("It is not a photo or a video.");
         const options = { method: "POST", body: file.slice(), signal };
         await request(`/api/upload?name=${encodeURIComponent(name.toWellFormed())}`, options);

@@ -12,7 +12,7 @@ from picsift.web.feeds import Feed, tile
 from picsift.web.findings import hits
 from picsift.web.pages import cluster_map, duplicates
 from picsift.web.pages.search_controls import chips
-from picsift.web.parts import controls, navigation
+from picsift.web.parts import controls, download, navigation
 from picsift.web.parts.actions import submit
 from picsift.web.parts.grid import FORGET, SIMILAR, grid
 from picsift.web.parts.text import heading, notice
@@ -111,6 +111,7 @@ def _groups(bench: Workbench, clusters: list[Cluster], *, key: Hashable) -> None
         controls.link("All clusters", "arrow_back", {"open": []})
         heading(opened.name, counted(len(opened.photos), "photo"))
         _renaming(bench, opened, [each.name for each in clusters if each is not opened], typical)
+        download.offer(bench, opened.name, lambda: opened.photos, about=typical)
     feed = remembered("cluster", (key, typical), lambda: Feed(map(tile, opened.photos)))
     grid(bench, feed, place=typical, actions=[SIMILAR, FORGET])
 

@@ -1,43 +1,98 @@
-"""Copies and bursts side by side, the best of each first."""
+"""Copies and bursts side by side, the one to keep first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
-from picsift.library import Duplicates
+import streamlit as st
+
+from picsift.library import Duplicates, Spare
+from picsift.library.duplicates import Likeness
 from picsift.web.feeds import Feed, Tile, tile
+from picsift.web.jobs import Job
+from picsift.web.parts.actions import button
 from picsift.web.parts.grid import SIMILAR, grid
 from picsift.web.parts.text import heading, nothing_yet
-from picsift.web.parts.waiting import computed, remembered
+from picsift.web.parts.waiting import computed, remembered, wait_for
 from picsift.web.wording import counted, legible, size
 from picsift.web.workbench import Workbench
 
-_KINDS = {"exact": "The same file", "copy": "Resized or saved again", "similar": "Almost the same"}
+_KINDS: dict[Likeness, str] = {
+    "exact": "The same file",
+    "copy": "Resized, turned or saved again",
+    "similar": "Almost the same",
+}
 
 
 def show(bench: Workbench) -> None:
-    key = bench.contents()
+    key, library = bench.contents(), bench.library
     groups = computed(
-        bench, "Comparing photos", key, lambda told: bench.library.duplicates(progress=told)
+        bench, "Comparing photos", key, lambda told: library.duplicates(progress=told)
     )
     if not groups:
         nothing_yet("done_all", "No duplicates", "Every photo here is one of a kind.")
         return
-    spare = sum(
-        photo.size for each in groups if each.kind != "similar" for photo in each.photos[1:]
-    )
-    hint = f"Spare copies take up about {size(spare)}. " if spare else ""
-    heading(counted(len(groups), "group"), f"{hint}picsift never deletes a photo.")
-    feed = remembered("duplicates", key, lambda: Feed(_tiles(groups)))
+    spares = remembered("spares", key, lambda: library.spares(groups))
+    hint = f"Spare copies take up {_space(spares)}." if spares else "None of these is a spare copy."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        heading(counted(len(groups), "group"), hint)
+        if button("Free up space", icon=":material/delete_sweep:"):
+            _preview(bench, groups, key)
+    feed = remembered("duplicates", key, lambda: Feed(_tiles(groups, spares)))
     grid(bench, feed, place="duplicates", actions=[SIMILAR], style="groups")
 
 
-def _tiles(groups: Sequence[Duplicates]) -> Iterator[Tile]:
+def _space(spares: Sequence[Spare]) -> str:
+    return size(sum(spare.file.size for spare in spares))
+
+
+def _tiles(groups: Sequence[Duplicates], spares: Sequence[Spare]) -> Iterator[Tile]:
+    badges = {spare.kept.path: "Keep" for spare in spares}
     for number, group in enumerate(groups):
         section = {"key": number, "title": _KINDS[group.kind]}
-        for at, photo in enumerate(group.photos):
+        for photo in group.photos:
             facts = f"{photo.width} × {photo.height} · {size(photo.size)}"
             yield tile(
                 photo,
                 section=section,
                 lines=[legible(photo.path.name), facts, legible(photo.path.parent)],
-                badge="Best" if at == 0 and group.kind == "copy" else None,
+                badge=None if group.kind == "similar" else badges.get(photo.path),
             )
+
+
+@st.dialog("Move spare copies to the trash", width="large")
+def _preview(bench: Workbench, groups: Sequence[Duplicates], key: Hashable) -> None:
+    present = {group.kind for group in groups}
+    with st.container(horizontal=True):
+        kinds = [k for k in _KINDS if k in present and st.checkbox(_KINDS[k], k != "similar")]
+    spares = bench.library.spares(groups, kinds=kinds)
+    if not spares:
+        st.caption("Nothing of these kinds can go.")
+        return
+    ticks = st.data_editor(
+        {
+            "Trash": [True] * len(spares),
+            "Picture": [f"/photos/{spare.file.id}/thumbnail" for spare in spares],
+            "File": [legible(spare.path) for spare in spares],
+            "Size": [size(spare.file.size) for spare in spares],
+            "Kept picture": [f"/photos/{spare.kept.id}/thumbnail" for spare in spares],
+            "Kept file": [legible(spare.kept.path) for spare in spares],
+        },
+        column_config={
+            name: st.column_config.ImageColumn() for name in ("Picture", "Kept picture")
+        },
+        disabled=("Picture", "File", "Size", "Kept picture", "Kept file"),
+        row_height=56,
+        key=f"spares.{hash((key, *kinds))}",
+    )["Trash"]
+    chosen = [spare for spare, ticked in zip(spares, ticks, strict=True) if ticked]
+    st.caption("Labels pass to the file that is kept. You can take files back out of the trash.")
+
+    def trash(job: Job[None]) -> None:
+        gone = bench.library.trash(chosen, progress=job.report)
+        job.details = gone.notes
+        job.message = f"Moved {counted(len(gone), 'file')} ({_space(gone)}) to the trash."
+
+    label = f"Move {counted(len(chosen), 'file')} ({_space(chosen)}) to the trash"
+    about = [spare.path for spare in chosen]
+    if button(label, about=tuple(about), type="primary", disabled=not chosen):
+        wait_for(bench.jobs.add(Job("Moving to the trash", trash)))
+        st.rerun()

@@ -12,6 +12,7 @@ from picsift.progress import OnProgress
 from picsift.web.feeds import Feed
 from picsift.web.pages import label_editor, label_export
 from picsift.web.pages.label_editor import Draft
+from picsift.web.parts import download
 from picsift.web.parts.grid import Action, grid, tiles_of
 from picsift.web.parts.text import explained, heading, nothing_yet, notices
 from picsift.web.parts.views import view
@@ -58,6 +59,8 @@ def _results(bench: Workbench, draft: Draft, side: Any) -> None:
             hint = "The least certain come first. Confirming a few of these teaches the most."
         count = counted(len(groups[shown]), "photo")
         heading(_TITLES.get(shown, shown), f"{count}. {hint}")
+        if shown not in _TITLES:
+            download.offer(bench, shown, lambda: groups[shown])
         if draft.is_saved:
             label_export.show(bench, draft.name)
         else:

@@ -3,16 +3,20 @@
 import tempfile
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 import streamlit as st
 
 from picsift.library import Library
+from picsift.library.exporting import Format
+from picsift.library.file_names import safe_name
+from picsift.tables.workbooks import WORKBOOK_SUFFIXES
 from picsift.web.jobs import Job
-from picsift.web.wording import counted, typed_path
+from picsift.web.parts.actions import button
+from picsift.web.wording import counted, legible, typed_path
 from picsift.web.workbench import Workbench
 
-_ON_DISK: dict[Literal["copies", "links", "xmp"], str] = {
+_FILES: dict[Format, str] = {"csv": "CSV", "json": "JSON", "parquet": "Parquet, with vectors"}
+_ON_DISK: dict[Format, str] = {
     "copies": "A folder for each label, with copies",
     "links": "A folder for each label, with links",
     "xmp": "Keywords in XMP files beside the photos",
@@ -20,22 +24,35 @@ _ON_DISK: dict[Literal["copies", "links", "xmp"], str] = {
 
 
 def show(bench: Workbench, name: str) -> None:
+    library = bench.library
     with st.popover("Export", icon=":material/download:"):
         with st.container(horizontal=True):
-            for kind in ("csv", "json"):
-                contents = partial(_contents, bench.library, name, kind)
-                st.download_button(kind.upper(), contents, f"labels.{kind}", on_click="ignore")
+            for kind, title in _FILES.items():
+                contents = partial(_contents, library, name, kind, f"labels.{kind}")
+                st.download_button(title, contents, f"labels.{kind}", on_click="ignore")
+        if tables := list(filter(Path.is_file, library.tables())):
+            _own_table(library, name, tables)
         how = st.radio("Or write to this computer", _ON_DISK, format_func=_ON_DISK.__getitem__)
         to = None if how == "xmp" else typed_path(st.text_input("New folder", "~/picsift export"))
 
         def export(job: Job[None]) -> None:
-            written = bench.library.export(name, how, to)
+            written = library.export(name, how, to, progress=job.report)
             job.details, job.message = written.notes, f"Wrote {counted(len(written), 'file')}."
 
-        if st.button("Write files", type="primary"):
+        if button("Write files", about=name, type="primary"):
             bench.jobs.add(Job("Exporting", export, stoppable=False))
 
 
-def _contents(library: Library, name: str, kind: Literal["csv", "json"]) -> bytes:
+def _own_table(library: Library, name: str, tables: list[Path]) -> None:
+    table = st.selectbox("Your table", tables, format_func=legible) if tables[1:] else tables[0]
+    suffix = ".xlsx" if table.suffix.lower() in WORKBOOK_SUFFIXES else ".csv"
+    file = safe_name(f"{table.stem} with labels{suffix}")
+    contents = partial(_contents, library, name, "table", file, table)
+    st.download_button("Your table, with these labels", contents, file, on_click="ignore")
+
+
+def _contents(
+    library: Library, name: str, kind: Format, file: str, table: Path | None = None
+) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        return library.export(name, kind, Path(folder, "labels"))[0].read_bytes()
+        return library.export(name, kind, Path(folder, file), table=table)[0].read_bytes()

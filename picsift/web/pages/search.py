@@ -10,7 +10,7 @@ from picsift.progress import OnProgress
 from picsift.web.addresses import last, parameters_of, search_in
 from picsift.web.findings import Findings, find, find_matches
 from picsift.web.pages import album_controls, search_controls
-from picsift.web.parts import controls, navigation
+from picsift.web.parts import controls, download, navigation
 from picsift.web.parts.actions import button
 from picsift.web.parts.grid import FORGET, LESS, MORE, SIMILAR, grid
 from picsift.web.parts.text import heading, nothing_yet, notices
@@ -78,6 +78,9 @@ def _draw(
         if (counting and findings.total != 0) or not ranked:
             orders = {"fit": "Best fit" if ranked else "Last added", "date": "Date"}
             controls.segments("sort", "Order", orders)
+        if findings.total and not picture:
+            name = album or search.text or "Photos"
+            download.offer(bench, name, lambda: bench.library.album(search), about=search)
         if (album or ranked or search.where != Filter()) and not picture:
             _keeping(bench, search, album, groupable=findings.total != 0)
     with st.container(key="notes"):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from picsift.library.dropping import DROPPED_TABLES
 from picsift.web.parts.actions import button
 from picsift.web.parts.text import explained, rows
 from picsift.web.parts.views import view
@@ -19,7 +20,10 @@ _MAX_LISTED = 500
 
 @st.dialog("Add a folder", width="medium")
 def add_folder(bench: Workbench) -> None:
-    st.caption("Its photos stay where they are, and picsift keeps watch for new ones.")
+    st.caption(
+        "Its photos stay where they are, and picsift keeps watch for new ones. "
+        "A table brings in the photos that it names."
+    )
     pictures = Path.home() / "Pictures"
     st.session_state.setdefault("folder", legible(pictures if pictures.is_dir() else Path.home()))
     if opened := st.session_state.pop("opened_folder", None):
@@ -30,20 +34,23 @@ def add_folder(bench: Workbench) -> None:
         st.rerun(scope="fragment")
     exclude = st.text_input("Leave out", placeholder="Screenshots, *.png (optional)")
     with explained():
-        if button("Add this folder", type="primary"):
+        if button("Add this table" if os.path.isfile(typed) else "Add this folder", type="primary"):
             globs = [glob.strip() for glob in exclude.split(",") if glob.strip()]
             bench.intake.add(bench.intake.checked(typed), globs)
             st.rerun()
 
 
 def _around(folder: Path) -> list[dict[str, str]]:
-    """The way up, and the folders inside."""
-    names = []
+    """The way up, and the folders and tables inside."""
+    names, tables = [], []
     with suppress(OSError, ValueError), os.scandir(folder) as entries:
-        names = [each.name for each in entries if not each.name.startswith(".") and each.is_dir()]
+        shown = [each for each in entries if not each.name.startswith((".", "~$"))]
+        names = [each.name for each in shown if each.is_dir()]
+        tables = [each.name for each in shown if each.name.lower().endswith(DROPPED_TABLES)]
     inside = [
-        {"name": legible(name), "path": legible(folder / name), "icon": "folder"}
-        for name in sorted(names, key=str.casefold)[:_MAX_LISTED]
+        {"name": legible(name), "path": legible(folder / name), "icon": icon}
+        for icon, listed in (("folder", names), ("table", tables))
+        for name in sorted(listed, key=str.casefold)[:_MAX_LISTED]
     ]
     up = {"name": "Up one level", "path": legible(folder.parent), "icon": "arrow_upward"}
     return inside if folder == folder.parent else [up, *inside]

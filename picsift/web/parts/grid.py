@@ -14,6 +14,7 @@ Action = dict[str, Any]
 SIMILAR = {"kind": "similar", "label": "Find similar", "icon": "image_search", "global": True}
 MORE = {"kind": "more", "label": "More like this", "icon": "thumb_up", "global": True}
 LESS = {"kind": "less", "label": "Less like this", "icon": "thumb_down", "global": True}
+_DOWNLOAD = {"kind": "download", "label": "Download", "icon": "download", "global": True}
 FORGET = {"kind": "forget", "label": "Forget", "icon": "visibility_off", "global": True}
 
 
@@ -34,7 +35,7 @@ def grid(
     """
     bench.feeds[feed.id] = feed
     data: dict[str, Any] = feed.page() | {"feed": feed.id, "place": hash(place) % 2**31}
-    return view("grid", actions=actions, style=style, **data)
+    return view("grid", actions=[*actions, _DOWNLOAD], style=style, **data)
 
 
 def tiles_of(library: Library, photos: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Tile]:

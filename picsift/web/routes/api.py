@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from starlette.requests import Request
+from starlette.responses import Response
 from starlette.routing import Route
 
 from picsift.errors import InputError
-from picsift.library import FALSE_ACCEPTS, GROUPS, Hit, Labelled, parse_rate, records
+from picsift.library import FALSE_ACCEPTS, GROUPS, Hit, Labelled, Results, parse_rate, records
 from picsift.photos import kind_of
 from picsift.web.addresses import FILTERS, Parameters, flag, grouped, last, search_in, whole_number
 from picsift.web.findings import hits
 from picsift.web.jobs import Job
+from picsift.web.routes.downloads import zip_of
 from picsift.web.routes.endpoints import NotFound, body, route
 from picsift.web.workbench import Workbench
 
@@ -21,7 +23,8 @@ MAX_LIMIT = 10_000
 MAX_DETAILS = 200
 
 _SEARCH = ("q", "not", "like", "unlike", *FILTERS, "missing", "matches", "sort", "limit", "offset")
-_CLASSIFY = ("label", "template", "multi", "allow_none", "limit", "offset")
+_CLASSIFY = ("set", "label", "template", "multi", "allow_none", "limit", "offset")
+_DOWNLOAD = ("photo", "album", "q", "not", "like", "unlike", *FILTERS, "limit", "jpeg", "places")
 _RECOGNISE = ("set", "false_accepts")
 
 
@@ -32,6 +35,7 @@ def routes(bench: Workbench) -> list[Route]:
         route(bench, "/api/classify", _classify, ["GET", "POST"]),
         route(bench, "/api/verify", _verify, ["GET", "POST"]),
         route(bench, "/api/identify", _identify, ["GET", "POST"]),
+        route(bench, "/api/download", _download),
         route(bench, "/api/upload", _upload, ["POST", "PUT"]),
         # Or Streamlit would answer with its page.
         route(bench, "/api/{rest:path}", _unknown, ["GET", "POST", "PUT", "PATCH", "DELETE"]),
@@ -73,15 +77,31 @@ def _search(bench: Workbench, request: Request) -> dict[str, Any]:
 def _classify(bench: Workbench, request: Request) -> dict[str, Any]:
     parameters = _parameters(request, _CLASSIFY)
     limit, offset = _page(parameters, 100)
-    found = bench.library.classify(
-        parameters.get("label", []),
-        _picture(bench, request),
-        templates=parameters.get("template", []),
-        multi=flag(parameters, "multi"),
-        allow_none=flag(parameters, "allow_none"),
-    )
+    library, picture = bench.library, _picture(bench, request)
+    if name := last(parameters, "set"):
+        if parameters.keys() - {"set", "limit", "offset"}:
+            raise InputError("A saved set has its own labels and options: give “set” alone.")
+        if picture:
+            raise InputError("A saved set is for the library: send no picture.")
+        found = Results(library.labelled(name))
+    else:
+        found = library.classify(
+            parameters.get("label", []),
+            picture,
+            templates=parameters.get("template", []),
+            multi=flag(parameters, "multi"),
+            allow_none=flag(parameters, "allow_none"),
+        )
     results = [_labelled(photo) for photo in found[offset : offset + limit]]
     return {"results": results, "total": len(found), "notes": found.notes}
+
+
+def _download(bench: Workbench, request: Request) -> Response:
+    parameters = _parameters(request, _DOWNLOAD)
+    ids = [whole_number(each, "photo") for each in parameters.get("photo", [])]
+    limit = whole_number(last(parameters, "limit", "0"), "limit") or None
+    search = last(parameters, "album") or search_in(parameters)
+    return zip_of(bench, ids or bench.library.album(search, limit=limit), parameters)
 
 
 def _verify(bench: Workbench, request: Request) -> dict[str, Any]:
@@ -122,7 +142,7 @@ def _upload(bench: Workbench, request: Request) -> dict[str, Path]:
 
 def _unknown(bench: Workbench, request: Request) -> None:
     raise NotFound(
-        "The API has GET status, GET or POST search, classify, verify and identify, "
+        "The API has GET status and download, GET or POST search, classify, verify and identify, "
         "and POST upload."
     )
 
@@ -153,11 +173,5 @@ def _hit(hit: Hit) -> dict[str, Any]:
 
 
 def _labelled(photo: Labelled) -> dict[str, Any]:
-    return {
-        "id": photo.id,
-        "path": None if photo.id is None else photo.path,
-        "label": photo.label,
-        "score": photo.score,
-        "labels": photo.labels,
-        "top": [{"label": label, "score": score} for label, score in photo.top],
-    }
+    """A picture that was sent has no path to speak of."""
+    return records.of_labelled(photo) | ({"path": None} if photo.id is None else {})

@@ -9,6 +9,7 @@ from starlette.routing import Route
 from picsift.web.addresses import grouped, whole_number
 from picsift.web.filter_controls import filter_controls
 from picsift.web.routes.api import job_record
+from picsift.web.routes.downloads import prepared_zip
 from picsift.web.routes.endpoints import NotFound, body, route
 from picsift.web.workbench import Workbench
 
@@ -20,6 +21,7 @@ def routes(bench: Workbench) -> list[Route]:
         route(bench, "/page/jobs/{id}/undo", _undo, ["POST"]),
         route(bench, "/page/feeds/{id}", _feed),
         route(bench, "/page/feeds/{id}/shown", _feed_shown, ["POST"]),
+        route(bench, "/page/downloads/{id}", prepared_zip),
         route(bench, "/page/filters", _filters),
         route(bench, "/page/pictures", _receive_picture, ["POST"]),
         route(bench, "/page/pictures/{id}", _picture),

@@ -1,0 +1,51 @@
+"""Take photos out of the app: as a zip, or into a folder on this computer."""
+
+import secrets
+from collections.abc import Callable, Hashable, Sequence
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from picsift.library import File
+from picsift.library.file_names import safe_name
+from picsift.web.jobs import Job
+from picsift.web.parts.actions import button
+from picsift.web.parts.text import explained, heading
+from picsift.web.parts.views import view
+from picsift.web.wording import counted, size, typed_path
+from picsift.web.workbench import Workbench
+
+
+def offer(
+    bench: Workbench, name: str, chosen: Callable[[], Sequence[object]], *, about: Hashable = None
+) -> None:
+    """A button for all that a page shows. `chosen` gives its ids or results, once it is clicked."""
+    if button("Download", about=(name, about), icon=":material/download:", type="tertiary"):
+        ask(bench, name, chosen())
+
+
+def ask(bench: Workbench, name: str, chosen: Sequence[object]) -> None:
+    files, key = bench.library.originals(chosen, companions=False), secrets.token_hex(8)
+    bench.downloads.put(key, files)
+    _dialog(bench, safe_name(name[:60]), files, key)
+
+
+@st.dialog("Download")
+def _dialog(bench: Workbench, name: str, files: Sequence[File], key: str) -> None:
+    total = sum(file.size for file in bench.library.originals(files))
+    heading(counted(len(files), "photo"), f"The originals take up {size(total)}.")
+    jpeg = st.checkbox("Convert HEIC, RAW and other formats to JPEG")
+    places = not st.checkbox("Leave out where they were taken")
+    query = urlencode({"name": name, "jpeg": int(jpeg), "places": int(places)})
+    view("download", address=f"/page/downloads/{key}?{query}")
+    to = typed_path(st.text_input("Or copy them to a folder on this computer", f"~/{name}"))
+
+    def copy(job: Job[None]) -> None:
+        written = bench.library.copy(files, to, jpeg=jpeg, places=places, progress=job.report)
+        job.details = written.notes
+        job.message = f"Copied {counted(written.total or 0, 'file')} to {to}."
+
+    with explained():
+        if button("Copy", about=key, icon=":material/drive_file_move:", disabled=not to.strip()):
+            bench.jobs.add(Job("Copying photos", copy))
+            st.rerun()
