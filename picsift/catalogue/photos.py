@@ -90,6 +90,12 @@ def pair(db: Db, companion: int, lead: int | None) -> None:
     db.execute(query, [lead, companion])
 
 
+def leading(db: Db, ids: Iterable[int]) -> list[int]:
+    """Those of `ids` that no other photo stands for, the last added first."""
+    query = f"SELECT id FROM photos WHERE id {IN_LIST} AND {LEADS} ORDER BY id DESC"
+    return [photo_id for (photo_id,) in db.execute(query, [as_list(ids)])]
+
+
 def companions(db: Db, ids: Iterable[int]) -> dict[int, int]:
     """The photos that `ids` stand for, each with its lead."""
     query = f"SELECT id, companion_of FROM photos WHERE companion_of {IN_LIST}"

@@ -23,6 +23,7 @@ from picsift.library.results import Results
 from picsift.library.searching import Hit
 from picsift.library.training_data import CONFIRMED
 from picsift.library.trashing import Spare
+from picsift.library.videos import SpokenLine
 
 __all__ = [
     "CONFIRMED",
@@ -51,6 +52,7 @@ __all__ = [
     "Revision",
     "Search",
     "Spare",
+    "SpokenLine",
     "Status",
     "Threshold",
     "Verification",

@@ -39,6 +39,7 @@ from picsift.library.switching import Switching
 from picsift.library.teaching import Teaching
 from picsift.library.training_data import TrainingData, set_named
 from picsift.library.trashing import Trashing
+from picsift.library.videos import Videos
 from picsift.library.viewing import Viewing
 
 if TYPE_CHECKING:
@@ -90,6 +91,7 @@ class Library:
         passes = job(Passes(storage))
         browsing = job(Browsing(storage, models))
         viewing = job(Viewing(storage, browsing))
+        job(Videos(storage, browsing, passes))
         vectors = job(PhotoVectors(storage, models))
         labelling = job(Labelling(storage, models, vectors))
         sets = job(LabelSets(storage, models, labelling))
@@ -150,6 +152,10 @@ class Library:
     picture = _offered(Viewing.picture)
     preview = _offered(Viewing.preview)
     text_of = _offered(TextReading.text_of)
+    transcript = _offered(Videos.transcript)
+    video_file = _offered(Videos.video_file)
+    playback = _offered(Videos.playback)
+    video_piece = _offered(Videos.video_piece)
     vectors = _offered(PhotoVectors.vectors)
 
     search = _offered(Asking.search)

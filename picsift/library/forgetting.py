@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from picsift.catalogue import Db, captions, files, folders, forgotten, history, photos
+from picsift.catalogue import Db, captions, files, folders, forgotten, history, live_photos, photos
 from picsift.catalogue.paths import AnyPath, canonical, listed, spellings
 from picsift.errors import InputError, disk_errors
 from picsift.indexer.tables import release
@@ -19,7 +19,8 @@ class Forgetting:
     def forget(self, paths: AnyPath | Iterable[AnyPath]) -> int:
         """Take files or folders out of the library, with their labels. Returns how many files.
 
-        A table takes its columns along, and the photos that only it brought in.
+        A table takes its columns along, and the photos that only it brought in. The still of a Live
+        Photo takes its video.
 
         Nothing is deleted from disk. Scans pass a forgotten path over until it is indexed by name.
         """
@@ -36,10 +37,12 @@ class Forgetting:
                     raise InputError(f"{path} is not in the library.")
                 for form in forms:
                     named = [p for t in captions.known(db, [form]) for p in captions.drop(db, t)]
+                    videos = live_photos.videos_elsewhere(db, form)
+                    count += sum(_take_out(db, video, inner=True) for video in videos)
                     count += _take_out(db, form, inner=reach.covers(os.path.dirname(form)))
                     loose = release(db, (file for file in named if files.id_at(db, file)))
                     count += len(loose)
-                    for each in (form, *loose):
+                    for each in (form, *loose, *videos):
                         digests += photos.remove_last_seen(db, each)
             digests += photos.remove_untraced(db)
             history.note_purge(db)

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from picsift.catalogue import history, stored_findings, words
+from picsift.catalogue import history, live_photos, stored_findings, words
 from picsift.catalogue.database import set_setting, setting
 from picsift.embedder import Embedder
 from picsift.errors import InputError
 from picsift.extractors.appearance import Appearance
+from picsift.extractors.live import LiveMarks
 from picsift.extractors.scene import Scene
 from picsift.extractors.tags import FileTags
 from picsift.indexer.passes import Pass, Step
@@ -50,7 +51,8 @@ class Passes:
     def first(self, embedder: Embedder) -> Pass:
         """All that makes a photo searchable. Its last step embeds."""
         scene = Step(Scene(embedder), prepare=embedder.image_tower)
-        return Pass("Reading photos", (Step(Appearance()), Step(FileTags()), scene))
+        live = Step(LiveMarks(), then=lambda _: live_photos.pair_live_photos(self._catalogue))
+        return Pass("Reading photos", (Step(Appearance()), Step(FileTags()), live, scene))
 
     def later(self, embedder: Embedder, only: str | None = None) -> list[Pass]:
         on = [self._later[s.name] for s in self.switches() if s.on and only in (None, s.name)]

@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
-from picsift.web.routes import api, page_data, photos
+from picsift.web.routes import api, page_data, photos, videos
 from picsift.web.workbench import Workbench
 
 
@@ -23,6 +23,7 @@ def routes(bench: Workbench) -> list[BaseRoute]:
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
     return [
         *photos.routes(bench),
+        *videos.routes(bench),
         *page_data.routes(bench),
         *api.routes(bench),
         Mount("/assets", _Assets(directory=Path(__file__).parents[1] / "assets")),

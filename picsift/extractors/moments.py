@@ -1,0 +1,56 @@
+"""What a video shows from time to time: a vector and a thumbnail for each frame that differs."""
+
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from PIL import Image
+
+from picsift.embedder import Embedder
+from picsift.errors import ModelError
+from picsift.extractors.protocol import Needs
+from picsift.findings import Finding, Thumbnail, Vector
+from picsift.photos.frames import differing
+from picsift.photos.media import Media
+from picsift.photos.sizing import thumbnail
+
+
+def moments_fingerprint(embedder: Embedder) -> str:
+    return hashlib.sha256(f"moments {embedder.info.image_fingerprint}".encode()).hexdigest()[:32]
+
+
+class Moments:
+    version = "1"
+    needs = Needs(kinds=("video",))
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder, self._space = embedder, moments_fingerprint(embedder)
+        self.name = f"moments/{embedder.info.image_fingerprint}"
+
+    def extract(self, media: Media) -> Iterator[Finding]:
+        from picsift.photos.video.frames import samples
+
+        stills: list[Thumbnail] = []
+
+        def pictures() -> Iterator[Image.Image]:
+            for frame in differing(media.stream(samples, self._embedder.info.image_size)):
+                stills.append(Thumbnail(thumbnail(frame.image), at=frame.at))
+                yield frame.image
+
+        vectors = self._embedder.embed_images(pictures())
+        for still, vector in zip(stills, vectors, strict=True):
+            yield Vector(self._space, vector, at=still.at)
+            yield still
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _elsewhere, (self._embedder.info.name, self.name, self._embedder.exact)
+
+
+@cache
+def _elsewhere(model: str, name: str, exact: bool) -> Moments:
+    """On another computer, which has the model under the same name."""
+    moments = Moments(Embedder(model, exact=exact))
+    if moments.name != name:
+        raise ModelError(f"Its copy of {model} has other weights.")
+    return moments
