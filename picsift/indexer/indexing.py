@@ -81,7 +81,7 @@ class Indexing:
         )
         self._read_sidecars([*starts, *tables.listed], found)
         notes = tables.record(filter(self.recorder.reach.covers, found.tables))
-        pair_raw_files(self.catalogue, found.photos)
+        pair_raw_files(self.catalogue, found.photos, unread)
 
         with self.catalogue.writing() as db:
             # A path that no longer gives its photo must not be offered as that photo.

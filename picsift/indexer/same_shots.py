@@ -40,7 +40,7 @@ def without_links(
     return [path for path in unread if path not in needless]
 
 
-def pair_raw_files(catalogue: Catalogue, scanned: Iterable[str], read: Iterable[str] = ()) -> None:
+def pair_raw_files(catalogue: Catalogue, scanned: Iterable[str], read: Iterable[str]) -> None:
     """Let the JPEG or HEIC of a RAW file's name stand for it, unless their dates are far apart."""
     with catalogue.reading() as db:  # a watched folder's files are scanned one by one
         paths = {*scanned, *(other for path in read for other in files.of_stem(db, path))}

@@ -19,6 +19,7 @@ from picsift.library.cluster_names import Cluster, ClusterNames
 from picsift.library.label_lists import parse_labels
 from picsift.library.label_sets import LabelSets, nearest_centres, set_name
 from picsift.library.models import Models
+from picsift.library.results import Results
 from picsift.library.searching import Hit
 from picsift.library.storage import Storage
 from picsift.progress import OnProgress, Progress, silent
@@ -39,7 +40,7 @@ class Clustering:
         where: Filter = EVERYTHING,
         hits: Iterable[Hit] | None = None,
         progress: OnProgress = silent,
-    ) -> list[Cluster]:
+    ) -> Results[Cluster]:
         """Named clusters of the library, or of a search's `hits`, largest first.
 
         `k` is chosen when not given. The same photos always give the same clusters.
@@ -63,7 +64,7 @@ class Clustering:
             Cluster(name, tuple(file for row in rows for file in files.get(ids[row], ())), name)
             for name, rows in zip(names, found.members, strict=True)
         ]
-        return self.names.named(clusters)
+        return Results(self.names.named(clusters))
 
     def save_clusters(self, name: str, clusters: Sequence[Cluster]) -> LabelSet:
         """Keep clusters as a new label set. Photos added later join the nearest centre."""

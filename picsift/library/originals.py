@@ -45,6 +45,7 @@ def originality(file: File) -> tuple[Any, ...]:
     suffix = file.path.suffix.lower()
     return (
         suffix not in RAW_SUFFIXES,
+        not file.live,
         not _is_as_shot(file),
         -file.width * file.height,
         not file.taken_at,

@@ -21,6 +21,7 @@ class Results(list[_Item]):
         super().__init__(items)
         self.notes = list(dict.fromkeys(notes))
         self._total = total
+        self.files: object = None  # temporary ones that the results name, kept alive by this
 
     @property
     def total(self) -> int | None:

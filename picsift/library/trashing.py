@@ -59,9 +59,8 @@ class Trashing:
         for group in sorted(groups, key=lambda each: order.index(each.kind)):
             kept = group.photos[0]
             for file in group.photos[1:] if group.kind in kinds else ():
-                whole = (
-                    file.id not in leads and file.path.suffix.lower() not in _MORE_THAN_A_PICTURE
-                )
+                plain = file.path.suffix.lower() not in _MORE_THAN_A_PICTURE
+                whole = plain and not file.live and file.id not in leads
                 if (
                     (whole or file.id == kept.id)
                     and file.path not in rows

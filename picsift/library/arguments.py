@@ -1,0 +1,132 @@
+"""What a program passes to `search` and `classify`: pictures in memory, and the wrong type."""
+
+import functools
+import inspect
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from picsift.catalogue.facets import Filter
+from picsift.catalogue.label_store import Label
+from picsift.errors import InputError
+from picsift.library.results import Results
+
+_Arguments = ParamSpec("_Arguments")
+_Item = TypeVar("_Item")
+
+_PHOTOS, _TEXTS = ("like", "unlike", "paths"), ("text", "avoid", "labels", "templates")
+_SAVED_MODES = ("1", "L", "LA", "I;16", "P", "RGB", "RGBA")
+
+
+def taking_pictures(
+    method: Callable[_Arguments, Results[_Item]],
+) -> Callable[_Arguments, Results[_Item]]:
+    """A PIL image or an array becomes a file, so that it is read as any other photo is.
+
+    The file lasts as long as the results, which may name it.
+    """
+    signature = inspect.signature(method)
+
+    @functools.wraps(method)
+    def call(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> Results[_Item]:
+        bound, pictures = signature.bind(*args, **kwargs), _PictureFiles()
+        given = bound.arguments
+        if _is_picture(given.get("text")) and "like" not in given:
+            given["like"] = given.pop("text")
+        for name, value in given.items():
+            if name in _PHOTOS and value is not None:
+                given[name] = _each(name, value, pictures.term)
+            elif name in _TEXTS:
+                given[name] = _each(name, () if value is None else value, _text)
+            elif name == "where" and not isinstance(value, Filter):
+                raise _wrong(name, "a Filter", value)
+            elif name in ("limit", "offset") and not isinstance(value or 0, Integral):
+                raise _wrong(name, "a whole number", value)
+        results = method(*bound.args, **bound.kwargs)
+        results.files = pictures.folder
+        return results
+
+    return call
+
+
+def _each(name: str, value: Any, checked: Callable[[str, Any], Any]) -> Any:
+    """One item, several, or several with weights, in the same form."""
+    if isinstance(value, Mapping):
+        if wrong := [weight for weight in value.values() if not isinstance(weight, Real)]:
+            raise _wrong(name, "weights that are numbers", wrong[0])
+        return {checked(name, item): weight for item, weight in value.items()}
+    if isinstance(value, str | bytes) or _is_picture(value) or not isinstance(value, Iterable):
+        return checked(name, value)
+    return [checked(name, item) for item in value]
+
+
+def _text(name: str, value: object) -> object:
+    if isinstance(value, str) or (name == "labels" and isinstance(value, Label)):
+        return value
+    raise _wrong(name, "text", value)
+
+
+def _is_picture(value: Any) -> bool:
+    return isinstance(value, Image.Image) or getattr(value, "ndim", 0) in (2, 3)
+
+
+def _wrong(name: str, wanted: str, value: object) -> InputError:
+    return InputError(f"“{name}” takes {wanted}, not {type(value).__name__}.")
+
+
+class _PictureFiles:
+    def __init__(self) -> None:
+        self.folder: tempfile.TemporaryDirectory[str] | None = None
+        self._count = 0
+
+    def term(self, name: str, value: Any) -> object:
+        if _is_picture(value):
+            return self._saved(value if isinstance(value, Image.Image) else _image_of(value))
+        by_id = name != "paths"
+        if by_id and isinstance(value, Integral) and not isinstance(value, bool):
+            return int(value)
+        if isinstance(path := getattr(value, "path", value), str | os.PathLike):  # or a result's
+            return path
+        raise _wrong(name, f"a path, {'an id, ' * by_id}a PIL image or an array", value)
+
+    def _saved(self, image: Image.Image) -> Path:
+        self.folder = self.folder or tempfile.TemporaryDirectory(prefix="picsift-")
+        self._count += 1
+        path = Path(self.folder.name, f"picture {self._count}.png")
+        try:
+            upright = ImageOps.exif_transpose(image)
+            if upright.mode not in _SAVED_MODES:
+                upright = upright.convert("RGB")
+                upright.info = {}  # its colour profile was for the other mode
+            upright.save(path, compress_level=1)
+        except (OSError, ValueError, SystemError) as error:
+            raise InputError(f"The image cannot be read: {error}.") from error
+        return path
+
+
+def _image_of(value: Any) -> Image.Image:
+    """Channels come last or first. Levels run to 255, or to 1 where they are fractions."""
+    array = np.asarray(value)
+    if array.ndim == 3 and array.shape[0] in (1, 3, 4) and array.shape[2] not in (1, 3, 4):
+        array = array.transpose(1, 2, 0)
+    if (
+        array.dtype.kind not in "buif"
+        or not array.size
+        or array.shape[2:] not in ((), (1,), (3,), (4,))
+    ):
+        raise InputError(
+            f"An array of {array.dtype} and shape {array.shape} is no picture: it needs numbers, "
+            "as (height, width) or with 3 or 4 channels."
+        )
+    top = 65535 if array.dtype == np.uint16 else 255
+    top = 1 if array.dtype.kind in "bf" and array.max() <= 1 else top
+    if not (array.min() >= 0 and array.max() <= top):
+        raise InputError("An array's levels must run from 0 to 1, or to 255: is it normalised?")
+    levels = np.rint(array * (255 / top)).astype(np.uint8)
+    return Image.fromarray(levels[..., 0] if levels.shape[2:] == (1,) else levels)
