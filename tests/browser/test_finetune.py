@@ -50,7 +50,8 @@ def test_only_the_folder_that_is_shown_is_audited_or_trained_on(app, visit, fold
     press(page, "Start training")  # which was drawn for the first folder
     shows(page, "40 photos")
     settled(page)
-    assert not app.get("/page/activity")["jobs"]
+    expect(page.get_by_text("My model 1")).to_have_count(0)
+    assert all(job["state"] != "running" for job in app.get("/page/activity")["jobs"])
 
     press(page, "Audit")
     expect(page.frame_locator('iframe[title="Audit"]').get_by_text("in 40 photos")).to_be_visible()

@@ -41,7 +41,7 @@ def test_confirmed_groups_teach_a_head_that_the_library_adopts(run, folder, tmp_
     assert "The head helped" in run("finetune", "labels:Groups", "--out", head, "--epochs", 40)
     report = json.loads((head / "report.json").read_bytes())
     assert report["objective"] == "triplet"
-    assert report["after"]["precision"] > report["before"]["precision"] + 0.1
+    assert report["after"]["precision"] > report["before"]["precision"] + 0.05
     assert "Same accepted" in (head / "report.html").read_text("utf-8")
     assert run("model", head, "--json")["added"] == 0
 

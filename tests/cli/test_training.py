@@ -43,7 +43,7 @@ def test_no_gain_is_said_plainly_with_a_failing_exit(run, data, tmp_path):
 
 def test_check_trains_nothing_and_needs_no_out(run, data):
     code, out, _ = run("finetune", data, "--check", "--json")
-    assert (code, json.loads(out)["splits"]["train"]["photos"]) == (0, 84)
+    assert (code, sum(each["photos"] for each in json.loads(out)["splits"].values())) == (0, 120)
 
 
 def test_evaluate_gives_fractions_both_ways(run, data):
