@@ -1,6 +1,6 @@
 """`picsift enrol`, `picsift verify` and `picsift identify`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
@@ -21,6 +21,7 @@ rate_option = click.option(
 set_option = click.option(
     "--set", "among", default=GROUPS, show_default=True, help="The label set of the groups."
 )
+faces_option = click.option("--faces", is_flag=True, help="Go by faces, and the people's names.")
 
 
 @click.command()
@@ -59,13 +60,15 @@ def enrol(
 @click.command()
 @click.argument("first", metavar="PHOTO")
 @click.argument("second", metavar="PHOTO")
+@faces_option
 @rate_option
 @set_option
 @with_library
 def verify(library: Library, first: str, second: str, as_json: bool, **options: Any) -> None:
     """Say whether two photos show the same thing."""
     with progress_bar() as progress:
-        answer = library.verify(first, second, progress=progress, **options)
+        ask = _chosen(library.verify, library.verify_faces, options)
+        answer = ask(first, second, progress=progress, **options)
     notes(answer.notes)
     if as_json:
         print_json(answer)
@@ -77,13 +80,15 @@ def verify(library: Library, first: str, second: str, as_json: bool, **options: 
 
 @click.command()
 @click.argument("paths", nargs=-1)
+@faces_option
 @rate_option
 @set_option
 @with_library
 def identify(library: Library, paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Name the enrolled group of the photos at PATHS, or else of the library's."""
     with progress_bar() as progress:
-        found = library.identify(paths or None, progress=progress, **options)
+        ask = _chosen(library.identify, library.identify_faces, options)
+        found = ask(paths or None, progress=progress, **options)
     notes(found.notes)
     if as_json:
         print_json(found)
@@ -91,6 +96,16 @@ def identify(library: Library, paths: tuple[str, ...], as_json: bool, **options:
     for each in found:
         answer = each.group or f"unknown (nearest: {each.nearest})"
         line(f"{each.score:6.3f}  {each.path}: {answer}")
+
+
+def _chosen(
+    of_things: Callable[..., Any], of_faces: Callable[..., Any], options: dict[str, Any]
+) -> Callable[..., Any]:
+    if not options.pop("faces"):
+        return of_things
+    if options.pop("among") != GROUPS:
+        raise click.UsageError("Give either --faces or --set.")
+    return of_faces
 
 
 def print_trade_off(thresholds: Iterable[Threshold]) -> None:

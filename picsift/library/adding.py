@@ -89,14 +89,18 @@ class Adding:
         return self._rescan([canonical(path) for path in listed(paths)], _Order(progress))
 
     def catch_up(
-        self, paths: AnyPath | Iterable[AnyPath] | None = None, *, progress: OnProgress = silent
+        self,
+        paths: AnyPath | Iterable[AnyPath] | None = None,
+        *,
+        only: str | None = None,
+        progress: OnProgress = silent,
     ) -> list[str]:
         """Run what is due, such as the later passes, on all photos or those at `paths`.
 
-        It scans nothing, and returns notes.
+        `only` names the one later pass to run. It scans nothing, and returns notes.
         """
         below = None if paths is None else [canonical(path) for path in listed(paths)]
-        return self._catch_up(below, _Order(progress))
+        return self._catch_up(below, _Order(progress), only)
 
     def adopt(self, model: AnyPath, progress: OnProgress) -> tuple[Embedder, IndexReport]:
         """Embed what `model` has not seen, and make it the library's."""
@@ -168,11 +172,13 @@ class Adding:
         return report
 
     @disk_errors()
-    def _catch_up(self, below: Sequence[str] | None, order: _Order) -> list[str]:
+    def _catch_up(
+        self, below: Sequence[str] | None, order: _Order, only: str | None = None
+    ) -> list[str]:
         embedder, notes = self.models.embedder(order.progress), list[str]()
         recorder, runner = self._runner(embedder, order)
         first = replace(self.passes.first(embedder), title="Bringing photos up to date")
-        for work in (first, *self.passes.later(embedder)):
+        for work in (first, *self.passes.later(embedder, only)):
             skipped = runner.catch_up(work, below)
             notes += [f"{work.title}: passed over {e.path}: {e.reason}" for e in skipped]
         if recorder.fates["read again"]:

@@ -29,6 +29,7 @@ from picsift.library.passes import Passes
 from picsift.library.people.deciding import PeopleDeciding
 from picsift.library.people.exporting import PeopleExporting
 from picsift.library.people.finding import FaceFinding
+from picsift.library.people.recognising import FaceRecognising
 from picsift.library.people.showing import PeopleShowing
 from picsift.library.photo_vectors import PhotoVectors
 from picsift.library.picture_text import TextReading
@@ -109,8 +110,8 @@ class Library:
         job(Clustering(storage, models, sets, job(ClusterNames(storage))))
         job(Trashing(storage, job(DuplicateFinding(storage, models, viewing))))
         faces = job(FaceFinding(storage, passes, adding))
-        job(PeopleShowing(storage, faces))
-        job(PeopleDeciding(storage, faces))
+        job(FaceRecognising(storage, browsing, job(PeopleShowing(storage, faces))))
+        job(PeopleDeciding(storage))
         job(Exporting(storage, models, browsing, sets, job(PeopleExporting(storage))))
 
     def _add(self, job: _Result) -> _Result:
@@ -224,6 +225,8 @@ class Library:
     reject_faces = _offered(PeopleDeciding.reject)
     latest_decision = _offered(PeopleDeciding.latest)
     undo_people = _offered(PeopleDeciding.undo)
+    verify_faces = _offered(FaceRecognising.verify)
+    identify_faces = _offered(FaceRecognising.identify)
     export_people = _offered(PeopleExporting.export)
 
     training_data = _offered(TrainingData.training_data)

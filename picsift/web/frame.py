@@ -8,7 +8,7 @@ import streamlit as st
 from picsift.library.dropping import DROPPED_TABLES
 from picsift.photos import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from picsift.web.jobs import FAULT
-from picsift.web.pages import albums, clusters, finetune, label, library, recognise, search, welcome
+from picsift.web.pages import albums, clusters, finetune, label, library, people, search, welcome
 from picsift.web.parts import actions, dialogs, download, navigation
 from picsift.web.parts.text import explained, notice
 from picsift.web.parts.views import ASSETS, load_styles, view
@@ -18,9 +18,9 @@ from picsift.web.workbench import Workbench
 PAGES = (
     ("search", "Search", "search", search.show, False),
     ("albums", "Albums", "photo_album", albums.show, False),
+    ("people", "People", "group", people.show, False),
     ("label", "Label", "sell", label.show, False),
     ("clusters", "Clusters", "bubble_chart", clusters.show, False),
-    ("recognise", "Recognise", "fingerprint", recognise.show, False),
     ("finetune", "Fine-tune", "tune", finetune.show, True),
     ("library", "Library", "folder_open", library.show, True),
 )
@@ -45,12 +45,13 @@ def show(bench: Workbench) -> None:
         }
     )
     # Where new photos simply join the page, it follows indexing as that goes.
-    live = empty or (page.title == "Search" and not st.query_params)
+    live = empty or (page.title in ("Search", "People") and not st.query_params)
     action = view(
         "frame",
         revision=bench.revision(live=live),
         live=live,
         empty=empty,
+        faces=page.title == "People" and bench.library.face_status().on,
         pages=[row[:3] for row in PAGES],
         page=page.title,
         tables=DROPPED_TABLES,

@@ -21,7 +21,7 @@ def test_groups_are_enrolled_recognised_and_compared(visit, folder, tmp_path, ti
         library.index(folder)
     with serving(library.folder) as app:
         app.settle()
-        page = visit(app, "/recognise")
+        page = visit(app, "/people?view=things")
         for seed, name in ((1, "Rex"), (2, "*Tom*")):
             select(page, *(f"{seed}-{number}.png" for number in range(3)))
             press(page, re.compile(r"\bEnrol$"))

@@ -59,7 +59,7 @@ def test_a_rejected_face_does_not_come_back_by_way_of_new_photos(family, folder)
 
 def test_a_likely_merge_is_asked_until_it_is_answered(family, folder):
     for name in "abc":  # like person 1, but not enough
-        write_faces(folder / f"{name}.png", [(1, 20, 21)])
+        write_faces(folder / f"{name}.png", [(1, 22, 23)])
     family.index(folder)
     older, mum = face_in(family, folder / "a.png").person, family.people()[0].id
     assert [(one.id, other.id) for one, other in family.likely_merges()] == [(mum, older)]

@@ -115,7 +115,7 @@ def test_new_faces_leave_the_others_with_their_numbers():
     then = replace(faces, people=first, fresh=~old)
     regulars = old & (people < 25)
     assert (group(then, USUAL)[regulars] == first[regulars]).all()
-    assert (regroup(then, USUAL)[regulars] == first[regulars]).all()
+    assert (regroup(then, USUAL, old)[regulars] == first[regulars]).all()
     assert min(pairwise(group(then, USUAL), people)) > 0.98
 
 

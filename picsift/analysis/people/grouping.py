@@ -49,7 +49,7 @@ def group(faces: Sightings, likeness: Likeness, progress: OnProgress = silent) -
         before = crowd.sizes.copy()
         for block in _blocks(crowd.means, queue, np.random.default_rng(0)):
             block, others = crowd.standing(block), crowd.standing()
-            _, near, _ = _nearest(crowd.means[block], crowd.means[others], likeness.threshold)
+            _, near, _ = likest(crowd.means[block], crowd.means[others], likeness.threshold)
             crowd.link(np.union1d(block, others[near]), likeness)
         queue = crowd.standing(np.flatnonzero(crowd.sizes != before))
         changed[queue] = True
@@ -128,7 +128,7 @@ def _admit_unclear(
     hosts = hosts[(crowd.sizes[hosts] > 1) | crowd.decided[hosts]]
     for fresh, among in (True, hosts), (False, hosts[changed[hosts]]):
         asking = np.flatnonzero((rows < 0) & (faces.fresh == fresh))
-        guests, near, cosines = _nearest(
+        guests, near, cosines = likest(
             faces.vectors[asking], crowd.means[among], likeness.threshold
         )
         guests, near = asking[guests], among[near]
@@ -145,7 +145,7 @@ def _admit_unclear(
                 taken.add(seat)
 
 
-def _nearest(points: Vectors, others: Vectors, least: float) -> tuple[Rows, Rows, Vectors]:
+def likest(points: Vectors, others: Vectors, least: float) -> tuple[Rows, Rows, Vectors]:
     """Pairs of a row of `points` and one of its few nearest `others`, with cosines over `least`."""
     found = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, np.float32))]
     step = max(1, _BLOCK_SCORES // max(1, len(others)))

@@ -28,7 +28,9 @@ def likely_merges(
     cosines = np.triu(found[:leading] @ found.T + 1, 1) - 1
     ones, others = np.nonzero(cosines > likeness.threshold - _WORTH_ASKING * likeness.spread)
     refused = {frozenset((faces.people[face], person)) for face, person in faces.refusals}
-    for row in np.argsort(-cosines[ones, others], kind="stable"):
+    # By direction, which puts large groups first: they are surer, and more is gained by a merge.
+    lengths = np.linalg.norm(found, axis=1)
+    for row in np.argsort(-cosines[ones, others] / lengths[ones] / lengths[others], kind="stable"):
         pair = int(people[ones[row]]), int(people[others[row]])
         if frozenset(pair) not in refused:
             yield pair

@@ -61,6 +61,10 @@ def erase(db: Db) -> None:
     )
 
 
+def any_fresh(db: Db) -> bool:
+    return bool(db.execute("SELECT 1 FROM faces WHERE fresh").fetchone())
+
+
 def portrait(db: Db, face_id: int) -> bytes | None:
     row = db.execute("SELECT webp FROM portraits WHERE face_id = ?", [face_id]).fetchone()
     return row[0] if row else None

@@ -9,10 +9,6 @@ from picsift.catalogue.people import listing, names
 from picsift.catalogue.people.faces import STORED
 
 
-def any_fresh(db: Db) -> bool:
-    return bool(db.execute("SELECT 1 FROM faces WHERE fresh").fetchone())
-
-
 def read(db: Db, space: str) -> tuple[Rows, Sightings]:
     """The faces' ids, in order, and the faces with the vectors that they have in `space`."""
     query = (

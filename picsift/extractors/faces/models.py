@@ -1,13 +1,12 @@
 """The detector and the recogniser: OpenCV's pair from the Hub, or a pair in a folder."""
 
-import hashlib
 import os
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from picsift.embedder.download import downloaded, fetch
-from picsift.embedder.storage import digest
+from picsift.embedder.storage import digest, file_digest
 from picsift.errors import ModelError
 from picsift.progress import OnProgress, silent
 
@@ -79,7 +78,6 @@ class FaceModel:
 @lru_cache(maxsize=8)
 def _sha256(path: Path, changed: int) -> str:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return file_digest(path)
     except OSError as error:
         raise ModelError(f"The face model {path} cannot be read: {error.strerror}.") from error

@@ -8,7 +8,8 @@ from picsift.catalogue.people import decisions, listing, names
 from picsift.catalogue.people.decisions import Changes, Decision
 from picsift.catalogue.people.listing import Person
 from picsift.errors import InputError
-from picsift.library.people.finding import FaceFinding, require_on
+from picsift.library.people.finding import require_on
+from picsift.library.people.settling import settle
 from picsift.library.people.showing import Who, faces_by_id, person_of
 from picsift.library.storage import Storage
 from picsift.photos.face_regions import MAX_NAME, tidy_name
@@ -17,8 +18,8 @@ from picsift.photos.face_regions import MAX_NAME, tidy_name
 class PeopleDeciding:
     """A person is given by id or by name. Each method returns its decision, for `undo_people`."""
 
-    def __init__(self, storage: Storage, finding: FaceFinding) -> None:
-        self._catalogue, self._finding = storage.catalogue, finding
+    def __init__(self, storage: Storage) -> None:
+        self._catalogue = storage.catalogue
 
     def name(self, person: Who, name: str) -> Decision:
         """Name a person. If someone has that name already, the two are merged."""
@@ -110,7 +111,7 @@ class PeopleDeciding:
             require_on(db)
             before = names.every(db)
             yield db
-            self._finding.settle(db)
+            settle(db)
             after = names.every(db)
             renamed = {
                 name.casefold(): after.get(person, str(person))

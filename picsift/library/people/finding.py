@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from picsift.analysis.people.strangers import Likeness
 from picsift.catalogue import Db, due
 from picsift.catalogue.database import set_setting, setting
 from picsift.catalogue.people import decisions, listing
@@ -14,6 +13,7 @@ from picsift.findings import FACES
 from picsift.indexer.passes import Step
 from picsift.library.adding import Adding
 from picsift.library.passes import Later, Passes
+from picsift.library.people.settling import settle
 from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
 
@@ -25,16 +25,18 @@ _STORED = (
     "For each face, the library keeps its place in the photo, a small portrait and a vector that "
     "tells faces apart. None of it leaves this computer, and turning faces off deletes it."
 )
-# In the strangers' standard deviations. A smaller move of the threshold is not worth new groups.
-_MOVED = 0.25
 
 
 @dataclass(frozen=True)
 class FaceStatus:
-    """`waiting` says that some photos have yet to be looked at."""
+    """`waiting` says that some photos have yet to be looked at.
+
+    `revision` differs whenever the groups may.
+    """
 
     on: bool
     waiting: bool
+    revision: str
 
 
 class FaceFinding:
@@ -58,7 +60,7 @@ class FaceFinding:
         """Whether faces are on, and how far they have got."""
         with self._catalogue.reading() as db:
             on = listing.is_on(db)
-            return FaceStatus(on, on and listing.any_due(db))
+            return FaceStatus(on, on and listing.any_due(db), setting(db, "faces.settled") or "")
 
     def find(self, *, wait: bool = True, progress: OnProgress = silent) -> list[str]:
         """Turn faces on, look at the photos, and return notes. `index` does new ones from now.
@@ -72,7 +74,7 @@ class FaceFinding:
         model.files(progress)
         Faces(model).networks().check()  # so that a model which cannot run turns nothing on
         self._passes.turn(FACES, True)
-        return self._adding.catch_up(progress=progress) if wait else []
+        return self._adding.catch_up(only=FACES, progress=progress) if wait else []
 
     def forget(self, *, names: bool = False) -> None:
         """Turn faces off, and delete every face vector and portrait.
@@ -88,25 +90,6 @@ class FaceFinding:
         with self._catalogue.reading() as db:
             require_on(db)
             return self._faces(db)
-
-    def settle(self, db: Db, progress: OnProgress = silent) -> None:
-        """Group the faces that are new, or that a decision has moved."""
-        from picsift.catalogue.people import sightings
-
-        if not sightings.any_fresh(db):
-            return
-        from picsift.analysis.people.grouping import group
-        from picsift.analysis.people.regrouping import regroup
-
-        space, published = space_of(db), json.loads(setting(db, "faces.published") or "null")
-        ids, faces = sightings.read(db, space)
-        now, before = faces.likeness(published), likeness_of(db)
-        if before and abs(now.threshold - before.threshold) <= _MOVED * now.spread:
-            people = group(faces, before, progress)
-        else:
-            people = regroup(faces, now, progress)
-            set_setting(db, "faces.likeness", json.dumps([space, now.threshold, now.spread]))
-        sightings.write(db, ids, faces.people, people)
 
     def _turned(self, on: bool) -> None:
         with self._catalogue.writing() as db:
@@ -131,7 +114,7 @@ class FaceFinding:
                 if due.version(db, FACES) == faces.version:
                     published = json.dumps(faces.model.published_threshold())
                     set_setting(db, "faces.published", published)
-                    self.settle(db, progress)
+                    settle(db, progress)
 
         return Step(faces, prepare=faces.model.files, then=then)
 
@@ -139,14 +122,3 @@ class FaceFinding:
 def require_on(db: Db) -> None:
     if not listing.is_on(db):
         raise InputError("Faces are off in this library: find people first.")
-
-
-def space_of(db: Db) -> str:
-    """The version of the extractor whose vectors count."""
-    return due.version(db, FACES) or ""
-
-
-def likeness_of(db: Db) -> Likeness | None:
-    """That by which the faces are grouped. None if the present model has grouped none."""
-    space, *numbers = json.loads(setting(db, "faces.likeness") or "[null]")
-    return Likeness(*numbers) if space == space_of(db) else None

@@ -12,7 +12,8 @@ from picsift.catalogue.people import decisions, faces, listing, names
 from picsift.catalogue.people.listing import Face, Person
 from picsift.errors import InputError, UnreadablePhoto
 from picsift.findings import Box, FoundFace
-from picsift.library.people.finding import FaceFinding, likeness_of, require_on, space_of
+from picsift.library.people.finding import FaceFinding, require_on
+from picsift.library.people.settling import likeness_of, space_of
 from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
 
@@ -107,8 +108,7 @@ class PeopleShowing:
         with self._catalogue.reading() as db:
             people, likeness = listing.people(db), likeness_of(db)
             _, all_faces = sightings.read(db, space_of(db))
-            current = space_of(db) == self._finding.extractor().version
-        if not (found and people and likeness and current and all_faces.vectors.any()):
+        if not (found and people and likeness and all_faces.vectors.any()):
             return [Resemblance(f.box or (0, 0, 1, 1), f.portrait, None, None, 0) for f in found]
         ids = np.array([each.id for each in people])
         scores = np.array([face.vector for face in found]) @ means(all_faces, ids).T
@@ -128,7 +128,11 @@ class PeopleShowing:
         ]
 
     def read(self, picture: AnyPath, progress: OnProgress) -> list[FoundFace]:
+        """With the model that read the library's faces, or the vectors could not be compared."""
         extractor = self._finding.extractor()
+        with self._catalogue.reading() as db:
+            if space_of(db) != extractor.version:
+                raise InputError("The library's faces are another model's: find people again.")
         extractor.model.files(progress)
         try:
             with self._decoders.opened(picture, extractor.needs.side) as media:

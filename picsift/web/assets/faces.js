@@ -6,7 +6,7 @@ import { el, fill } from "./dom.js";
 let lists = 0;
 
 export const portrait = (face) =>
-  el("img.portrait", { loading: "lazy", src: `/faces/${face}`, alt: "", draggable: false });
+  el("img.portrait", { loading: "lazy", src: `/page/faces/${face}`, alt: "", draggable: false });
 
 /** The names that a field suggests. Choosing one makes the two people one. */
 export function nameList() {

@@ -30,7 +30,7 @@ export default function (root, send) {
     try {
       const { id } = await request("/page/pictures", { method: "POST", body: file.slice() });
       activity.own("picture", null);
-      go("search", { picture: [id] });
+      go(drawn.faces ? "people" : "search", { picture: [id] });
     } catch (error) {
       activity.own("picture", { state: "failed", message: error.message });
     }
@@ -144,6 +144,7 @@ export default function (root, send) {
       uploads.suffixes = data.suffixes;
       uploads.tables = data.tables;
       searchZone.hidden = data.empty;
+      searchZone.children[1].textContent = data.faces ? "Who is this?" : "Search by this picture";
     },
     close: () => listening.abort(),
   };

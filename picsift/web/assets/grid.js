@@ -16,7 +16,8 @@ export default function (root, send) {
   let data, tiles, nodes, rows, section, next, loading;
   const selection = new Selection((action, places) => {
     const ids = [...new Set(places.map((at) => tiles[at].id))];
-    (action.global ? tellFrame : send)({ kind: action.kind, choice: action.choice, ids });
+    const faces = places.map((at) => tiles[at].face).filter(Boolean);
+    (action.global ? tellFrame : send)({ kind: action.kind, choice: action.choice, ids, faces });
   });
 
   function focus(at) {
@@ -50,7 +51,7 @@ export default function (root, send) {
     };
     const image = el("img", {
       loading: at < EAGER ? "eager" : "lazy",
-      src: still(tile),
+      src: tile.face ? `/page/faces/${tile.face}` : still(tile),
       alt: tile.bars?.length ? `${tile.name}: ${tile.bars[0][0]}` : tile.name,
       draggable: false,
     });

@@ -4,14 +4,15 @@ import { button, el, fill, iconButton } from "./dom.js";
 import { menu } from "./menu.js";
 
 export class Selection {
-  element = el("div.selection", { role: "toolbar", "aria-label": "Selected photos", hidden: "" });
+  element = el("div.selection", { role: "toolbar", hidden: "" });
   #count = el("strong", { role: "status" });
   #chosen = new Set();
   #nodes = [];
   #last;
   #act;
 
-  constructor(act) {
+  constructor(act, label = "Selected photos") {
+    this.element.ariaLabel = label;
     this.#act = (action) => {
       act(action, this.places);
       this.clear();

@@ -55,7 +55,7 @@ def _undo(bench: Workbench) -> None:
 
 
 def _everyone(bench: Workbench, bar: st.delta_generator.DeltaGenerator) -> None:
-    library, revision = bench.library, bench.revision()
+    library, revision = bench.library, bench.revision() + bench.library.face_status().revision
     shown, hidden = remembered(
         "people", revision, lambda: (library.people(), library.people(hidden=True))
     )

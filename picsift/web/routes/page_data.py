@@ -22,6 +22,7 @@ def routes(bench: Workbench) -> list[Route]:
         route(bench, "/page/feeds/{id}", _feed),
         route(bench, "/page/feeds/{id}/shown", _feed_shown, ["POST"]),
         route(bench, "/page/downloads/{id}", prepared_zip),
+        route(bench, "/page/faces/{id:int}", _portrait),
         route(bench, "/page/filters", _filters),
         route(bench, "/page/pictures", _receive_picture, ["POST"]),
         route(bench, "/page/pictures/{id}", _picture),
@@ -62,6 +63,13 @@ def _feed(bench: Workbench, request: Request) -> dict[str, Any]:
     if feed := bench.feeds.get(request.path_params["id"]):
         return feed.page(whole_number(request.query_params.get("offset", "0"), "offset"))
     return {"tiles": [], "more": None}  # a newer feed is on its way to the page
+
+
+def _portrait(bench: Workbench, request: Request) -> Response:
+    if webp := bench.library.portrait(request.path_params["id"]):
+        # Not kept by the browser, or turning faces off would leave portraits behind.
+        return Response(webp, 200, {"cache-control": "no-store"}, "image/webp")
+    raise NotFound("The library has no such face.")
 
 
 def _receive_picture(bench: Workbench, request: Request) -> dict[str, str]:
