@@ -37,6 +37,7 @@ from picsift.library.recognising import Recognising
 from picsift.library.searching import Searching
 from picsift.library.storage import DROPPED, Storage
 from picsift.library.switching import Switching
+from picsift.library.tagged import Tagged
 from picsift.library.teaching import Teaching
 from picsift.library.training_data import TrainingData, set_named
 from picsift.library.trashing import Trashing
@@ -100,6 +101,7 @@ class Library:
         enrolling = job(Enrolling(storage, models, adding, sets))
         passes.offer(job(TextReading(storage, models)).later())
         job(Forgetting(storage))
+        job(Tagged(storage, browsing))
         job(Dropping(storage))
         job(Switching(storage, models, adding, sets))
         asking = job(Asking(storage, job(Searching(storage, models, vectors))))
@@ -141,6 +143,7 @@ class Library:
     photo = _offered(Browsing.photo)
     photos_by_id = _offered(Browsing.photos_by_id)
     files_of = _offered(Browsing.files_of)
+    tags_of = _offered(Tagged.tags_of)
     labels_of = _offered(Browsing.labels_of)
     folders = _offered(Browsing.folders)
     subfolders = _offered(Browsing.subfolders)

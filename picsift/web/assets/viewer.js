@@ -108,6 +108,10 @@ export class Viewer {
         icon(iconName),
         el("div", {}, ...values),
       );
+    const written = [...new Set([facts.title, facts.description])].filter(Boolean);
+    const source = facts.dated_by && aside(`From ${facts.dated_by}`);
+    const position = facts.lat !== null && aside(place(facts.lat, facts.lon));
+    const keywords = facts.keywords.map((word) => el("span.pill", {}, word));
     const pills = facts.labels.map((label) => el("span.pill", {}, label));
     return [
       el(
@@ -118,8 +122,11 @@ export class Viewer {
         refining.map((each) => button(each.label, each.icon, act(each.kind))),
       ),
       facts.missing && row("Missing", "error", "The file is missing. Is its disk connected?"),
-      facts.taken_at && row("Taken", "calendar_today", when(facts.taken_at)),
-      facts.lat !== null && row("Place", "location_on", place(facts.lat, facts.lon)),
+      written.length && row("Description", "notes", written.map((text) => el("p", {}, text))),
+      facts.taken_at && row("Taken", "calendar_today", when(facts.taken_at), source),
+      (facts.place || position) && row("Place", "location_on", facts.place, position),
+      facts.rating > 0 && row("Rating", "star", `${facts.rating} of 5`),
+      keywords.length && row("Keywords", "tag", keywords),
       isVideo(tile) && row("Length", "movie", length(tile)),
       row("Size", "image", `${facts.width} × ${facts.height} · ${facts.size}`),
       row(
@@ -133,13 +140,14 @@ export class Viewer {
   }
 }
 
-// The camera's clock has no time zone, so it is shown as it is.
+// The camera's clock has no time zone, so it is shown as it is. Midnight is a day alone.
 const when = (local) =>
   new Date(`${local}Z`).toLocaleString([], {
     dateStyle: "long",
-    timeStyle: "short",
+    timeStyle: local.endsWith("T00:00:00") ? undefined : "short",
     timeZone: "UTC",
   });
 
+const aside = (text) => el("p", {}, el("small", {}, text));
 const degrees = (value, sides) => `${Math.abs(value).toFixed(4)}° ${sides[Number(value < 0)]}`;
 const place = (lat, lon) => `${degrees(lat, "NS")}, ${degrees(lon, "EW")}`;

@@ -89,6 +89,8 @@ def _facts(bench: Workbench, request: Request) -> dict[str, Any]:
         "taken_at": photo.taken_at and photo.taken_at.isoformat(),
         "lat": photo.lat,
         "lon": photo.lon,
+        "place": photo.place,
+        **vars(bench.library.tags_of(photo.id)),
         "missing": not os.path.isfile(photo.path),
         "labels": bench.library.labels_of([photo.id]).get(photo.id, []),
     }
