@@ -6,7 +6,7 @@ there the words only ever come second, and a caption cannot push a true match do
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from picsift.analysis.concepts import things
@@ -15,9 +15,10 @@ from picsift.catalogue.word_search import ALL, OWN
 from picsift.embedder import Embedder
 from picsift.indexer.space import Space
 from picsift.language.folding import key
-from picsift.language.lexicon import JOINING, forms, word_set
+from picsift.language.lexicon import JOINING, forms, ordinary_words, word_set
 
 _WRITING_PROMPTS = ('a screenshot of text that says "{}"', 'a document with the word "{}"')
+_IN_SIGHT = 3  # photos. Fewer may be chance.
 # With one of these, the other words are what it says: "dishwasher receipt".
 _WRITINGS = word_set(
     "receipt invoice bill screenshot document letter page note ticket sign menu label manual "
@@ -88,7 +89,7 @@ class WordHits:
         self._in_order = find.with_phrase(db, text, ALL) if several else self._any
 
         sought = [word for word in words if not _WRITINGS.intersection(forms(key(word)))]
-        self._is_writing = key(text) not in things() and 0 < len(sought) < len(words)
+        self._is_writing = key(text) not in _things() and 0 < len(sought) < len(words)
         if not self._is_writing:
             sought = [word for word in words if not _is_seeable(word)]
         self._rest = " ".join(word for word in words if word not in sought)
@@ -105,13 +106,22 @@ class WordHits:
     def tiers(self, sight: Sight) -> Tiers:
         partial = sight.showing([self._rest], self._partial) if self._partial else set()
         trailing = [self._misread]
-        if self._is_visual and self._any:
+        if self._any and (self._is_visual or self._is_in_sight(sight)):
             return self._beside_sight(sight, partial)
         name, caption = self._exact
         complete = [self._own & self._in_order, self._own, self._in_order, self._any]
         groups = [name, caption, self._coded[0], *complete, self._coded[1], partial]
         counted = frozenset().union(*groups)
         return Tiers(groups=(*groups, *trailing), counted=counted, worded=counted.union(*trailing))
+
+    def _is_in_sight(self, sight: Sight) -> bool:
+        """No list has every thing. An ordinary word is one if the model sees it in real photos."""
+        if self._is_writing or self._any == self._own:
+            return False
+        if not ordinary_words().issuperset(key(self._text).split()):
+            return False
+        shown = sight.showing([self._text], None) - self._any
+        return bool(shown) and len(shown - sight.only_writing(self._text, shown)) >= _IN_SIGHT
 
     def _beside_sight(self, sight: Sight, partial: set[int]) -> Tiers:
         in_text = self._any - self._own
@@ -135,4 +145,9 @@ class WordHits:
 
 def _is_seeable(text: str) -> bool:
     *start, last = key(text).split() or [""]
-    return last in JOINING or any(" ".join([*start, form]) in things() for form in forms(last))
+    return last in JOINING or any(" ".join([*start, form]) in _things() for form in forms(last))
+
+
+@cache
+def _things() -> frozenset[str]:
+    return frozenset(thing if thing.isalpha() else key(thing) for thing in things())
