@@ -234,6 +234,7 @@ class Library:
 
     training_data = _offered(TrainingData.training_data)
     audit = _offered(TrainingData.audit)
+    doubts = _offered(TrainingData.doubts)
 
     models = _offered(Models.known)
     embedder = _offered(Models.embedder)

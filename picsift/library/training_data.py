@@ -1,6 +1,7 @@
 """What a library lends to fine-tuning and audits: confirmed labels, and its vectors."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -8,6 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from picsift.analysis.held_out import doubt_labels
 from picsift.catalogue import files, photos
 from picsift.embedder.storage import file_digest
 from picsift.errors import InputError
@@ -79,6 +83,30 @@ class TrainingData:
         embedder = self.models.embedder(progress)
         known = partial(self._stored, self.models.images(embedder))
         return audit(data, model=embedder, known=known, progress=progress)
+
+    def doubts(self, name: str, *, progress: OnProgress = silent) -> dict[int, str]:
+        """The set's confirmed photos that may be wrong, likeliest first, each with a suggestion.
+
+        This is the audit's check of labels, on stored vectors alone.
+        """
+        from scipy.sparse import csr_array
+
+        from picsift.finetune.auditing.run import label_vectors
+
+        groups, embedder = self.enrolling.groups(name), self.models.embedder(progress)
+        confirmed = sorted({photo_id for group in groups for photo_id in group.photo_ids})
+        ids, vectors = self.models.images(embedder).vectors(confirmed)
+        if not ids:
+            return {}
+        given = np.stack([np.isin(ids, group.photo_ids) for group in groups], axis=1)
+        names = label_vectors([group.name for group in groups], embedder, progress)
+        found = doubt_labels(vectors, names, csr_array(given))
+        doubted = Counter(doubt.photo for doubt in found)
+        return {
+            ids[doubt.photo]: groups[doubt.suggested].name
+            for doubt in found
+            if doubted[doubt.photo] == given[doubt.photo].sum()  # none of its labels fits
+        }
 
     def _stored(self, space: Space, paths: Sequence[Path]) -> dict[Path, Vectors]:
         """By their bytes, so a copy elsewhere counts and a file edited since does not."""

@@ -98,6 +98,8 @@ def test_a_saved_set_is_checked_like_any_data(library, sorted_photos):
     library.enrol_folders(sorted_photos / "train")
     [found] = library.audit("labels:Groups").mislabelled
     assert (found.path, found.suggested) == (str(wrong), "blue")
+    doubted = [(library.photo(i).path, label) for i, label in library.doubts("Groups").items()]
+    assert doubted == [(wrong, "blue")]
 
 
 def test_a_table_gives_its_captions_and_its_labels(library, sorted_photos):

@@ -43,7 +43,7 @@ def audit(
         naming, captioning = parts(
             wording, 1 + len(claims.labels.texts), len(claims.captions.texts)
         )
-        names = _names(claims.labels.texts, embedder, naming)
+        names = label_vectors(claims.labels.texts, embedder, naming)
         texts = np.array(list(embed_captions(embedder, claims.captions.texts, captioning)))
         judging(Progress("Looking for mistakes"))
         result = _judge(claims, vectors, names, texts, embedder)
@@ -60,7 +60,7 @@ def _vectors(claims: Claims, embedder: Embedder, known: Known, progress: OnProgr
     return np.stack([stored[p.path] if p.path in stored else next(new) for p in photos])
 
 
-def _names(labels: Sequence[str], embedder: Embedder, progress: OnProgress) -> Vectors:
+def label_vectors(labels: Sequence[str], embedder: Embedder, progress: OnProgress) -> Vectors:
     prompts = [prompts_for(label.replace("_", " ")) for label in labels]
     rows = embed_captions(embedder, [text for each in prompts for text in each], progress)
     return np.array([unit(np.mean([next(rows) for _ in each], axis=0)) for each in prompts])

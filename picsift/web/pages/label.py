@@ -23,8 +23,14 @@ from picsift.web.workbench import Workbench
 _SAMPLE = 12  # photos for each label in the overview
 _BARS = 3
 # What can be shown besides one label. No label's name has a line break.
-_ALL, _UNSURE, _NONE = "\nall", "\nunsure", "\nnone"
-_TITLES = {_ALL: "All labels", _UNSURE: "Unsure ones", _NONE: "No label"}
+_ALL, _UNSURE, _DOUBTED, _NONE = "\nall", "\nunsure", "\ndoubted", "\nnone"
+_TITLES = {
+    _ALL: "All labels",
+    _UNSURE: "Unsure ones",
+    _DOUBTED: "Possible slips",
+    _NONE: "No label",
+}
+_VIEWS = _ALL, _UNSURE, _DOUBTED
 
 Groups = dict[str, list[Labelled]]
 
@@ -53,10 +59,19 @@ def _results(bench: Workbench, draft: Draft, side: Any) -> None:
         folder = _folder(bench.library)
         groups = remembered("groups", (key, folder), lambda: _grouped(photos, folder))
         shown = _tally(groups, draft)
+    doubts: dict[int, str] = {}
+    if shown == _DOUBTED:
+        doubts = computed(
+            bench, "Judging", key, lambda told: bench.library.doubts(draft.name, progress=told)
+        )
+        by_id = {each.id: each for each in groups[_DOUBTED]}
+        groups = groups | {_DOUBTED: [by_id[i] for i in doubts if i in by_id]}
     with st.container(horizontal=True, vertical_alignment="center", key="summary"):
         hint = "Select the wrong ones and correct them: the rest learn from that."
         if shown == _UNSURE:
             hint = "The least certain come first. Confirming a few of these teaches the most."
+        if shown == _DOUBTED:
+            hint = "Each confirmed photo was judged by the others. Change any that are wrong."
         count = counted(len(groups[shown]), "photo")
         heading(_TITLES.get(shown, shown), f"{count}. {hint}")
         if shown not in _TITLES:
@@ -66,7 +81,7 @@ def _results(bench: Workbench, draft: Draft, side: Any) -> None:
         else:
             label_editor.saving(bench, draft)
 
-    tiles = tiles_of(bench.library, _listed(groups, shown))
+    tiles = tiles_of(bench.library, _listed(groups, shown, doubts))
     feed = remembered("labelled", (key, folder, shown), lambda: Feed(tiles))
     action = grid(bench, feed, place=(shown, folder), actions=_actions(draft))
     if action and action["kind"] == "section":
@@ -100,18 +115,21 @@ def _grouped(photos: Sequence[Labelled], folder: Path | None) -> Groups:
             by_label[label].append(photo)
     unsure = sorted((each for each in once if not each.confirmed), key=lambda e: e.certainty)
     largest_first = sorted(by_label.items(), key=lambda pair: (pair[0] == _NONE, -len(pair[1])))
-    return {_ALL: once, _UNSURE: unsure, **dict(largest_first)}
+    confirmed = [each for each in once if each.confirmed]
+    return {_ALL: once, _UNSURE: unsure, _DOUBTED: confirmed, **dict(largest_first)}
 
 
 def _tally(groups: Groups, draft: Draft) -> str:
     """Draws each label's count, and returns the one whose photos are to be shown."""
     shown: str = st.session_state.get("shown_label", _ALL)
-    shown = shown if shown in groups else _ALL
+    shown = shown if shown in groups and (shown != _DOUBTED or groups[shown]) else _ALL
     rows: list[dict[str, Any]] = [
         {"key": _ALL, "title": _TITLES[_ALL], "icon": "apps"},
         {"key": _UNSURE, "title": "Review unsure ones", "icon": "rule"},
     ]
-    counts = {name: len(each) for name, each in groups.items() if name not in (_ALL, _UNSURE)}
+    if groups[_DOUBTED]:
+        rows.append({"key": _DOUBTED, "title": "Check confirmed ones", "icon": "fact_check"})
+    counts = {name: len(each) for name, each in groups.items() if name not in _VIEWS}
     counts |= {name: 0 for name in draft.names if name not in counts}
     rows += [{"key": key, "title": _TITLES.get(key, key), "count": n} for key, n in counts.items()]
     if chosen := view("tally", rows=rows, chosen=shown):
@@ -120,8 +138,10 @@ def _tally(groups: Groups, draft: Draft) -> str:
     return shown
 
 
-def _listed(groups: Groups, shown: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    for name in [shown] if shown != _ALL else [n for n in groups if n not in (_ALL, _UNSURE)]:
+def _listed(
+    groups: Groups, shown: str, doubts: dict[int, str]
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    for name in [shown] if shown != _ALL else [n for n in groups if n not in _VIEWS]:
         photos, section = groups[name], None
         if shown == _ALL:
             section = {"title": _TITLES.get(name, name), "detail": f"{len(photos):,}", "key": name}
@@ -129,6 +149,8 @@ def _listed(groups: Groups, shown: str) -> Iterator[tuple[int, dict[str, Any]]]:
         for photo in photos[:_SAMPLE] if section else photos:
             badge = "Confirmed" if photo.confirmed else None
             bars = [*photo.top[:1], *(bar for bar in photo.top[1:_BARS] if bar[1] >= 0.01)]
+            if photo.id in doubts:
+                badge = f"Perhaps {doubts[photo.id]}"
             if photo.id is not None:
                 yield photo.id, {"section": section, "bars": bars, "badge": badge}
 
