@@ -4,10 +4,14 @@ python -m benchmarks.readings
 """
 
 import csv
+import os
+import re
+import subprocess
+import sys
 from datetime import date
 from pathlib import Path
 
-from benchmarks.datasets import argument_parser, table
+from benchmarks.datasets import argument_parser, library_of, table
 from picsift.analysis.concepts import things
 from picsift.language.folding import key
 from picsift.language.interpreting import Interpretation, interpret
@@ -71,6 +75,35 @@ def misread() -> tuple[int, list[tuple[str, Interpretation]]]:
     return len(rows), wrong
 
 
+_TIMED = """
+import sys, time
+from picsift import Library
+library = Library(sys.argv[1])
+start = time.process_time()
+library.interpret(sys.argv[2])
+print(time.process_time() - start)
+"""
+
+
+def cost(library: Path) -> None:
+    """The reader's imports and its first reading, beside a whole command, in CPU seconds."""
+
+    def run(*arguments: object) -> tuple[str, float]:
+        before = os.times()
+        done = subprocess.run(
+            [sys.executable, *map(str, arguments)], check=True, capture_output=True, text=True
+        )
+        return done.stdout + done.stderr, sum(os.times()[2:4]) - sum(before[2:4])
+
+    imports, _ = run("-X", "importtime", "-c", "import picsift.library.asking")
+    own = re.findall(r"(\d+) \| +\d+ \| +(?:picsift.language|dateutil|msgpack)", imports)
+    for query in ("a dog on a beach", "beach June 2016", "girraffe umbrela"):
+        search = ("-m", "picsift", "search", "--library", library, query)
+        whole = min(run(*search)[1] for _ in range(2))
+        reading = float(run("-c", _TIMED, library, query)[0]) + sum(map(int, own)) / 1e6
+        print(f"{query}: {reading:.3f} s of {whole:.2f} s, {reading / (whole - reading):+.0%}")
+
+
 def main() -> None:
     data = argument_parser(__doc__).parse_args().data
     count, wrong = misread()
@@ -87,6 +120,8 @@ def main() -> None:
         for caption, read in filtered:
             print(f"  {caption} -> {sorted(filters_of(read))}")
         print(f"  mended: {' '.join(mended)}")
+    with library_of("coco", data) as photos:
+        cost(photos.folder)
 
 
 if __name__ == "__main__":
