@@ -5,7 +5,6 @@ python -m benchmarks.readings
 
 import csv
 import os
-import re
 import subprocess
 import sys
 from datetime import date
@@ -76,10 +75,13 @@ def misread() -> tuple[int, list[tuple[str, Interpretation]]]:
 
 
 _TIMED = """
-import sys, time
+import dataclasses, datetime, gzip, importlib.resources, sys, time, typing
+start = time.process_time()
+import picsift.language.interpreting
+imports = time.process_time() - start
 from picsift import Library
 library = Library(sys.argv[1])
-start = time.process_time()
+start = time.process_time() - imports
 library.interpret(sys.argv[2])
 print(time.process_time() - start)
 """
@@ -93,14 +95,12 @@ def cost(library: Path) -> None:
         done = subprocess.run(
             [sys.executable, *map(str, arguments)], check=True, capture_output=True, text=True
         )
-        return done.stdout + done.stderr, sum(os.times()[2:4]) - sum(before[2:4])
+        return done.stdout, sum(os.times()[2:4]) - sum(before[2:4])
 
-    imports, _ = run("-X", "importtime", "-c", "import picsift.library.asking")
-    own = re.findall(r"(\d+) \| +\d+ \| +(?:picsift.language|dateutil|msgpack)", imports)
     for query in ("a dog on a beach", "beach June 2016", "girraffe umbrela"):
         search = ("-m", "picsift", "search", "--library", library, query)
         whole = min(run(*search)[1] for _ in range(2))
-        reading = float(run("-c", _TIMED, library, query)[0]) + sum(map(int, own)) / 1e6
+        reading = float(run("-c", _TIMED, library, query)[0])
         print(f"{query}: {reading:.3f} s of {whole:.2f} s, {reading / (whole - reading):+.0%}")
 
 

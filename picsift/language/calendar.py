@@ -40,28 +40,43 @@ _FEASTS: dict[str, Callable[[int], Days]] = {
 _COUNTS = ("a", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 YEAR = r"(?:18[5-9]\d|19\d\d|20\d\d)"
-MONTH = f"(?:{'|'.join(sorted(_MONTHS, key=len, reverse=True))})"
 DECADE = r"(?:the )?(?:19|20|['’])?\d0['’]?s"
-_YEARLY = f"(?:{'|'.join([MONTH, *_SEASONS, *_FEASTS])})"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _AMOUNT = rf"(?:\d{{1,3}}|{'|'.join(_COUNTS)}) (?:day|week|month|year)s?"
-PHRASE = "|".join(
-    [
+RELATIVE = re.compile("last|this|past|ago|today|yesterday", re.IGNORECASE)
+_NEVER = "(?!)"
+
+
+def month_pattern(text: str) -> str:
+    """Patterns have only the names that `text` has, as compiling them all takes too long."""
+    names = sorted(_MONTHS.keys() & re.findall(r"[^\W\d]+", text.lower()), reverse=True)
+    return f"(?:{'|'.join(names) or _NEVER})"
+
+
+def _yearly_pattern(text: str) -> str:
+    others = (name for name in (*_SEASONS, *_FEASTS) if re.search(name, text.lower()))
+    return f"(?:{'|'.join([month_pattern(text), *others])})"
+
+
+def phrase_pattern(text: str) -> str:
+    month, yearly = month_pattern(text), _yearly_pattern(text)
+    phrases = [
         rf"{YEAR}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]{YEAR}",
         rf"{YEAR}[-/](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])/{YEAR}",
-        rf"(?:the )?{_DAY} (?:of |de )?{MONTH}\.?,? (?:de )?{YEAR}|{MONTH}\.? {_DAY},? {YEAR}",
-        rf"(?:the )?{_YEARLY}\.?,? (?:of |de |in )?{YEAR}|{YEAR} {MONTH}(?! \w)",
-        rf"{_YEARLY} (?:of )?(?:last|this) year|(?:last|this) {_YEARLY}",
-        rf"{_AMOUNT} ago|(?:the )?(?:last|past) {_AMOUNT}|(?:the )?past (?:week|month|year)",
-        r"(?:last|this) (?:weekend|week|month|year)|today|yesterday",
-        DECADE,
-        YEAR,
+        rf"(?:the )?{_DAY} (?:of |de )?{month}\.?,? (?:de )?{YEAR}|{month}\.? {_DAY},? {YEAR}",
+        rf"(?:the )?{yearly}\.?,? (?:of |de |in )?{YEAR}|{YEAR} {month}(?! \w)",
     ]
-)
+    if RELATIVE.search(text):
+        phrases += [
+            rf"{yearly} (?:of )?(?:last|this) year|(?:last|this) {yearly}",
+            rf"{_AMOUNT} ago|(?:the )?(?:last|past) {_AMOUNT}|(?:the )?past (?:week|month|year)",
+            r"(?:last|this) (?:weekend|week|month|year)|today|yesterday",
+        ]
+    return "|".join([*phrases, DECADE, YEAR])
 
 
 def days_of(phrase: str, known: Known) -> Days | None:
-    """`phrase` is a match of PHRASE. None for a date that does not exist or could be two."""
+    """For a match of `phrase_pattern`. None for a date that does not exist or could be two."""
     try:
         return _days(phrase.lower().removeprefix("the "), known)
     except (ValueError, OverflowError):
@@ -75,7 +90,7 @@ def _days(phrase: str, known: Known) -> Days | None:
         return date(start, 1, 1), date(start + 9, 12, 31)
     if not re.search(r"[a-z]", phrase):
         return _of_numbers(numbers, day_first="." in phrase)
-    yearly = re.search(rf"\b{_YEARLY}(?!\w)", phrase)
+    yearly = re.search(rf"\b{_yearly_pattern(phrase)}(?!\w)", phrase)
     if not yearly:
         return _recent(phrase, today)
     if len(numbers) == 2:

@@ -9,9 +9,11 @@ from pathlib import Path
 
 import msgpack
 
-# Those in Latin letters. wordfreq's large lists reach words a hundred times rarer than its small.
-_LARGE_LISTS = ("de", "es", "fr", "it", "nl", "pt")
-_SMALL_LISTS = "ca cs da fi fil hu id is lt lv ms nb pl ro sh sk sl sv tr vi"
+# Those in Latin letters.
+_LARGE_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
+_SMALL_LANGUAGES = "ca cs da fi fil hu id is lt lv ms nb pl ro sh sk sl sv tr vi"
+# So long a word, one letter from an English one, mostly means the same. Each list takes time.
+_COGNATE_LETTERS = 7
 _IRREGULAR = {"mice": "mouse", "geese": "goose", "men": "man", "women": "woman", "feet": "foot"}
 _IRREGULAR |= {"children": "child", "teeth": "tooth", "cacti": "cactus"}
 _ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"))
@@ -73,9 +75,10 @@ def english_frequency(word: str) -> float:
 
 def is_foreign(word: str, at_least: float) -> bool:
     """Whether some other language has `word` that often. A small one must have it more often."""
-    return any(_frequency(word, f"small_{code}") >= at_least for code in _LARGE_LISTS) or any(
-        _frequency(word, f"small_{code}") >= at_least + 1 for code in _SMALL_LISTS.split()
-    )
+    bars = dict.fromkeys(_LARGE_LANGUAGES, at_least)
+    if len(word) < _COGNATE_LETTERS:
+        bars |= dict.fromkeys(_SMALL_LANGUAGES.split(), at_least + 1)
+    return any(_frequency(word, f"small_{code}") >= bar for code, bar in bars.items())
 
 
 def _frequency(word: str, listed: str) -> float:

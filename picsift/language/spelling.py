@@ -90,7 +90,9 @@ def _meant(typed: str, before: list[str], after: list[str], known: Known) -> str
     if likelihood < margin or known.has_word(word) or known.named(word):
         return None
     # A common word that the dictionary lacks is a name or an abbreviation.
-    if likelihood < english_frequency(word) + margin + _COMMON * (word in common_words()):
+    if word in common_words() and likelihood < common_words()[word] + margin + _COMMON:
+        return None
+    if likelihood < _RARE + margin and likelihood < english_frequency(word) + margin:
         return None
     foreign = _FOREIGN + _SHORT.get(len(word), 0)
     if not _makes_phrase(best, before, after, known) and is_foreign(word, foreign):

@@ -2,9 +2,16 @@
 
 import re
 from datetime import date, timedelta
-from functools import cache
 
-from picsift.language.calendar import DECADE, MONTH, PHRASE, YEAR, days_of, worded
+from picsift.language.calendar import (
+    DECADE,
+    RELATIVE,
+    YEAR,
+    days_of,
+    month_pattern,
+    phrase_pattern,
+    worded,
+)
 from picsift.language.known import Condition, Known, Mention
 from picsift.language.lexicon import word_set
 
@@ -25,23 +32,23 @@ _NO_TIME = re.compile(
 )
 
 
-@cache
-def _pattern() -> re.Pattern[str]:
+def _pattern(text: str) -> re.Pattern[str]:
+    month, phrase = month_pattern(text), phrase_pattern(text)
     return re.compile(
         r"(?<![^\s(,])(?:(?P<lead>before|after|since|until|till|up to|between|from|in|on|at|during)"
-        rf" )?(?:(?P<first>{PHRASE}|{MONTH}(?= ?[-–] ?| to | and ))"
+        rf" )?(?:(?P<first>{phrase}|{month}(?= ?[-–] ?| to | and ))"
         r"(?: ?[-–] ?|\.\.| (?:to|until|through|and|or) ))?"
-        rf"(?P<phrase>{PHRASE})(?=[,.?!;)]*(?:\s|$))",
+        rf"(?P<phrase>{phrase})(?=[,.?!;)]*(?:\s|$))",
         re.IGNORECASE,
     )
 
 
 def dates_in(text: str, known: Known, *, wary: bool) -> list[Mention]:
     """`wary` suits a sentence that describes a picture: a date in it may be part of the scene."""
-    if not re.search(r"\d|last|this|past|ago|day", text, re.IGNORECASE):
+    if not (re.search(r"\d", text) or RELATIVE.search(text)):
         return []  # most queries, which need not wait for the pattern to compile
-    found, ranges, at = [], [], 0
-    while match := _pattern().search(text, at):
+    pattern, found, ranges, at = _pattern(text), [], [], 0
+    while match := pattern.search(text, at):
         first_word = match.start() + len(match[0].split()[0])
         if _NO_TIME.search(text[:first_word].lower()):
             at = first_word
@@ -61,7 +68,9 @@ def _range(match: re.Match[str], known: Known) -> _Range | None:
     if not (days := days_of(match["phrase"], known)):
         return None
     if first := match["first"]:
-        if re.fullmatch(MONTH, first, re.IGNORECASE):  # "March to May 2020", "Nov to Feb 2020"
+        if re.fullmatch(
+            month_pattern(first), first.lower()
+        ):  # "March to May 2020", "Nov to Feb 2020"
             each = (days_of(f"{first} {days[1].year - back}", known) for back in (0, 1))
             start = next((span for span in each if span and span[0] <= days[1]), None)
         else:
