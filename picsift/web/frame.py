@@ -1,5 +1,6 @@
 """What stands around every page: navigation, dropping, the viewer and work in progress."""
 
+import time
 from functools import partial
 from typing import Any
 
@@ -50,6 +51,7 @@ def show(bench: Workbench) -> None:
         "frame",
         revision=bench.revision(live=live),
         live=live,
+        run=time.time(),  # tells assets/outbox.js that a click has been heard
         empty=empty,
         faces=page.title == "People" and bench.library.face_status().on,
         pages=[row[:3] for row in PAGES],

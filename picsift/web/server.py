@@ -23,6 +23,7 @@ from picsift.library import Library
 from picsift.web import frame
 from picsift.web.guard import Access, Guard
 from picsift.web.routes import routes
+from picsift.web.turns import Turns
 from picsift.web.workbench import Workbench
 
 DEFAULT_PORTS = range(8501, 8521)
@@ -93,7 +94,7 @@ def _arguments(bench: Workbench, access: Access, started: Callable[[], None]) ->
     return {
         "script_path": partial(frame.show, bench),
         "routes": routes(bench),
-        "middleware": [Middleware(Guard, access)],
+        "middleware": [Middleware(Guard, access), Middleware(Turns)],
         "lifespan": lifespan,
         "on_script_error": frame.show_fault,
     }

@@ -67,7 +67,7 @@ def test_a_subfolder_can_be_chosen_and_forgotten_and_its_album_still_opens(app, 
     choose(page, "Folder", "2019")
     shows(page, "2 photos")
     choose(page, "Folder", "June")
-    shows(page, f"Folder: {folder / '2019' / 'June'}")
+    shows(page, "Folder: June")
     page.keyboard.press("Escape")
     press(page, "Save as album")
     enter(page.get_by_label("Album name"), "Summer")
@@ -90,3 +90,13 @@ def test_a_subfolder_can_be_chosen_and_forgotten_and_its_album_still_opens(app, 
     shows(page, "Album removed.")
     press(page, "Undo")
     expect(page.get_by_role("heading", name="Gone")).to_be_visible()
+
+
+def test_a_later_pass_is_turned_off_and_on(app, visit):
+    page = visit(app, "/library")
+    row = page.get_by_test_id("stHorizontalBlock").filter(has=page.get_by_text(re.compile("^Text")))
+    with Library(app.get("/api/status")["library"]) as library:
+        for name, other, on in (("Turn off", "Turn on", False), ("Turn on", "Turn off", True)):
+            row.last.get_by_role("button", name=name).click()
+            expect(row.last.get_by_role("button", name=other)).to_be_visible()
+            assert {each.name: each.on for each in library.passes()}["text"] is on

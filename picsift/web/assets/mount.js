@@ -15,7 +15,7 @@ export async function mount({ parentElement, data: { script, data, ...receipt },
     mounted.set(parentElement, { root, outbox, view });
   }
   const link = mounted.get(parentElement);
-  link.outbox.hear(receipt, setStateValue);
+  link.outbox.hear({ ...receipt, run: data.run }, setStateValue);
   // Streamlit calls again on every run. Redrawing the same data would lose the keyboard's focus.
   const text = JSON.stringify(data);
   if (text !== link.text) link.view.update?.(data);

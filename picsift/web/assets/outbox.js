@@ -5,6 +5,7 @@ import { running } from "./idle.js";
 const PATIENCE_MS = 4000;
 const waiting = new Set();
 let number = 0;
+let lastRun = 0; // when the last run began that has drawn anything
 
 export class Outbox {
   #actions = [];
@@ -18,7 +19,8 @@ export class Outbox {
     this.#post("outbox", { number, actions: [...this.#actions] });
   }
 
-  hear({ inbox, taken }, post) {
+  hear({ inbox, taken, run = 0 }, post) {
+    lastRun = Math.max(lastRun, run);
     [this.#inbox, this.#post] = [inbox, post];
     this.#actions = this.#actions.filter((each) => each.inbox === inbox && each.number > taken);
     if (!this.#actions.length) this.close();
@@ -31,17 +33,17 @@ export class Outbox {
 
 // Streamlit's own buttons give no receipt: theirs is the end of the run that they start.
 export const STREAMLIT_BUTTON = ".stButton button, .stFormSubmitButton button";
-let clicked = -Infinity;
-let begun = true;
+let clicked = { at: -Infinity };
 function note({ type, key, target }) {
   const sent = type === "click" ? STREAMLIT_BUTTON : key === "Enter" && ".stForm input";
-  if (sent && target.closest?.(sent)) [clicked, begun] = [performance.now(), false];
+  if (sent && target.closest?.(sent) && !target.closest('[data-testid="stDialog"]'))
+    clicked = { at: performance.now(), after: lastRun };
 }
 for (const type of ["click", "keydown"]) addEventListener(type, note, { capture: true });
-addEventListener("picsift-run", () => (begun = true));
 
 const unanswered = () =>
-  waiting.size > 0 || (performance.now() - clicked < PATIENCE_MS && (!begun || running()));
+  waiting.size > 0 ||
+  (performance.now() - clicked.at < PATIENCE_MS && (lastRun === clicked.after || running()));
 
 let turn = Promise.resolve();
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
@@ -52,7 +53,9 @@ def _read(library: Library, query: str) -> Iterator[dict[str, Any]]:
 def _chips(parameters: Parameters, kinds: dict[str, str]) -> Iterator[dict[str, str]]:
     for name, wording in kinds.items():
         for value in parameters.get(name, []):
-            chip = {"name": name, "value": value, "text": wording.format(value)}
+            # A chip is too narrow for a path, whose end says the most.
+            short = PurePath(value).name or value if name == "folder" else value
+            chip = {"name": name, "value": value, "text": wording.format(short)}
             if name in ("like", "unlike") and value.isdigit():
                 chip["image"] = f"/photos/{value}/thumbnail"
             elif name == "picture" and value.isalnum():
