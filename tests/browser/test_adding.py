@@ -98,5 +98,7 @@ def test_a_later_pass_is_turned_off_and_on(app, visit):
     with Library(app.get("/api/status")["library"]) as library:
         for name, other, on in (("Turn off", "Turn on", False), ("Turn on", "Turn off", True)):
             row.last.get_by_role("button", name=name).click()
+            if not on:
+                press(page, "Turn it off")
             expect(row.last.get_by_role("button", name=other)).to_be_visible()
             assert {each.name: each.on for each in library.passes()}["text"] is on

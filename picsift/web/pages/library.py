@@ -70,14 +70,27 @@ def _passes(bench: Workbench) -> None:
     for each in switches:
         with _row():
             item(each.name.capitalize(), each.about)
-            turning = "Turn off" if each.on else "Turn on"
-            if button(turning, about=each.name, type="tertiary" if each.on else "secondary"):
-                _turn(bench, each.name, not each.on)
+            if not each.on and button("Turn on", about=each.name):
+                _turn(bench, each.name, True)
+            if each.on and button("Turn off", about=each.name, type="tertiary"):
+                _turning_off(bench, each.name, each.about)
     if bench.catching_up.paused:
         notice("The work that follows adding photos has stopped. What it found is kept.")
         if button("Carry on", icon=":material/play_arrow:"):
             bench.catching_up.ask()
             st.rerun()
+
+
+@st.dialog("Turn this off?")
+def _turning_off(bench: Workbench, name: str, about: str) -> None:
+    """It asks, since a pass may delete what it took hours to find."""
+    item(name.capitalize(), about)
+    with st.container(horizontal=True):
+        sure = button("Turn it off", about=name, type="primary")
+        if st.button("Keep it on"):
+            st.rerun()
+    if sure:
+        _turn(bench, name, False)
 
 
 def _turn(bench: Workbench, name: str, on: bool) -> None:
