@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 
@@ -110,7 +111,7 @@ def _sampled(source: Source) -> Iterator[av.VideoFrame]:
     for other in source.container.streams:
         if other.index != stream.index:
             other.discard = av.stream.Discard.all
-    held: list[av.Packet] = []  # not yet decoded, and since the last key frame
+    held: list[av.Packet[Any]] = []  # not yet decoded, and since the last key frame
     held_bytes, taken, now, wanted, keyed = 0, -apart, 0.0, False, False
     for packet in source.container.demux(stream):
         ended = not packet.size and packet.pts is None and packet.dts is None

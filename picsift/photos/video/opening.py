@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -40,7 +41,7 @@ class Source:
         """The first track that can be decoded: beside it, iPhones write one that cannot."""
         return next((track for track in self.container.streams.audio if track.codec_context), None)
 
-    def time_of(self, item: av.Packet | av.VideoFrame | av.AudioFrame) -> float | None:
+    def time_of(self, item: "av.Packet[Any] | av.VideoFrame | av.AudioFrame") -> float | None:
         ticks = item.pts if item.pts is not None else item.dts
         if ticks is None or item.time_base is None:
             return None
@@ -76,7 +77,7 @@ def opened(path: Path, span: tuple[int, int] | None = None) -> Iterator[Source]:
         raise UnreadablePhoto(f"The file cannot be read: {error.strerror or error}.") from error
 
 
-def decoded(stream: av.VideoStream | av.AudioStream, packet: av.Packet | None) -> list:  # type: ignore[type-arg]
+def decoded(stream: av.VideoStream | av.AudioStream, packet: "av.Packet[Any] | None") -> list[Any]:
     """A packet's frames, or for None those held back. Like a player, it passes over a flaw."""
     try:
         return list(stream.decode(packet))

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -80,7 +81,7 @@ def piece(path: Path, number: int, span: tuple[int, int] | None = None) -> bytes
 
 def _pictures(
     source: Source, painter: Painter, target: OutputContainer, start: float, length: float
-) -> Iterator[av.Packet]:
+) -> "Iterator[av.Packet[Any]]":
     options = {"preset": "ultrafast", "crf": "24", "maxrate": "4M", "bufsize": "4M"}
     stream = target.add_stream("libx264", _FRAME_RATE, options)
     scale = min(1, _EDGE / min(painter.size))
@@ -113,7 +114,7 @@ def _black(width: int, height: int) -> av.VideoFrame:
 
 def _sounds(
     source: Source, target: OutputContainer, start: float, length: float
-) -> Iterator[av.Packet]:
+) -> "Iterator[av.Packet[Any]]":
     stream = target.add_stream("aac", _SAMPLE_RATE, layout="stereo")
     count = max(1, round(length * _SAMPLE_RATE))
     samples, filled = np.zeros((2, count + 2 * _OVERLAP), np.float32), 0
