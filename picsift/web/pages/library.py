@@ -30,7 +30,7 @@ def show(bench: Workbench) -> None:
         _passes(bench)
         _models(bench, status)
     # Measuring visits every thumbnail, so a few more photos are no reason to do it again.
-    key = f"{status.photos:.1e}", status.model, len(bench.training.models())
+    key = f"{status.photos:.1e}", status.model, len(bench.training.models.by_name())
     with disk:
         used = computed(bench, "Measuring", key, lambda _: bench.library.disk_use(), bar=False)
         st.metric("Disk use", size(used), border=True)
