@@ -112,16 +112,23 @@ def measure(names: list[str], photos: Vectors, data: Path, draws: int) -> None:
     embedder, mending = Embedder(), menders()
     learnt = trained_map(embedder)
 
+    vectors: dict[str, Vectors] = {}
+
+    def embedded(texts: list[str]) -> Vectors:
+        if new := sorted(set(texts) - vectors.keys()):
+            vectors.update(zip(new, embedder.embed_texts(new), strict=True))
+        return np.stack([vectors[text] for text in texts])
+
     def precision(queries: Vectors) -> float:
         return float(np.mean([*map(average_precision_score, truths, queries @ photos.T)]))
 
-    clean = precision(embedder.embed_texts(labels))
+    clean = precision(embedded(labels))
     print(f"clean: mAP {clean:.3f}")
     for title, kinds in (("dropped or swapped", 2), ("any slip", 4)):
         chance = random.Random(0)
         typos = [mistyped(label, chance, kinds) for label in labels]
-        ways = {"as typed": embedder.embed_texts(typos)}
-        ways |= {name: embedder.embed_texts([*map(mend, typos)]) for name, mend in mending.items()}
+        ways = {"as typed": embedded(typos)}
+        ways |= {name: embedded([*map(mend, typos)]) for name, mend in mending.items()}
         ways["trained map"] = unit(ways["as typed"] @ learnt)
         for name, queries in ways.items():
             score = precision(queries)

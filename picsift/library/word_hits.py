@@ -18,6 +18,7 @@ from picsift.language.folding import key
 from picsift.language.lexicon import JOINING, forms, ordinary_words, word_set
 
 _WRITING_PROMPTS = ('a screenshot of text that says "{}"', 'a document with the word "{}"')
+_SEEN_SHARE = 0.1
 _IN_SIGHT = 3  # photos. Fewer may be chance.
 # With one of these, the other words are what it says: "dishwasher receipt".
 _WRITINGS = word_set(
@@ -93,9 +94,9 @@ class WordHits:
         if not self._is_writing:
             sought = [word for word in words if not _is_seeable(word)]
         self._rest = " ".join(word for word in words if word not in sought)
-        self._partial = (
-            find.with_all(db, sought, ALL) - self._any if sought and self._rest else set()
-        )
+        self._sought, mixed = " ".join(sought), sought and self._rest
+        self._partial = find.with_all(db, sought, ALL) - self._any if mixed else set()
+        self._partial_own = find.with_all(db, sought, OWN) - self._any if mixed else set()
         lost = len(words) == 1 and not (self._any or self._is_visual)
         self._misread = find.misread(db, words[0]) if lost else set()
 
@@ -104,7 +105,7 @@ class WordHits:
         return _is_seeable(self._text) or all(map(_is_seeable, self._words))
 
     def tiers(self, sight: Sight) -> Tiers:
-        partial = sight.showing([self._rest], self._partial) if self._partial else set()
+        partial = self._completed(sight)
         trailing = [self._misread]
         if self._any and (self._is_visual or self._is_in_sight(sight)):
             return self._beside_sight(sight, partial)
@@ -113,6 +114,14 @@ class WordHits:
         groups = [name, caption, self._coded[0], *complete, self._coded[1], partial]
         counted = frozenset().union(*groups)
         return Tiers(groups=(*groups, *trailing), counted=counted, worded=counted.union(*trailing))
+
+    def _completed(self, sight: Sight) -> set[int]:
+        """The photos that have the words which the model cannot see, and show the others."""
+        ids, own = self._partial, self._partial_own
+        # It can see "kurta" if it does so where captions say it. Then those add nothing.
+        if own and len(sight.showing([self._sought], own)) > _SEEN_SHARE * len(own):
+            ids = ids - own
+        return sight.showing([self._rest], ids) if ids else set()
 
     def _is_in_sight(self, sight: Sight) -> bool:
         """No list has every thing. An ordinary word is one if the model sees it in real photos."""
