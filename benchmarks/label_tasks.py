@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.datasets import photo_vectors, table
-from picsift.vectors import Vectors
+from picsift.analysis.prompts import prompts_for
+from picsift.embedder import Embedder
+from picsift.vectors import Vectors, unit
 
 # The sample has one photo for each ImageNet class, so a label is a run of WordNet's numbers.
 IMAGENET = {
@@ -80,6 +82,13 @@ def imagenet(data: Path) -> tuple[Vectors, dict[str, np.ndarray]]:
             for first, last in runs:
                 subsets[subset][(first <= numbers) & (numbers <= last)] = label
     return vectors, subsets
+
+
+def prompt_vectors(embedder: Embedder) -> Callable[[list[str]], Vectors]:
+    def embed(name: str) -> Vectors:
+        return unit(embedder.embed_texts(prompts_for(name), cache=True).sum(axis=0))
+
+    return lambda names: np.array([embed(name) for name in names])
 
 
 def tasks(data: Path, embed: Callable[[list[str]], Vectors], half: int) -> Iterator[Task]:

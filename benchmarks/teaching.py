@@ -1,19 +1,23 @@
-"""Zero-shot and taught labels, beside class-mean prototypes. Run: python -m benchmarks.teaching
+"""Zero-shot and taught labels, beside simpler methods. Run: python -m benchmarks.teaching
 
-Examples come from fashion's train part. The constants were set on train and val.
+The constants were set on the lists of --half 0.
 """
 
 import time
+from dataclasses import replace
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 from benchmarks.datasets import argument_parser
+from benchmarks.label_tasks import prompt_vectors, tasks
 from benchmarks.matches import WORDS, f1, flickr_words, labelled, mean_vectors
 from picsift.analysis.bank import Bank, bank_texts
 from picsift.analysis.concepts import MATCH_TEMPLATES
-from picsift.analysis.labels import label_photos
+from picsift.analysis.labels import Judge, Lessons, evidence_of
 from picsift.analysis.prompts import prompts_for
 from picsift.analysis.relevance import margins
+from picsift.analysis.teaching import softmax
 from picsift.embedder import Embedder
 from picsift.vectors import unit
 
@@ -24,9 +28,73 @@ def first_of_each(answers, rows, count, wanted):
     return np.concatenate([rows[answers[rows] == label][:count] for label in wanted])
 
 
+def label_photos(photos, labels, *, scale, examples=None, answers=(), bank=None, multi=False):
+    lessons = Lessons.of(photos[:0] if examples is None else examples, answers)
+    evidence = bank and evidence_of(photos, labels, bank, scale=scale)
+    return Judge(labels, lessons, photos[:2000], scale=scale, multi=multi).label(photos, evidence)
+
+
+def picsift(task, examples, scale):
+    taught = {"examples": task.photos[examples], "answers": task.answers[examples]}
+    return label_photos(task.photos, task.labels, scale=scale, **taught).probabilities
+
+
+def prompts_alone(task, examples, scale):
+    return task.photos @ task.labels.T
+
+
+def linear_probe(task, examples, scale):
+    probe = LogisticRegression(C=100, max_iter=200)
+    return probe.fit(task.photos[examples], task.answers[examples]).predict_proba(task.photos)
+
+
+def soft_k_means(task, examples, scale):
+    """Ten rounds from the examples' means, with the prompts' logits added."""
+    sums = np.eye(len(task.labels))[task.answers[examples]].T @ task.photos[examples]
+    means = unit(sums)
+    for _ in range(10):
+        shares = softmax(scale * task.photos @ (task.labels + means).T)
+        means = unit(sums + shares.T @ task.photos)
+    return task.photos @ (task.labels + means).T
+
+
+def vague(task, others):
+    """As in a field whose words the model hardly knows: each prompt is half another thing's."""
+    middle, rng = task.labels.mean(axis=0), np.random.default_rng(1)
+    own, noise = task.labels - middle, rng.permutation(others)[: len(task.labels)]
+    noise -= noise.mean(axis=0)
+    noise *= np.linalg.norm(own) / np.linalg.norm(noise)
+    return replace(task, labels=unit(middle + 0.5 * own + 0.8 * noise))
+
+
+def lists(every, scale, draws=8):
+    """Top-1 on the other photos, with four examples a label."""
+    methods = picsift, soft_k_means, linear_probe, prompts_alone
+
+    def right(task, draw):
+        rows = np.random.default_rng(draw).permutation(len(task.photos))
+        examples = first_of_each(task.answers, rows, 4, range(len(task.labels)))
+        guesses = np.array([method(task, examples, scale).argmax(axis=1) for method in methods])
+        return np.delete(guesses == task.answers, examples, axis=1).mean(axis=1)
+
+    def line(title, figures):
+        print(f"{title:32}" + "".join(f"{each:15.1%}" for each in figures), flush=True)
+
+    print(" " * 32 + "".join(f"{method.__name__:>15}" for method in methods))
+    others, found = np.vstack([task.labels for task in every]), {}
+    for task in every:
+        task = task.rows(np.random.default_rng(0).permutation(len(task.photos))[:600])
+        field = task.name.split()[0].strip(",")
+        for title, each in ((field, task), (f"{field}, vague prompts", vague(task, others))):
+            found.setdefault(title, []).append(np.mean([right(each, d) for d in range(draws)], 0))
+        line(f"{task.name} ({len(task.labels)})", found[field][-1])
+    for title, figures in found.items():
+        line(f"mean: {title}", np.mean(figures, axis=0))
+
+
 def teach(photos, answers, splits, labels, scale):
     def guesses(rows, examples):
-        taught = {"examples": photos[examples], "example_labels": answers[examples]}
+        taught = {"examples": photos[examples], "answers": answers[examples]}
         return label_photos(photos[rows], labels, scale=scale, **taught).chosen.argmax(axis=1)
 
     def prototypes(rows, examples):
@@ -64,12 +132,16 @@ def teach(photos, answers, splits, labels, scale):
 
 
 def main():
-    data, embedder = argument_parser(__doc__).parse_args().data, Embedder()
+    parser = argument_parser(__doc__)
+    parser.add_argument("--half", type=int, choices=(0, 1), default=1)
+    options, embedder = parser.parse_args(), Embedder()
+    data = options.data
     bank, scale = Bank.of(embedder.embed_texts(bank_texts(), cache=True)), embedder.info.logit_scale
 
     def vectors(names, templates=None):
         return mean_vectors(embedder, [prompts_for(name, templates) for name in names])
 
+    lists(list(tasks(data, prompt_vectors(embedder), options.half)), scale)
     for name in ("imagenet", "fashion"):
         photos, answers, splits, classes = labelled(name, data)
         result = label_photos(photos, vectors(classes), scale=scale)
@@ -82,7 +154,7 @@ def main():
             f"the least certain fifth has {(~right)[doubtful].sum() / (~right).sum():.0%} of errors"
         )
         offered = np.unique(answers)[::10]
-        chosen = label_photos(photos, bare[offered], scale=scale, bank=bank, allow_none=True).chosen
+        chosen = label_photos(photos, bare[offered], scale=scale, bank=bank).chosen
         truth = answers[:, None] == offered
         forced = label_photos(photos, bare[offered], scale=scale).chosen
         print(

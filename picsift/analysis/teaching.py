@@ -1,75 +1,82 @@
-"""Examples correct the prompts' scores: kernel logistic regression on top of the zero-shot logits.
+"""Examples correct the prompts' scores. The result is linear, so it labels a library quickly.
 
-The kernel keeps a correction near the photos that look like its example, so one example cannot
-overturn a whole label. Constants were set with benchmarks/teaching.py on fashion's validation part.
+A logistic regression is added to the prompts' logits. Unlabelled photos hold it in place while
+examples are few, and take part in soft k-means as they grow. Every weight moves a little with each
+example, so no single one overturns a label. benchmarks/teaching.py set the constants.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.analysis.neighbours import Rows, nearest
+from picsift.analysis.neighbours import Rows
 from picsift.analysis.relevance import Logits
-from picsift.vectors import Vectors
+from picsift.vectors import Vectors, unit
 
-_KERNEL_SHARPNESS = 1 / 20  # of the model's logit scale
-_WEIGHT_DECAY = 0.01
-_STEPS = 30
-_STAND_INS = 3  # for a label without examples, per example of a typical taught label
-_MAX_EXAMPLES = 4000
-_MAX_SUPPORT = 1000
+_WEIGHT_DECAY, _STEPS = 0.01, 40
+_STRETCH, _INTERCEPT = 1.26, 0.55  # of the regression's inputs
+_ENOUGH_EXAMPLES = 3  # a label, for the means and priors to count in full
+_ANCHORING = 24  # how many examples all anchors of a label weigh at first
+_CORRECTION = 1 / 6  # of an example that the prompts had right
+_NEW_NAME_REACH = 3
+_MAX_ANCHORS, _ANCHORS_A_LABEL = 300, 40
+_MEANS_WEIGHT, _MEANS_ROUNDS = 0.35, 3  # the weight is a share of the model's logit scale
+_PRIOR_WEIGHT = 0.8
 _PRIOR_PHOTOS = 2  # imagined for each label, so that a few photos cannot move the priors far
-_ENOUGH_EXAMPLES = 3  # to tell how varied a label is
-_SAMPLE = 5000
-_BLOCK = 4096
+_MAX_EXAMPLES = 4000
 
 
-def taught_logits(
-    photos: Vectors, labels: Vectors, examples: Vectors, answers: Rows, *, scale: float
-) -> Logits:
-    """(n, L) for `photos` (n, d), from `labels` (L, d), and `examples` (m, d) of `answers` (m,)."""
-    logits = scale * (photos @ labels.T)
-    some = slice(None, None, 1 + len(photos) // _SAMPLE)
-    # A photo very like an example more probably shares its label than the prompts' guess.
-    seen = examples[_labels_in_turn(answers)[:_MAX_SUPPORT]]
-    unlike = _kernel(photos[some], seen, scale).max(axis=1) < 0.5
-    rows, guesses = _stand_ins(logits[some], answers, among=unlike)
-    examples = np.concatenate([examples, photos[some][rows]])
-    answers = np.concatenate([answers, guesses])
-    kept = _labels_in_turn(answers)[:_MAX_EXAMPLES]
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """`weights` (L, d) and `bias` (L,)."""
+
+    weights: Vectors
+    bias: Logits
+
+    @classmethod
+    def of_prompts(cls, labels: Vectors, scale: float) -> "Classifier":
+        return cls(scale * labels, np.zeros(len(labels), np.float32))
+
+    def logits(self, photos: Vectors) -> Logits:
+        logits: Logits = photos @ self.weights.T + self.bias
+        return logits
+
+
+def taught(
+    labels: Vectors, examples: Vectors, answers: Rows, sample: Vectors, *, scale: float
+) -> Classifier:
+    """From prompts `labels` (L, d), `examples` (m, d) of `answers` (m,), and a `sample` (n, d)."""
+    prompts = Classifier.of_prompts(labels, scale)
+    if not len(examples):
+        return prompts
+    kept = labels_in_turn(answers)[:_MAX_EXAMPLES]
     examples, answers = examples[kept], answers[kept]
-    support = examples[:_MAX_SUPPORT]
-    weights = _fit(_kernel(examples, support, scale), scale * (examples @ labels.T), answers)
-    for start in range(0, len(photos), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        logits[block] += _kernel(photos[block], support, scale) @ weights
-    return logits
+    counts = np.bincount(answers, minlength=len(labels))
+    trust = float(np.minimum(counts / _ENOUGH_EXAMPLES, 1).mean())
+    corrected = _regression(prompts, examples, answers, sample)
+
+    sums = np.zeros_like(labels)
+    np.add.at(sums, answers, examples)
+    sums += 0.01 * examples.mean(axis=0)  # a label that nothing has yet lies in the middle
+    result = corrected
+    for _ in range(_MEANS_ROUNDS):
+        means = unit(sums + softmax(result.logits(sample)).T @ sample)
+        result = Classifier(corrected.weights + trust * _MEANS_WEIGHT * scale * means, result.bias)
+    priors = log_priors(result.logits(sample))
+    return Classifier(result.weights, result.bias + trust * _PRIOR_WEIGHT * priors)
 
 
-def log_priors(logits: Logits, answers: Rows) -> Logits:
-    """(L,) to add to taught `logits` (n, L), for how common each label is among the photos.
+def log_priors(logits: Logits) -> Logits:
+    """(L,) to add to `logits` (n, L), for how common each label is among the photos.
 
     People give about as many examples of a rare label as of a common one. This is the
     expectation maximisation of Saerens, Latinne and Decaestecker (2002).
     """
-    some = logits[:: 1 + len(logits) // _SAMPLE]
     priors = np.zeros(logits.shape[1], dtype=np.float32)
     for _ in range(10):
-        priors = np.log(softmax(some + priors).sum(axis=0) + _PRIOR_PHOTOS)
-    # Counts from barely taught labels mostly repeat the prompts' mistakes.
-    trust = min(1.0, len(answers) / (2 * logits.shape[1]))
-    return (trust * priors).astype(np.float32)
-
-
-def resemblance(photos: Vectors, examples: Vectors, *, scale: float) -> Logits:
-    """(n,) logits, positive where a photo is as near an example as they are to each other."""
-    examples = examples[:_MAX_SUPPORT]
-    bar = 1 - 1 / (_KERNEL_SHARPNESS * scale)  # where the kernel has fallen to 1/e
-    if len(examples) >= _ENOUGH_EXAMPLES:
-        among = examples @ examples.T - 2 * np.eye(len(examples))
-        bar = min(bar, float(np.median(among.max(axis=1))))
-    closest = examples[nearest(photos, examples, 1)[:, 0]]
-    logits: Logits = scale / 2 * (np.einsum("nd,nd->n", photos, closest) - bar)
-    return logits
+        priors = np.log(softmax(logits + priors).sum(axis=0) + _PRIOR_PHOTOS)
+    return priors
 
 
 def softmax(logits: Logits) -> Logits:
@@ -80,21 +87,9 @@ def softmax(logits: Logits) -> Logits:
     return odds
 
 
-def _kernel(photos: Vectors, support: Vectors, scale: float) -> Logits:
-    likeness: Logits = np.exp(_KERNEL_SHARPNESS * scale * (photos @ support.T - 1))
-    return likeness
-
-
-def _stand_ins(logits: Logits, answers: Rows, *, among: NDArray[np.bool_]) -> tuple[Rows, Rows]:
-    """The surest photos of each label without examples, lest the taught labels swallow it."""
-    counts = np.bincount(answers, minlength=logits.shape[1])
-    probabilities = softmax(logits)
-    guesses, sureness = probabilities.argmax(axis=1), probabilities.max(axis=1)
-    rows = np.flatnonzero(among & (counts[guesses] == 0) & (sureness > 0.5))
-    rows = rows[np.argsort(-sureness[rows], kind="stable")]
-    rows = rows[_turns(guesses[rows]) < _STAND_INS * max(2, np.median(counts[counts > 0]))]
-    rows = rows[_labels_in_turn(guesses[rows])[: _MAX_SUPPORT // 2]]
-    return rows, guesses[rows]
+def labels_in_turn(answers: Rows) -> Rows:
+    """An order of the rows in which any cut takes from the largest labels only."""
+    return np.argsort(_turns(answers), kind="stable")
 
 
 def _turns(answers: Rows) -> Rows:
@@ -105,32 +100,65 @@ def _turns(answers: Rows) -> Rows:
     return turns
 
 
-def _labels_in_turn(answers: Rows) -> Rows:
-    """An order of the rows in which any cut takes from the largest labels only."""
-    return np.argsort(_turns(answers), kind="stable")
+def _regression(
+    prompts: Classifier, examples: Vectors, answers: Rows, sample: Vectors
+) -> Classifier:
+    """Anchors are photos of the sample, which ask to keep the probabilities that they have.
+
+    One weighs less the more it looks like an example of another label.
+    """
+    centre = np.vstack([sample, examples.mean(axis=0)]).mean(axis=0)
+    guesses = prompts.logits(sample).argmax(axis=1)
+    # Corrections are the odd photos by their nature, so they say less of what a label is like.
+    typical = np.where(prompts.logits(examples).argmax(axis=1) == answers, 1, _CORRECTION)
+    known = np.bincount(answers, typical, len(prompts.bias))
+    anchoring = _ANCHORING * np.exp(-known[guesses]).sum() / max(len(sample), 1)
+    # But a name that the prompts give to hardly any photo has only its examples to go by.
+    shares = np.bincount(guesses, minlength=len(known)) * len(known) / max(len(sample), 1)
+    reach = 1 + _NEW_NAME_REACH * np.exp(-10 * shares)
+    rows = labels_in_turn(guesses)[:_MAX_ANCHORS]
+    rows = rows[_turns(guesses[rows]) < _ANCHORS_A_LABEL]
+    anchors, guesses = sample[rows], guesses[rows]
+    likeness = unit(anchors - centre) @ unit(examples - centre).T
+    doubt = (likeness * reach[answers] * (guesses[:, None] != answers)).max(axis=1).clip(0, 1)
+    weights = anchoring * (1 - doubt) / (np.bincount(guesses)[guesses] + 2)
+
+    photos = np.vstack([examples, anchors])
+    logits = prompts.logits(photos)
+    # Of a long list, only the labels that are in the running for some photo need fitting.
+    running = np.union1d(answers, np.flatnonzero((softmax(logits) > 1e-3).any(axis=0)))
+    logits = logits[:, running]
+    targets = softmax(logits)
+    targets[: len(answers)] = answers[:, None] == running
+    inputs = np.c_[_STRETCH * (photos - centre), np.full(len(photos), _INTERCEPT, np.float32)]
+    fitted = _fit(inputs, logits, targets, np.r_[np.ones(len(answers)), weights])
+
+    corrected = Classifier(prompts.weights.copy(), prompts.bias.copy())
+    corrected.weights[running] += _STRETCH * fitted[:-1].T
+    corrected.bias[running] += _INTERCEPT * fitted[-1] - _STRETCH * centre @ fitted[:-1]
+    return corrected
 
 
-def _fit(kernel: Logits, logits: Logits, answers: Rows) -> Logits:
-    """Weights (s, L) for `kernel` (m, s), whose first s rows are the support's own."""
-    from scipy.linalg import cholesky, solve_triangular
+def _fit(inputs: Vectors, logits: Logits, targets: Logits, weights: NDArray[np.float64]) -> Logits:
+    """(f, L) that takes `inputs` (m, f) to what `logits` (m, L) lack to give `targets` (m, L)."""
     from scipy.optimize import minimize
 
-    size = kernel.shape[1]
-    # In this basis the weight decay is the kernel's own norm, and L-BFGS needs few steps.
-    root = cholesky(kernel[:size] + 1e-3 * np.eye(size, dtype=np.float32), lower=True)
-    features = solve_triangular(root, kernel.T, lower=True).T
-    right = np.arange(len(answers)), answers
+    # The answer lies in the span of the inputs, which is small while examples are few.
+    basis = np.eye(inputs.shape[1], dtype=np.float32)
+    if len(inputs) < len(basis):
+        squares, axes = np.linalg.eigh(inputs @ inputs.T)
+        basis = inputs.T @ (axes[:, squares > 1e-4] / np.sqrt(squares[squares > 1e-4]))
+    features, weighted = inputs @ basis, weights.astype(np.float32)[:, None]
 
     def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        scores = logits + features @ flat.reshape(size, -1).astype(np.float32)
+        scores = logits + features @ flat.reshape(-1, logits.shape[1]).astype(np.float32)
         scores -= scores.max(axis=1, keepdims=True)
-        errors = softmax(scores)
-        surprise = (-np.log(errors.max(axis=1)) - scores[right]).sum(dtype=np.float64)
-        errors[right] -= 1
-        slope = (features.T @ errors).ravel() + _WEIGHT_DECAY * flat
-        return float(surprise + _WEIGHT_DECAY / 2 * flat @ flat), slope
+        scores -= np.log(np.exp(scores).sum(axis=1, keepdims=True))
+        surprise = -(weighted * targets * scores).sum(dtype=np.float64)
+        slope = (features.T @ (weighted * (np.exp(scores) - targets))).ravel()
+        return float(surprise + _WEIGHT_DECAY / 2 * flat @ flat), slope + _WEIGHT_DECAY * flat
 
-    start = np.zeros(size * logits.shape[1])
+    start = np.zeros(basis.shape[1] * logits.shape[1])
     best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x
-    weights: Logits = solve_triangular(root.T, best.reshape(size, -1).astype(np.float32))
-    return weights
+    fitted: Logits = basis @ best.reshape(-1, logits.shape[1]).astype(np.float32)
+    return fitted

@@ -4,16 +4,15 @@ SQL, the Qdrant filter, the command's option, the address's parameter and the ap
 from the fields of `Filter`.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from datetime import date
 from typing import Any
 
-from picsift.catalogue import column_facet, label_store
+from picsift.catalogue import column_facet, label_names
 from picsift.catalogue.database import Db
 from picsift.catalogue.facet_kinds import Choice, Facet, of_column, of_date, of_folder, of_rows
-from picsift.catalogue.paths import AnyPath, normal
+from picsift.catalogue.paths import AnyPath
 from picsift.catalogue.people import listing
 from picsift.catalogue.places import of_place
 from picsift.errors import InputError
@@ -25,28 +24,14 @@ def _facet(declared: Facet) -> Any:
     return field(default=None, metadata={"facet": declared})
 
 
-def _labels(db: Db) -> list[tuple[str, str, int]]:
-    return [
-        (label_set.name, label.name, label_id)
-        for label_set in label_store.label_sets(db)
-        for label, label_id in zip(label_set.labels, label_set.label_ids, strict=True)
-    ]
-
-
 def _label_ids(db: Db, text: str) -> list[int]:
-    """A bare name means that label in any set, and "set: label" the one in that set."""
-    wanted, labels = normal(text.strip()).casefold(), _labels(db)
-    for spelling in ("{1}", "{}: {}", "{}:{}", "{}/{}"):
-        ids = [row[2] for row in labels if normal(spelling.format(*row)).casefold() == wanted]
-        if ids:
-            return ids
+    if ids := label_names.ids_named(db, text):
+        return ids
     raise InputError(f"No saved label set has the label “{text}”.")
 
 
 def _label_choices(db: Db) -> list[Choice]:
-    labels = _labels(db)
-    uses = Counter(name.casefold() for _, name, _ in labels)
-    return [Choice(f"{s}: {name}" if uses[name.casefold()] > 1 else name) for s, name, _ in labels]
+    return [Choice(text) for text in label_names.spellings(db).values()]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,11 @@
-"""Saved label sets, and what they and people have said of each photo."""
+"""Saved label sets. What they and people have said of each photo is in verdicts.py."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import asdict, dataclass
+from typing import Any
 
-from picsift.catalogue import Db
+from picsift.catalogue.database import IN_LIST, Db, as_list
 from picsift.errors import InputError
 
 
@@ -15,12 +16,16 @@ class Label:
     name: str
     prompts: tuple[str, ...] = ()
 
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return self.prompts or (self.name,)
+
 
 @dataclass(frozen=True)
 class Rule:
     """How a set labels photos: by its prompts or, if `by_centre`, by its members' mean vectors.
 
-    A set `by_hand` labels nothing itself: it holds only the groups that a person enrolled.
+    A set `by_hand` has no prompts: it recognises the groups that a person enrolled.
     """
 
     multi: bool = False
@@ -33,6 +38,11 @@ class Rule:
     def by_prompts(self) -> bool:
         return not (self.by_centre or self.by_hand)
 
+    @property
+    def by_evidence(self) -> bool:
+        """Whether a photo must show a label to get it, and not merely fit it best."""
+        return self.multi or self.allow_none
+
 
 @dataclass(frozen=True)
 class LabelSet:
@@ -42,19 +52,28 @@ class LabelSet:
     label_ids: tuple[int, ...]
     rule: Rule
 
+    @property
+    def names(self) -> dict[int, str]:
+        return {i: label.name for i, label in zip(self.label_ids, self.labels, strict=True)}
+
+    @property
+    def places(self) -> dict[int, int]:
+        return {label_id: at for at, label_id in enumerate(self.label_ids)}
+
 
 @dataclass(frozen=True)
-class Verdict:
-    """`scores` has the labels that apply, by label id."""
+class Learning:
+    """`turn` counts a set's lessons, and it is `behind` until its photos are judged by them all."""
 
-    scores: dict[int, float]
-    certainty: float = 1.0
-    confirmed: bool = False
+    turn: int
+    behind: bool
+    kept: frozenset[int]
 
 
 def label_sets(db: Db) -> list[LabelSet]:
     found = []
-    for set_id, name, stored in db.execute("SELECT * FROM label_sets ORDER BY name").fetchall():
+    sets = db.execute("SELECT id, name, rule FROM label_sets ORDER BY name").fetchall()
+    for set_id, name, stored in sets:
         query = "SELECT id, name, prompts FROM labels WHERE set_id = ? ORDER BY position"
         rows = db.execute(query, [set_id]).fetchall()
         labels = tuple(Label(label, tuple(json.loads(prompts))) for _, label, prompts in rows)
@@ -67,7 +86,9 @@ def label_sets(db: Db) -> list[LabelSet]:
 def save(db: Db, name: str, labels: Sequence[Label], rule: Rule) -> LabelSet:
     """Create the set or replace its list. A label that stays keeps its id and its photos."""
     [(set_id,)] = db.execute(
-        "INSERT INTO label_sets VALUES (NULL, ?1, ?2)"
+        # Never the id of a removed set, which may yet be brought back.
+        "INSERT INTO label_sets (id, name, rule) VALUES ((SELECT coalesce(max(id), 0) + 1 FROM"
+        " (SELECT id FROM label_sets UNION SELECT set_id FROM undo)), ?1, ?2)"
         " ON CONFLICT (name) DO UPDATE SET rule = ?2 RETURNING id",
         [name, json.dumps(asdict(rule))],
     )
@@ -91,6 +112,7 @@ def save(db: Db, name: str, labels: Sequence[Label], rule: Rule) -> LabelSet:
                 "or rename or remove it first."
             )
         db.execute("DELETE FROM labels WHERE id = ?", [label_id])
+    note_lesson(db, set_id)
     return next(each for each in label_sets(db) if each.id == set_id)
 
 
@@ -99,14 +121,11 @@ def rename(db: Db, label_id: int, label: Label) -> None:
     db.execute("UPDATE labels SET name = ?, prompts = ? WHERE id = ?", values)
 
 
-def remove_label(db: Db, set_id: int, label_id: int) -> None:
-    """Photos that had only this label are left for the set to judge again."""
-    db.execute(
-        "DELETE FROM verdicts WHERE set_id = ?1 AND photo_id IN"
-        " (SELECT photo_id FROM assignments JOIN labels ON id = label_id WHERE set_id = ?1"
-        "  GROUP BY photo_id HAVING count(*) = 1 AND max(label_id) = ?2)",
-        [set_id, label_id],
-    )
+def rename_set(db: Db, set_id: int, name: str) -> None:
+    db.execute("UPDATE label_sets SET name = ? WHERE id = ?", [name, set_id])
+
+
+def remove_label(db: Db, label_id: int) -> None:
     db.execute("DELETE FROM labels WHERE id = ?", [label_id])
 
 
@@ -114,83 +133,51 @@ def remove_set(db: Db, set_id: int) -> None:
     db.execute("DELETE FROM label_sets WHERE id = ?", [set_id])
 
 
-def verdicts(db: Db, set_id: int) -> dict[int, Verdict]:
-    rows = db.execute(
-        "SELECT photo_id, certainty, confirmed FROM verdicts WHERE set_id = ?", [set_id]
-    )
-    found = {photo_id: Verdict({}, certainty, bool(sure)) for photo_id, certainty, sure in rows}
-    for photo_id, label_id, score in db.execute(
-        "SELECT photo_id, label_id, score FROM assignments JOIN labels ON id = label_id"
-        " WHERE set_id = ? ORDER BY score DESC, position",
-        [set_id],
-    ):
-        found[photo_id].scores[label_id] = score
+def definition(db: Db, set_id: int, label_id: int | None = None) -> dict[str, Any]:
+    """The set's rows, or one label's, for `restore`."""
+    query = "SELECT * FROM labels WHERE set_id = ?1 AND (?2 IS NULL OR id = ?2)"
+    found: dict[str, Any] = {"labels": db.execute(query, [set_id, label_id]).fetchall()}
+    if label_id is None:
+        query = "SELECT id, name, rule FROM label_sets WHERE id = ?"
+        found["set"] = db.execute(query, [set_id]).fetchone()
     return found
 
 
-def any_unjudged(db: Db, set_id: int, space: str) -> bool:
-    query = (
-        "SELECT 1 FROM files JOIN vectors USING (photo_id) WHERE space = ? AND NOT missing AND NOT"
-        " EXISTS (SELECT 1 FROM verdicts WHERE verdicts.photo_id = files.photo_id AND set_id = ?)"
-    )
-    return bool(db.execute(query, [space, set_id]).fetchone())
+def restore(db: Db, removed: Mapping[str, Any]) -> None:
+    """Put a `definition` back, unless its name has been given to another since."""
+    if "set" in removed:
+        query = "INSERT OR IGNORE INTO label_sets (id, name, rule) VALUES (?, ?, ?)"
+        if not db.execute(query, removed["set"]).rowcount:
+            raise InputError(f"Another set is called “{removed['set'][1]}” now: rename that first.")
+    for row in removed.get("labels", ()):
+        names = db.execute("SELECT name FROM labels WHERE set_id = ?", [row[1]])
+        if "set" not in removed and row[2].casefold() in (name.casefold() for (name,) in names):
+            raise InputError(f"Another label is called “{row[2]}” now: rename that first.")
+        db.execute("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", row)
 
 
-def write(db: Db, set_id: int, new: Mapping[int, Verdict]) -> None:
-    """Only a confirmed verdict replaces a confirmed one. What is gone by now is ignored."""
-    old = verdicts(db, set_id)
-    for photo_id, verdict in new.items():
-        before = old.get(photo_id, Verdict({}))
-        if before.confirmed and not verdict.confirmed:
-            continue
-        judged = db.execute(
-            "REPLACE INTO verdicts SELECT photos.id, label_sets.id, ?, ? FROM photos, label_sets"
-            " WHERE photos.id = ? AND label_sets.id = ?",
-            [verdict.certainty, verdict.confirmed, photo_id, set_id],
-        )
-        if not judged.rowcount:
-            continue
-        for label_id in before.scores.keys() - verdict.scores.keys():
-            db.execute(
-                "DELETE FROM assignments WHERE photo_id = ? AND label_id = ?", [photo_id, label_id]
-            )
-        for label_id, score in verdict.scores.items():
-            db.execute(
-                "INSERT INTO assignments SELECT ?1, id, ?3 FROM labels WHERE id = ?2"
-                " ON CONFLICT DO UPDATE SET score = ?3",
-                [photo_id, label_id, score],
-            )
+def learning(db: Db, set_id: int) -> Learning | None:
+    query = "SELECT turn, turn != judged_turn, kept FROM label_sets WHERE id = ?"
+    row = db.execute(query, [set_id]).fetchone()
+    return Learning(row[0], bool(row[1]), frozenset(json.loads(row[2]))) if row else None
 
 
-def withdraw(db: Db, set_id: int, photo_ids: Iterable[int]) -> None:
-    """Forget what the set says of these photos, confirmed or not."""
-    rows = [(photo_id, set_id) for photo_id in photo_ids]
-    db.executemany("DELETE FROM verdicts WHERE photo_id = ? AND set_id = ?", rows)
-    db.executemany(
-        "DELETE FROM assignments WHERE photo_id = ?"
-        " AND label_id IN (SELECT id FROM labels WHERE set_id = ?)",
-        rows,
-    )
+def behind(db: Db, name: str | None) -> list[int]:
+    """The sets, or the one of this name, that have lessons yet to be applied."""
+    rows = db.execute("SELECT id, name FROM label_sets WHERE turn != judged_turn")
+    return [set_id for set_id, called in rows if name in (None, called)]
 
 
-def inherit(db: Db, old_photo: int, new_photo: int) -> None:
-    """Give an edited photo what a person confirmed of its earlier version."""
-    query = "SELECT set_id FROM verdicts WHERE photo_id = ? AND confirmed"
-    taught = set(db.execute(query, [old_photo])) - set(db.execute(query, [new_photo]))
-    for (set_id,) in taught:
-        withdraw(db, set_id, [new_photo])
-        values = [new_photo, old_photo, set_id]
-        db.execute(
-            "INSERT INTO verdicts (photo_id, set_id, certainty, confirmed)"
-            " SELECT ?, set_id, certainty, confirmed FROM verdicts"
-            " WHERE photo_id = ? AND set_id = ?",
-            values,
-        )
-        db.execute(
-            "INSERT INTO assignments SELECT ?, label_id, score FROM assignments"
-            " JOIN labels ON id = label_id WHERE photo_id = ? AND set_id = ?",
-            values,
-        )
+def note_lesson(db: Db, set_id: int, kept: Set[int] = frozenset()) -> None:
+    """The set's photos are to be judged again. Those with one of the labels `kept` stay so."""
+    if (before := learning(db, set_id)) and before.behind:
+        kept &= before.kept
+    query = "UPDATE label_sets SET turn = turn + 1, kept = ? WHERE id = ?"
+    db.execute(query, [as_list(kept), set_id])
+
+
+def note_judged(db: Db, set_id: int) -> None:
+    db.execute("UPDATE label_sets SET judged_turn = turn, kept = '[]' WHERE id = ?", [set_id])
 
 
 def names_of_photos(db: Db, ids: Iterable[int]) -> dict[int, list[str]]:
@@ -198,8 +185,8 @@ def names_of_photos(db: Db, ids: Iterable[int]) -> dict[int, list[str]]:
     found: dict[int, list[str]] = {}
     for photo_id, name in db.execute(
         "SELECT DISTINCT photo_id, name FROM assignments JOIN labels ON id = label_id"
-        " WHERE photo_id IN (SELECT value FROM json_each(?)) ORDER BY set_id, score DESC",
-        [json.dumps(list(ids))],
+        f" WHERE photo_id {IN_LIST} ORDER BY set_id, score DESC",
+        [as_list(ids)],
     ):
         found.setdefault(photo_id, []).append(name)
     return found

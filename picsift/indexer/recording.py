@@ -15,10 +15,10 @@ from picsift.catalogue import (
     files,
     folders,
     forgotten,
-    label_store,
     photos,
     stored_findings,
     stored_vectors,
+    verdicts,
     words,
 )
 from picsift.extractors.protocol import Extractor
@@ -104,7 +104,7 @@ class Recorder:
         photo_id = photo_id or photos.add(db, visit.digest)
         files.put(db, visit.path, photo_id, visit.stamp)
         if before and edited and photo_id != before:
-            label_store.inherit(db, before, photo_id)
+            verdicts.inherit(db, before, photo_id)
             if not files.showing(db, [before]):
                 albums.follow_photo(db, before, photo_id)
         self._store(db, photo_id, visit, extractors)

@@ -6,6 +6,7 @@ from picsift.catalogue.files import File
 from picsift.catalogue.label_store import Label, LabelSet
 from picsift.catalogue.people.decisions import Decision
 from picsift.catalogue.people.listing import Face, Person
+from picsift.catalogue.undo import Undoable
 from picsift.embedder.calibration import FALSE_ACCEPTS, Threshold, parse_rate
 from picsift.indexer.indexing import IndexReport
 from picsift.library.albums import Search
@@ -15,7 +16,7 @@ from picsift.library.duplicates import Duplicates
 from picsift.library.enrolling import GROUPS, Group
 from picsift.library.facade import Library, with_confirmed
 from picsift.library.label_lists import label_line, parse_labels
-from picsift.library.labelling import Labelled
+from picsift.library.labelled import Labelled
 from picsift.library.models import KnownModel
 from picsift.library.queries import typed_weights
 from picsift.library.recognising import Identity, Verification
@@ -55,6 +56,7 @@ __all__ = [
     "SpokenLine",
     "Status",
     "Threshold",
+    "Undoable",
     "Verification",
     "label_line",
     "parse_labels",

@@ -4,8 +4,9 @@ import os
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
-from picsift.catalogue import albums, files
+from picsift.catalogue import albums, files, undo
 from picsift.catalogue.facets import EVERYTHING, Filter
+from picsift.catalogue.undo import Undoable
 from picsift.errors import InputError
 from picsift.library.queries import checked
 from picsift.library.storage import Storage
@@ -58,10 +59,13 @@ class Albums:
             if not albums.add(db, new_name, terms):
                 raise InputError(f"The name “{new_name}” is taken: choose another.")
 
-    def remove_search(self, name: str) -> None:
+    def remove_search(self, name: str) -> Undoable:
+        name = checked(name.strip())
         with self.storage.catalogue.writing() as db:
-            if not albums.remove(db, checked(name.strip())):
+            album = {"name": name, "terms": albums.every(db).get(name)}
+            if not albums.remove(db, name):
                 raise InputError(f"There is no saved search “{name}”.")
+            return undo.record(db, f"removing the album “{name}”", removed=album)
 
 
 def _named(name: str) -> str:

@@ -9,16 +9,18 @@ from picsift.analysis import clusters as maths
 from picsift.analysis.concepts import concepts
 from picsift.analysis.layout import map_2d
 from picsift.analysis.naming import name_clusters
-from picsift.catalogue import label_store, stored_vectors
+from picsift.catalogue import label_store, stored_vectors, verdicts
 from picsift.catalogue.facets import EVERYTHING, Filter
-from picsift.catalogue.label_store import Label, LabelSet, Rule, Verdict
+from picsift.catalogue.label_store import Label, LabelSet, Rule
 from picsift.catalogue.selection import Selection, files_passing
+from picsift.catalogue.verdicts import Verdict
 from picsift.embedder import Embedder
 from picsift.errors import InputError
 from picsift.library.cluster_names import Cluster, ClusterNames
 from picsift.library.label_lists import parse_labels
-from picsift.library.label_sets import LabelSets, nearest_centres, set_name
+from picsift.library.label_sets import LabelSets, set_name
 from picsift.library.models import Models
+from picsift.library.relabelling import Relabelling
 from picsift.library.results import Results
 from picsift.library.searching import Hit
 from picsift.library.storage import Storage
@@ -31,6 +33,7 @@ class Clustering:
     storage: Storage
     models: Models
     sets: LabelSets
+    relabelling: Relabelling
     names: ClusterNames
 
     def cluster(
@@ -75,16 +78,13 @@ class Clustering:
             raise InputError(f"There is a label set “{name}” already: choose another name.")
         embedder = self.models.embedder()
         place = {photo.id: at for at, each in enumerate(clusters) for photo in each.photos}
-        ids, vectors = self.models.images(embedder).vectors(list(place))
-        vectors, places = embedder.project(vectors), [place[i] for i in ids]
         with self.storage.catalogue.writing() as db:
             saved = label_store.save(db, name, labels, Rule(by_centre=True))
             outside = stored_vectors.present_ids(db, embedder.info.image_fingerprint)
-            verdicts = dict.fromkeys(outside, Verdict({}))
-            nearest = nearest_centres(vectors, vectors, places, saved.label_ids)
-            for i, at, near in zip(ids, places, nearest, strict=True):
-                verdicts[i] = Verdict({saved.label_ids[at]: near.certainty}, near.certainty)
-            label_store.write(db, saved.id, verdicts)
+            origins = dict.fromkeys(outside, verdicts.NO_CLUSTER)
+            origins |= {photo_id: saved.label_ids[at] for photo_id, at in place.items()}
+            verdicts.write(db, saved.id, {i: Verdict({}, origin=o) for i, o in origins.items()})
+        self.relabelling.afresh(saved.id, embedder, silent)
         return saved
 
     def map(

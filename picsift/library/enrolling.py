@@ -1,18 +1,20 @@
 """Enrolled groups: the photos that a person has confirmed for each label of a set."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from picsift.catalogue import files, label_store
-from picsift.catalogue.label_store import Label, LabelSet, Rule, Verdict
+from picsift.catalogue import Db, files, label_store, verdicts
+from picsift.catalogue.label_store import Label, LabelSet, Rule
 from picsift.catalogue.paths import AnyPath
+from picsift.catalogue.undo import Undoable
+from picsift.catalogue.verdicts import Verdict
 from picsift.errors import InputError
 from picsift.library.adding import Adding
+from picsift.library.correcting import store_confirmed, store_lesson
 from picsift.library.examples import examples_in
 from picsift.library.label_lists import parse_labels
-from picsift.library.label_sets import LabelSets, label_id_of, set_name
+from picsift.library.label_sets import label_id_of, set_name, set_named
 from picsift.library.labelling import photos_at
-from picsift.library.models import Models
 from picsift.library.queries import PhotoTerm, listed_photos
 from picsift.library.results import Results
 from picsift.library.storage import Storage
@@ -30,22 +32,20 @@ class Group:
 @dataclass(frozen=True)
 class Enrolling:
     storage: Storage
-    models: Models
     adding: Adding
-    sets: LabelSets
 
     def groups(self, name: str = GROUPS) -> list[Group]:
         """The set's labels that have confirmed photos."""
-        if name == GROUPS and all(each.name != name for each in self.sets.label_sets()):
-            return []
-        label_set = self.sets.label_set(name)
-        members: dict[int, list[int]] = {label_id: [] for label_id in label_set.label_ids}
         with self.storage.catalogue.reading() as db:
-            for photo, verdict in label_store.verdicts(db, label_set.id).items():
-                for label_id in verdict.scores.keys() & members.keys() if verdict.confirmed else ():
-                    members[label_id].append(photo)
-        named = zip(label_set.labels, members.values(), strict=True)
-        return [Group(label.name, tuple(ids)) for label, ids in named if ids]
+            if not (label_set := groups_named(db, name)):
+                return []
+            said = verdicts.taught(db, label_set.id)
+            shown = {seen.photo_id for seen in files.showing(db, said).values()}
+        members: dict[int, list[int]] = {label_id: [] for label_id in label_set.label_ids}
+        for photo in sorted(shown):
+            for label_id in said[photo].scores if said[photo].confirmed else ():
+                members[label_id].append(photo)
+        return [Group(label_set.names[i], tuple(ids)) for i, ids in members.items() if ids]
 
     def enrol(
         self,
@@ -72,13 +72,29 @@ class Enrolling:
         self.adding.index(folder, quick=True, progress=progress)  # to follow it as one
         return self._enrol(into, members, progress)
 
-    def unenrol(self, photos: PhotoTerm | Iterable[PhotoTerm], *, into: str = GROUPS) -> None:
-        """Take photos out of their groups. They stay in the library."""
-        label_set = self.sets.label_set(into)
+    def unenrol(self, photos: PhotoTerm | Iterable[PhotoTerm], *, into: str = GROUPS) -> Undoable:
+        """Take back what was said of these photos. They may still be recognised."""
         with self.storage.catalogue.writing() as db:
+            label_set = set_named(db, into)
             ids = [files.id_of(db, photo) for photo in listed_photos(photos)]
-            label_store.withdraw(db, label_set.id, ids)
-        self.sets.apply(label_set, self.models.embedder(), silent)
+            said = verdicts.of_photos(db, label_set.id, ids)
+            unsaid = {i: Verdict({}, origin=each.origin) for i, each in said.items()}
+            return store_lesson(db, label_set, unsaid, "unenrolling")
+
+    def reject(
+        self, group: str, photos: PhotoTerm | Iterable[PhotoTerm], *, among: str = GROUPS
+    ) -> Undoable:
+        """Say that these photos do not show `group`. Photos like them are kept out of it too."""
+        with self.storage.catalogue.writing() as db:
+            label_set = set_named(db, among)
+            label_id = label_id_of(label_set, group)
+            ids = [files.id_of(db, photo) for photo in listed_photos(photos)]
+            said = dict.fromkeys(ids, Verdict({})) | verdicts.of_photos(db, label_set.id, ids)
+            rejected = {
+                i: replace(verdicts.without(each, [label_id]), denied=each.denied | {label_id})
+                for i, each in said.items()
+            }
+            return store_lesson(db, label_set, rejected, "rejecting")
 
     def _enrol(
         self, into: str, members: Mapping[str, Iterable[PhotoTerm]], progress: OnProgress
@@ -95,20 +111,20 @@ class Enrolling:
             sets = {each.name: each for each in label_store.label_sets(db)}
             old = sets.get(into, LabelSet(0, into, (), (), Rule(by_hand=True)))
             labels = parse_labels([*old.labels, *map(Label, members)])
-            saved = label_store.save(db, into, labels, old.rule)
-            said, new = label_store.verdicts(db, saved.id), dict[int, Verdict]()
+            saved = old if labels == [*old.labels] else label_store.save(db, into, labels, old.rule)
+            said = verdicts.taught(db, saved.id)
+            had = {i: {*each.scores} for i, each in said.items() if each.confirmed}
             for name, photo_ids in ids.items():
                 label_id = label_id_of(saved, name)
                 for photo in photo_ids:
-                    before = new.get(photo) or said.get(photo, Verdict({}))
-                    kept = before.scores if before.confirmed else {}
-                    if kept.keys() - {label_id} and not saved.rule.multi:
-                        kept = {}
+                    if had.setdefault(photo, set()) - {label_id} and not saved.rule.multi:
+                        had[photo].clear()
                         path = files.of_photos(db, [photo], missing=True)[photo][0].path
                         notes.append(f"{path} was in another group, and is now in “{name}”.")
-                    new[photo] = Verdict(kept | {label_id: 1.0}, confirmed=True)
-            label_store.write(db, saved.id, new)
-        self.sets.apply(saved, self.models.embedder(progress), progress)
+                    had[photo].add(label_id)
+            store_confirmed(
+                db, saved, {i: had[i] for each in ids.values() for i in each}, "enrolling"
+            )
         return Results(self.groups(into), notes)
 
     def _indexed(
@@ -122,3 +138,10 @@ class Enrolling:
         with self.storage.catalogue.reading() as db:
             ids = [files.id_of(db, photo) for photo in photos if isinstance(photo, int)]
             return ids + [i for path in paths if (i := files.id_at(db, path)) is not None]
+
+
+def groups_named(db: Db, name: str) -> LabelSet | None:
+    """None for the default set, which is only made by the first enrolment."""
+    if name == GROUPS and all(each.name != name for each in label_store.label_sets(db)):
+        return None
+    return set_named(db, name)

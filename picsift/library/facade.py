@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
+from picsift.catalogue.facets import Filter
 from picsift.catalogue.paths import AnyPath
 from picsift.errors import disk_errors
 from picsift.library.adding import Adding
@@ -17,6 +18,7 @@ from picsift.library.browsing import Browsing
 from picsift.library.cluster_names import ClusterNames
 from picsift.library.clustering import Clustering
 from picsift.library.copying import Copying
+from picsift.library.correcting import Correcting
 from picsift.library.dropping import Dropping
 from picsift.library.duplicates import DuplicateFinding
 from picsift.library.enrolling import Enrolling
@@ -33,8 +35,11 @@ from picsift.library.people.recognising import FaceRecognising
 from picsift.library.people.showing import PeopleShowing
 from picsift.library.photo_vectors import PhotoVectors
 from picsift.library.picture_text import TextReading
+from picsift.library.prompting import Prompting
 from picsift.library.recognising import Recognising
+from picsift.library.relabelling import Relabelling
 from picsift.library.searching import Searching
+from picsift.library.set_judges import SetJudges
 from picsift.library.storage import DROPPED, Storage
 from picsift.library.switching import Switching
 from picsift.library.tagged import Tagged
@@ -52,13 +57,16 @@ _Result = TypeVar("_Result")
 
 
 def _offered(
-    method: Callable[Concatenate[Any, _Arguments], _Result],
+    method: Callable[Concatenate[Any, _Arguments], _Result], *, reads_labels: bool = False
 ) -> Callable[Concatenate["Library", _Arguments], _Result]:
     """A job's method as one of the library, with its signature and docstring."""
     job = method.__qualname__.partition(".")[0]
 
     @functools.wraps(method)
     def call(self: "Library", /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        by_label = any(isinstance(each, Filter) and each.label for each in kwargs.values())
+        if by_label or reads_labels:
+            self.relabel()  # a lesson is stored at once, and applied when labels are next read
         return method(self._jobs[job], *args, **kwargs)
 
     return call
@@ -95,21 +103,25 @@ class Library:
         viewing = job(Viewing(storage, browsing))
         job(Videos(storage, browsing, passes))
         vectors = job(PhotoVectors(storage, models))
-        labelling = job(Labelling(storage, models, vectors))
-        sets = job(LabelSets(storage, models, labelling))
-        adding = job(Adding(storage, models, passes, sets.label_new))
-        enrolling = job(Enrolling(storage, models, adding, sets))
+        prompting = Prompting(models)
+        judges = SetJudges(storage, models, prompting)
+        labelling = job(Labelling(storage, models, vectors, prompting, judges))
+        relabelling = job(Relabelling(storage, models, judges))
+        sets = job(LabelSets(storage, relabelling))
+        job(Correcting(storage, relabelling))
+        adding = job(Adding(storage, models, passes, relabelling.label_new))
+        enrolling = job(Enrolling(storage, adding))
         passes.offer(job(TextReading(storage, models)).later())
         job(Forgetting(storage))
         job(Tagged(storage, browsing))
         job(Dropping(storage))
-        job(Switching(storage, models, adding, sets))
+        job(Switching(storage, models, adding, sets, relabelling))
         asking = job(Asking(storage, job(Searching(storage, models, vectors))))
         job(Copying(storage, job(Albums(storage)), asking, browsing))
-        job(Teaching(storage, models, adding, sets))
-        job(Recognising(models, vectors, labelling, enrolling))
+        job(Teaching(storage, models, adding, relabelling))
+        job(Recognising(storage, models, vectors, labelling))
         job(TrainingData(storage, models, enrolling))
-        job(Clustering(storage, models, sets, job(ClusterNames(storage))))
+        job(Clustering(storage, models, sets, relabelling, job(ClusterNames(storage))))
         job(Trashing(storage, job(DuplicateFinding(storage, models, viewing))))
         faces = job(FaceFinding(storage, passes, adding))
         job(FaceRecognising(storage, browsing, job(PeopleShowing(storage, faces))))
@@ -144,7 +156,7 @@ class Library:
     photos_by_id = _offered(Browsing.photos_by_id)
     files_of = _offered(Browsing.files_of)
     tags_of = _offered(Tagged.tags_of)
-    labels_of = _offered(Browsing.labels_of)
+    labels_of = _offered(Browsing.labels_of, reads_labels=True)
     folders = _offered(Browsing.folders)
     subfolders = _offered(Browsing.subfolders)
     missing_files = _offered(Browsing.missing_files)
@@ -177,14 +189,23 @@ class Library:
     label_set = _offered(LabelSets.label_set)
     labelled = _offered(LabelSets.labelled)
     review = _offered(LabelSets.review)
-    confirm = _offered(LabelSets.confirm)
-    rename_label = _offered(LabelSets.rename_label)
-    remove_labels = _offered(LabelSets.remove_labels)
+    labelled_by_id = _offered(LabelSets.labelled_by_id)
+    with_label = _offered(LabelSets.with_label)
+    label_counts = _offered(LabelSets.label_counts)
+    label_with = _offered(Labelling.label_with)
+    confirm = _offered(Correcting.confirm)
+    confirm_each = _offered(Correcting.confirm_each)
+    relabel = _offered(Relabelling.relabel)
+    rename_label = _offered(Correcting.rename_label)
+    rename_set = _offered(Correcting.rename_set)
+    remove_labels = _offered(Correcting.remove_labels)
+    undoable = _offered(Correcting.undoable)
+    undo = _offered(Correcting.undo)
 
     export = _offered(Exporting.export)
     export_vectors = _offered(Exporting.export_vectors)
     tables = _offered(Exporting.tables)
-    album = _offered(Copying.album)
+    album = _offered(Copying.album, reads_labels=True)
     copy = _offered(Copying.copy)
     zipped = _offered(Copying.zipped)
     originals = _offered(Copying.originals)
@@ -205,6 +226,7 @@ class Library:
     enrol = _offered(Enrolling.enrol)
     enrol_folders = _offered(Enrolling.enrol_folders)
     unenrol = _offered(Enrolling.unenrol)
+    reject = _offered(Enrolling.reject)
     verify = _offered(Recognising.verify)
     identify = _offered(Recognising.identify)
 

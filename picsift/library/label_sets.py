@@ -1,159 +1,108 @@
-"""Label sets that a library keeps, applies to new photos, and lets people correct."""
+"""Read the label sets that a library keeps."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-import numpy as np
-
-from picsift.catalogue import files, label_store
-from picsift.catalogue.label_store import Label, LabelSet, Verdict
-from picsift.embedder import Embedder
+from picsift.catalogue import Db, label_pages, label_store, verdicts
+from picsift.catalogue.facets import EVERYTHING, Filter
+from picsift.catalogue.label_store import LabelSet
+from picsift.catalogue.selection import files_passing
 from picsift.errors import InputError
-from picsift.library.labelling import Labelled, Labelling
-from picsift.library.models import Models
-from picsift.library.queries import PhotoTerm, checked
+from picsift.library.labelled import Labelled, as_stored
+from picsift.library.queries import checked
+from picsift.library.relabelling import Relabelling
+from picsift.library.results import Results
 from picsift.library.storage import Storage
-from picsift.progress import OnProgress, silent
-from picsift.vectors import Vectors, unit
 
 
 @dataclass(frozen=True)
 class LabelSets:
     storage: Storage
-    models: Models
-    labelling: Labelling
+    relabelling: Relabelling
 
     def label_sets(self) -> list[LabelSet]:
         with self.storage.catalogue.reading() as db:
             return label_store.label_sets(db)
 
     def label_set(self, name: str) -> LabelSet:
-        sets = {each.name: each for each in self.label_sets()}
-        if name.strip() not in sets:
-            known = f" (there are: {', '.join(sets)})" if sets else ""
-            raise InputError(f"There is no label set “{name}”{known}.")
-        return sets[name.strip()]
-
-    def labelled(self, name: str) -> list[Labelled]:
-        """Each file's stored labels in the set, by path. `top` has only the labels that apply."""
-        label_set = self.label_set(name)
-        names = dict(
-            zip(label_set.label_ids, (each.name for each in label_set.labels), strict=True)
-        )
         with self.storage.catalogue.reading() as db:
-            verdicts, known = label_store.verdicts(db, label_set.id), files.every(db)
-        found = []
-        for file in known:
-            if said := verdicts.get(file.id):
-                top = tuple((names[i], score) for i, score in said.scores.items() if i in names)
-                labels = tuple(label for label, _ in top)
-                found.append(
-                    Labelled(file.path, file.id, labels, top, said.certainty, said.confirmed)
-                )
-        return found
+            return set_named(db, name)
 
-    def review(self, name: str, limit: int = 20) -> list[Labelled]:
-        """The photos that nobody has confirmed, least certain first."""
-        unconfirmed = {each.id: each for each in self.labelled(name) if not each.confirmed}
-        return sorted(unconfirmed.values(), key=lambda each: each.certainty)[:limit]
+    def labelled(
+        self, name: str, *, limit: int | None = None, offset: int = 0
+    ) -> Results[Labelled]:
+        """Each file's stored labels in the set, by path.
 
-    def confirm(
+        A set of enrolled groups has only the photos that were enrolled or recognised.
+        """
+        self.relabelling.relabel(name)
+        with self.storage.catalogue.reading() as db:
+            label_set = set_named(db, name)
+            page = label_pages.judged_by_path(db, label_set, -1 if limit is None else limit, offset)
+            found = _stored(db, label_set, [(Path(os.fsdecode(path)), i) for path, i in page])
+            return Results(found, total=label_pages.judged_files(db, label_set))
+
+    def labelled_by_id(self, name: str, photo_ids: Sequence[int]) -> list[Labelled]:
+        """One file's labels for each of these photos that the set has judged."""
+        return self._page(name, EVERYTHING, lambda *_: photo_ids)
+
+    def with_label(
         self,
         name: str,
-        photos: Iterable[PhotoTerm],
-        labels: str | Iterable[str],
+        label: str | None,
         *,
-        progress: OnProgress = silent,
-    ) -> None:
-        """Say which of the set's labels, if any, these photos have. The set learns from that."""
-        label_set = self.label_set(name)
-        chosen = [labels] if isinstance(labels, str) else list(labels)
-        if len(chosen) > 1 and not label_set.rule.multi:
-            raise InputError(f"The set “{name}” gives a photo one label only.")
-        said = Verdict({label_id_of(label_set, label): 1.0 for label in chosen}, confirmed=True)
-        with self.storage.catalogue.writing() as db:
-            label_store.write(db, label_set.id, {files.id_of(db, photo): said for photo in photos})
-        self.apply(label_set, self.models.embedder(progress), progress)
+        where: Filter = EVERYTHING,
+        limit: int = 100,
+        offset: int = 0,
+    ) -> list[Labelled]:
+        """A page of the photos that have `label`, the surest first; for None, that have none."""
 
-    def rename_label(self, name: str, label: str, new_name: str) -> None:
-        """The label keeps its photos and its prompts."""
-        label_set, new_name = self.label_set(name), checked(new_name.strip())
-        labels = dict(zip(label_set.label_ids, label_set.labels, strict=True))
-        label_id = label_id_of(label_set, label)
-        old = labels.pop(label_id)
-        if not new_name or new_name.casefold() in (
-            each.name.casefold() for each in labels.values()
-        ):
-            raise InputError("A label needs a name that no other in its set has.")
-        prompts = (old.prompts or (old.name,)) if label_set.rule.by_prompts else ()
-        with self.storage.catalogue.writing() as db:
-            label_store.rename(db, label_id, Label(new_name, prompts))
+        def page(db: Db, label_set: LabelSet) -> list[int]:
+            if label is None:
+                return label_pages.without_label(db, label_set, where, limit, offset)
+            return label_pages.with_label(db, label_id_of(label_set, label), where, limit, offset)
 
-    def remove_labels(
-        self, name: str, label: str | None = None, *, progress: OnProgress = silent
-    ) -> None:
-        """Remove one label, or else the whole set, along with what was confirmed for it."""
-        label_set = self.label_set(name)
-        label_id = None if label is None else label_id_of(label_set, label)
-        if label_id is not None and len(label_set.labels) == 1:
-            raise InputError(f"“{label}” is the last label of “{name}”: remove the set instead.")
-        with self.storage.catalogue.writing() as db:
-            if label_id is None:
-                label_store.remove_set(db, label_set.id)
-                return
-            label_store.remove_label(db, label_set.id, label_id)
-        self.apply(self.label_set(name), self.models.embedder(progress), progress)
+        return self._page(name, where, page)
 
-    def label_new(self, embedder: Embedder, progress: OnProgress) -> None:
-        for label_set in self.label_sets():
-            with self.storage.catalogue.reading() as db:
-                due = label_store.any_unjudged(db, label_set.id, embedder.info.image_fingerprint)
-            if due:
-                self.apply(label_set, embedder, progress)
+    def review(
+        self, name: str, limit: int = 20, *, where: Filter = EVERYTHING, offset: int = 0
+    ) -> list[Labelled]:
+        """The photos that nobody has confirmed, least certain first."""
+        return self._page(
+            name, where, lambda db, each: label_pages.least_certain(db, each, where, limit, offset)
+        )
 
-    def apply(self, label_set: LabelSet, embedder: Embedder, progress: OnProgress) -> None:
-        """Judge the library's photos, taught by the confirmed ones."""
-        if label_set.rule.by_hand:
-            return
+    def label_counts(self, name: str, *, where: Filter = EVERYTHING) -> dict[str | None, int]:
+        """How many photos have each of the set's labels and, under None, how many have none."""
+        self.relabelling.relabel(name)
         with self.storage.catalogue.reading() as db:
-            said = label_store.verdicts(db, label_set.id)
-        by_centre = label_set.rule.by_centre
-        teachers = sorted(i for i, verdict in said.items() if verdict.confirmed or by_centre)
-        teachers, taught = self.models.images(embedder).vectors(teachers)
-        place = {label_id: at for at, label_id in enumerate(label_set.label_ids)}
-        pairs = [(row, place[i]) for row, t in enumerate(teachers) for i in said[t].scores]
-        examples, places = taught[[row for row, _ in pairs]], [at for _, at in pairs]
+            label_set = set_named(db, name)
+            counts = label_pages.counts(db, label_set, where)
+        return dict(zip([*(label.name for label in label_set.labels), None], counts, strict=True))
 
-        ids, vectors = self.models.images(embedder).vectors()
-        if not ids:
-            return
-        if by_centre:
-            vectors, examples = embedder.project(vectors), embedder.project(examples)
-            judged = nearest_centres(vectors, examples, places, label_set.label_ids)
-            new = {i: verdict for i, verdict in zip(ids, judged, strict=True) if i not in said}
-        else:
-            labels, rule = label_set.labels, label_set.rule
-            result = self.labelling.judge(
-                embedder, vectors, labels, rule, examples, places, progress
-            )
-            new = {i: Verdict({}, float(c)) for i, c in zip(ids, result.certainty, strict=True)}
-            for row, at in np.argwhere(result.chosen):
-                new[ids[row]].scores[label_set.label_ids[at]] = float(result.probabilities[row, at])
-        with self.storage.catalogue.writing() as db:
-            label_store.write(db, label_set.id, new)
+    def _page(
+        self, name: str, where: Filter, page: Callable[[Db, LabelSet], Sequence[int]]
+    ) -> list[Labelled]:
+        self.relabelling.relabel(name)
+        with self.storage.catalogue.reading() as db:
+            label_set = set_named(db, name)
+            found = files_passing(db, where, ids := page(db, label_set))
+            return _stored(db, label_set, [(found[i][0].path, i) for i in ids if i in found])
 
 
-def nearest_centres(
-    photos: Vectors, members: Vectors, places: Sequence[int], label_ids: Sequence[int]
-) -> list[Verdict]:
-    """Each photo's cluster. Centres are the members' means, so they exist under any model."""
-    sums = np.zeros((len(label_ids), photos.shape[1]), np.float32)
-    np.add.at(sums, np.array(places, int), members)
-    cosines = photos @ unit(sums).T
-    best = zip(
-        cosines.argmax(axis=1).tolist(), cosines.max(axis=1).clip(0, 1).tolist(), strict=True
-    )
-    return [Verdict({label_ids[at]: cosine}, cosine) for at, cosine in best]
+def _stored(db: Db, label_set: LabelSet, known: Sequence[tuple[Path, int]]) -> list[Labelled]:
+    said, names = verdicts.of_photos(db, label_set.id, {i for _, i in known}), label_set.names
+    return [as_stored(path, i, said[i], names) for path, i in known if i in said]
+
+
+def set_named(db: Db, name: str) -> LabelSet:
+    sets = {each.name: each for each in label_store.label_sets(db)}
+    if name.strip() not in sets:
+        known = f" (there are: {', '.join(sets)})" if sets else ""
+        raise InputError(f"There is no label set “{name}”{known}.")
+    return sets[name.strip()]
 
 
 def set_name(name: str) -> str:
@@ -163,7 +112,7 @@ def set_name(name: str) -> str:
 
 
 def label_id_of(label_set: LabelSet, name: str) -> int:
-    for label, label_id in zip(label_set.labels, label_set.label_ids, strict=True):
-        if label.name.casefold() == name.strip().casefold():
+    for label_id, label in label_set.names.items():
+        if label.casefold() == name.strip().casefold():
             return label_id
     raise InputError(f"The set “{label_set.name}” has no label “{name}”.")

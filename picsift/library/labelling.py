@@ -3,58 +3,44 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-
-from picsift.analysis import labels as maths
-from picsift.analysis.concepts import match_prompts
+from picsift.analysis.labels import Judge
 from picsift.analysis.prompts import prompts_for
-from picsift.catalogue import files
+from picsift.catalogue import files, label_pages, models, verdicts
 from picsift.catalogue.exclusions import Exclusions
 from picsift.catalogue.label_store import Label, Rule
 from picsift.catalogue.paths import AnyPath, canonical, listed
-from picsift.embedder import Embedder
+from picsift.catalogue.verdicts import Verdict
 from picsift.errors import InputError
 from picsift.indexer.scan import Skipped, scan
 from picsift.library.examples import examples_in
 from picsift.library.label_lists import LabelList, parse_labels
+from picsift.library.label_sets import set_named
+from picsift.library.labelled import Labelled, as_guessed, as_stored
+from picsift.library.lessons import SAMPLE, lessons_in, sample_of
 from picsift.library.models import Models
 from picsift.library.photo_vectors import PhotoVectors
-from picsift.library.queries import reading_notes
+from picsift.library.prompting import Prompting
+from picsift.library.queries import PhotoTerm, reading_notes
 from picsift.library.results import Results
+from picsift.library.set_judges import SetJudges
 from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
-from picsift.vectors import Vectors, unit
-
-TOP = 5
+from picsift.vectors import Vectors
 
 Paths = AnyPath | Iterable[AnyPath]
 
 
-@dataclass(frozen=True)
-class Labelled:
-    """One file's labels, best first, and the `top` probabilities, whether they apply or not.
+class Targets(NamedTuple):
+    """`files` has each one's path, its id if it is the library's, and its row of `vectors`."""
 
-    `id` is None for a file that was named by path. `certainty` runs from 0 to 1.
-    """
-
-    path: Path
-    id: int | None
-    labels: tuple[str, ...]
-    top: tuple[tuple[str, float], ...]
-    certainty: float
-    confirmed: bool = False
-
-    @property
-    def label(self) -> str | None:
-        return self.labels[0] if self.labels else None
-
-    @property
-    def score(self) -> float:
-        """The probability of `label`; with none, of the label that came closest."""
-        return dict(self.top).get(self.label or "", self.top[0][1] if self.top else 0.0)
+    files: list[tuple[Path, int | None, int]]
+    photos: Sequence[PhotoTerm]  # one for each row
+    vectors: Vectors
+    notes: list[str]
+    total: int  # of which `files` may be a page
 
 
 @dataclass(frozen=True)
@@ -62,6 +48,8 @@ class Labelling:
     storage: Storage
     models: Models
     vectors: PhotoVectors
+    prompting: Prompting
+    judges: SetJudges
 
     def classify(
         self,
@@ -72,91 +60,124 @@ class Labelling:
         templates: Sequence[str] = (),
         multi: bool = False,
         allow_none: bool = False,
+        taught_by: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
         progress: OnProgress = silent,
     ) -> Results[Labelled]:
         """Label the files and folders in `paths`, which are not added, or else the library.
 
         A bare name is put into `templates`, which hold `{}`; a sentence is read as it is.
         `examples` is a folder with one subfolder a label. `multi` gives every label that applies,
-        and `allow_none` gives none where none fits.
+        and `allow_none` gives none where none fits. `taught_by` names a saved set whose corrections
+        count, as they would if this were saved under that name.
         """
         chosen, taught = parse_labels(labels), dict[str, int]()
         if examples is not None:
             chosen, taught = examples_in(examples, chosen)
         rule = checked_rule(chosen, Rule(multi, allow_none, tuple(templates)))
+        targets = self.targets(paths, progress, limit=limit, offset=offset)
+        embedder, names = self.models.embedder(progress), [label.name for label in chosen]
+        space = self.models.images(embedder)
 
-        targets, vectors, skipped = self.targets(paths, progress)
-        embedder = self.models.embedder(progress)
+        said, places = self._said(taught_by, names)
         shown, example_vectors, unread = self.vectors.of_files(embedder, list(taught), progress)
-        places = [taught[path] for path in shown]
-        result = self.judge(embedder, vectors, chosen, rule, example_vectors, places, progress)
-        names = [label.name for label in chosen]
-        notes = [f"Skipped {each.path}: {each.reason}." for each in skipped + unread]
-        notes += reading_notes(embedder, (t for label in chosen for t in _texts(label)))
-        answers = (_labelled(path, photo_id, names, result, row) for path, photo_id, row in targets)
-        return Results(answers, notes + embedder.notes)
+        lessons = lessons_in(space, said, places, denials=multi)
+        lessons = lessons.with_examples(example_vectors, [taught[path] for path in shown])
+        sample = targets.vectors[:: 1 + len(targets.vectors) // SAMPLE]
+        if lessons and (paths is None or taught_by):
+            sample = sample_of(space)
+        prompts = self.prompting.vectors(embedder, chosen, rule, progress)
+        judge = Judge(prompts, lessons, sample, scale=embedder.info.logit_scale, multi=multi)
+        evidence = None
+        if rule.by_evidence:
+            evidence = self.prompting.evidence(
+                embedder, targets.photos, targets.vectors, prompts, progress
+            )
+        guesses = judge.label(targets.vectors, evidence)
+
+        by_id = {label_id: names[at] for label_id, at in places.items()}
+        answers = (
+            as_stored(path, i, said[i], by_id)
+            if i in said and said[i].confirmed
+            else as_guessed(path, i, guesses, row, names)
+            for path, i, row in targets.files
+        )
+        notes = [*targets.notes, *_skipped(unread)]
+        notes += reading_notes(embedder, (text for label in chosen for text in label.texts))
+        return Results(answers, notes + embedder.notes, targets.total)
+
+    def label_with(
+        self, name: str, paths: Paths, *, progress: OnProgress = silent
+    ) -> Results[Labelled]:
+        """Label files as the saved set would, with all that it was taught. They are not added."""
+        with self.storage.catalogue.reading() as db:
+            label_set = set_named(db, name)
+        targets, embedder = self.targets(paths, progress), self.models.embedder(progress)
+        guesses = self.judges.of(label_set, embedder, progress)(targets.photos, targets.vectors)
+        names = [label.name for label in label_set.labels]
+        answers = (as_guessed(path, i, guesses, row, names) for path, i, row in targets.files)
+        return Results(answers, targets.notes + embedder.notes, targets.total)
 
     def targets(
-        self, paths: Paths | None, progress: OnProgress
-    ) -> tuple[list[tuple[Path, int | None, int]], Vectors, list[Skipped]]:
-        """The files at `paths` or else the library's: each one's path, id and row of vectors."""
+        self,
+        paths: Paths | None,
+        progress: OnProgress,
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> Targets:
+        """A page of the files at `paths`, or else of the library's by path."""
         if paths is None:
-            ids, vectors = self.models.images(self.models.ready(progress)).vectors()
-            rows = {photo_id: row for row, photo_id in enumerate(ids)}
-            with self.storage.catalogue.reading() as db:
-                known = files.every(db)
-            return [(e.path, e.id, rows[e.id]) for e in known if e.id in rows], vectors, []
-        named = photos_at(paths)
-        read, vectors, skipped = self.vectors.of_files(
-            self.models.embedder(progress), named, progress
-        )
+            return self._inside(progress, -1 if limit is None else limit, offset)
+        embedder = self.models.embedder(progress)
+        read, vectors, skipped = self.vectors.of_files(embedder, photos_at(paths), progress)
         if not read:
             raise InputError(f"{skipped[0].path} cannot be read: {skipped[0].reason}.")
-        return [(Path(path), None, row) for row, path in enumerate(read)], vectors, skipped
+        rows = range(len(read))[offset:][:limit]
+        page = [(Path(read[row]), None, row) for row in rows]
+        return Targets(list(page), read, vectors, _skipped(skipped), len(read))
 
-    def judge(
-        self,
-        embedder: Embedder,
-        photos: Vectors,
-        labels: Sequence[Label],
-        rule: Rule,
-        examples: Vectors,
-        places: Sequence[int],
-        progress: OnProgress,
-    ) -> maths.Labelling:
-        """`places` has the place in `labels` of each of `examples`."""
-        # Labels that compete with the bank must be worded as it is, or broad ones lose out.
-        against_bank = rule.multi or rule.allow_none
-        worded = partial(prompts_for, templates=rule.templates)
-        word = match_prompts if against_bank and not rule.templates else worded
-        prompts = [[prompt for text in _texts(label) for prompt in word(text)] for label in labels]
-        flat = embedder.embed_texts([p for each in prompts for p in each], progress, cache=True)
-        starts = np.cumsum([0, *map(len, prompts[:-1])])
-        return maths.label_photos(
-            photos,
-            unit(np.add.reduceat(flat, starts)),
-            scale=embedder.info.logit_scale,
-            examples=examples if places else None,
-            example_labels=np.array(places) if places else None,
-            bank=self.models.bank(embedder, progress) if against_bank else None,
-            multi=rule.multi,
-            allow_none=rule.allow_none,
-        )
+    def _inside(self, progress: OnProgress, limit: int, offset: int) -> Targets:
+        space = self.models.images(self.models.ready(progress))
+        with self.storage.catalogue.reading() as db:
+            page = label_pages.files_by_path(db, space.fingerprint, limit, offset)
+            total = files.counts(db)[1]
+            # The library's own model has a vector for every photo, so only another needs a count.
+            if models.known(db).get(models.current(db)) != space.fingerprint:
+                total = label_pages.embedded_files(db, space.fingerprint)
+        ids, vectors = space.vectors(sorted({photo_id for _, photo_id in page}))
+        rows = {photo_id: row for row, photo_id in enumerate(ids)}
+        found = [(Path(os.fsdecode(path)), i, rows[i]) for path, i in page if i in rows]
+        return Targets(list(found), ids, vectors, [], total)
+
+    def _said(
+        self, name: str | None, names: list[str]
+    ) -> tuple[dict[int, Verdict], dict[int, int]]:
+        """A set's lessons, and the place among `names` of each of its labels that is there."""
+        if name is None:
+            return {}, {}
+        with self.storage.catalogue.reading() as db:
+            label_set = set_named(db, name)
+            said = verdicts.taught(db, label_set.id)
+        places = {each.casefold(): at for at, each in enumerate(names)}
+        folded = ((label_id, each.casefold()) for label_id, each in label_set.names.items())
+        return said, {label_id: places[each] for label_id, each in folded if each in places}
+
+
+def _skipped(skipped: Iterable[Skipped]) -> list[str]:
+    return [f"Skipped {each.path}: {each.reason}." for each in skipped]
 
 
 def checked_rule(labels: Sequence[Label], rule: Rule) -> Rule:
     if not labels:
         raise InputError("Give some labels, one a line.")
-    if len(labels) == 1 and not (rule.multi or rule.allow_none):
+    if len(labels) == 1 and not rule.by_evidence:
         raise InputError(
             "With one label every photo would get it: add another, or allow photos to have none."
         )
     prompts_for(labels[0].name, rule.templates)  # refuses a template with no place for the label
     return rule
-
-
-def _texts(label: Label) -> tuple[str, ...]:
-    return label.prompts or (label.name,)
 
 
 def photos_at(paths: Paths) -> list[str]:
@@ -171,14 +192,3 @@ def photos_at(paths: Paths) -> list[str]:
     if not found:
         raise InputError("There are no photos there.")
     return list(dict.fromkeys(found))
-
-
-def _labelled(
-    path: Path, photo_id: int | None, names: list[str], result: maths.Labelling, row: int
-) -> Labelled:
-    probabilities = result.probabilities[row]
-    order = np.argsort(-probabilities, kind="stable")
-    chosen = order[result.chosen[row][order]]
-    top = tuple((names[at], float(probabilities[at])) for at in order[: max(TOP, len(chosen))])
-    labels = tuple(names[at] for at in chosen)
-    return Labelled(path, photo_id, labels, top, float(result.certainty[row]))

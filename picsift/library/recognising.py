@@ -1,22 +1,30 @@
 """Are two photos the same thing, and which enrolled group is this one?"""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from picsift.analysis.recognition import Gallery
+from picsift.analysis.recognition import ENOUGH_GROUPS
+from picsift.analysis.verification import SAME_THING, library_threshold
+from picsift.catalogue import verdicts
+from picsift.catalogue.label_store import LabelSet
+from picsift.catalogue.verdicts import Verdict
 from picsift.embedder import Embedder
 from picsift.embedder.calibration import FALSE_ACCEPTS, Calibration, Threshold, checked_rate
 from picsift.errors import InputError
-from picsift.library.enrolling import GROUPS, Enrolling
+from picsift.library.enrolling import GROUPS, groups_named
+from picsift.library.group_judge import GroupJudge
 from picsift.library.labelling import Labelling, Paths
 from picsift.library.models import Models
 from picsift.library.photo_vectors import PhotoVectors
 from picsift.library.queries import PhotoTerm
 from picsift.library.results import Results
+from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
+
+_RATES = 0.001, 0.01, 0.05, 0.1
+_PAIRED = 600  # photos of the library, which make enough pairs for the lowest of those rates
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +40,10 @@ class Verification:
 
 @dataclass(frozen=True, kw_only=True)
 class Identity:
-    """`group` is `nearest` if `score` is above `threshold`, and None for an unknown photo."""
+    """`group` is `nearest` if `score` is above `threshold`, and None for an unknown photo.
+
+    What a person said comes first: of the photo itself, or in rejecting one like it.
+    """
 
     path: Path
     id: int | None
@@ -44,10 +55,10 @@ class Identity:
 
 @dataclass(frozen=True)
 class Recognising:
+    storage: Storage
     models: Models
     vectors: PhotoVectors
     labelling: Labelling
-    enrolling: Enrolling
 
     def verify(
         self,
@@ -60,33 +71,38 @@ class Recognising:
     ) -> Verification:
         """Whether two files or ids show the same thing.
 
-        About the share `false_accepts` of pairs of different things pass. A head brings held-out
-        pairs to set that by; without one, the groups enrolled in the set `among` give them.
+        At most the share `false_accepts` of pairs of different things are to pass. That is set
+        by a head's held-out pairs, by many groups in the set `among`, or else by the library.
         """
         checked_rate(false_accepts)
         embedder = self.models.embedder(progress)
-        if embedder.head:
-            calibration = embedder.head.calibration
+        both = np.array([self.vectors.of_photo(p, embedder, progress) for p in (first, second)])
+        one, other = embedder.project(both)
+        score, notes, same = min(float(one @ other), 1.0), list[str](), None
+
+        pairs, judge = embedder.head.calibration if embedder.head else None, None
+        if not pairs and (enrolled := self._enrolled(among)):
+            judge = GroupJudge(embedder, self.models.images(embedder), *enrolled, false_accepts)
+            if judge.gallery and len(np.unique(judge.gallery.groups)) >= ENOUGH_GROUPS:
+                pairs = _pairs_among(judge)
+            elif judge.gallery:
+                groups, _, joins = judge.identify(both)
+                if joins.all():
+                    names = dict.fromkeys(f"“{enrolled[0].labels[g].name}”" for g in groups)
+                    same = len(names) == 1
+                    notes.append(f"They are recognised as {' and '.join(names)}.")
+        if pairs:
+            threshold, trade_off = pairs.threshold(false_accepts), pairs.trade_off()
         else:
-            _, gallery = self._gallery(among, embedder)
-            _, once = np.unique(gallery.photos, return_index=True)
-            calibration = Calibration.of_pairs(gallery.vectors[once], gallery.groups[once])
-        if not len(calibration.different):
-            raise InputError(
-                "Nothing shows yet how alike different things look: enrol a few photos each of "
-                "two or more groups, or use a head made by `picsift finetune`."
-            )
-        one, other = (
-            embedder.project(self.vectors.of_photo(photo, embedder, progress))
-            for photo in (first, second)
-        )
-        score, threshold = min(float(one @ other), 1.0), calibration.threshold(false_accepts)
+            threshold, trade_off = self._by_the_library(embedder, judge, false_accepts)
+        if threshold.false_accepts > false_accepts:
+            notes.append("There is too little to go by to promise how often different things pass.")
         return Verification(
-            same=score > threshold.score,
+            same=score > threshold.score if same is None else same,
             score=score,
             threshold=threshold,
-            trade_off=calibration.trade_off(),
-            notes=(*_shortfall(threshold, false_accepts, "held-out pairs"), *embedder.notes),
+            trade_off=trade_off,
+            notes=(*notes, *embedder.notes),
         )
 
     def identify(
@@ -99,74 +115,75 @@ class Recognising:
     ) -> Results[Identity]:
         """The group of each photo at `paths`, which are not added, or else of the library's.
 
-        About the share `false_accepts` of the photos that belong to no group are given one.
+        `false_accepts` is the share of strangers to aim for; a threshold says how many may pass.
         """
         checked_rate(false_accepts)
-        embedder = self.models.embedder(progress)
-        names, gallery = self._gallery(among, embedder)
-        if not len(gallery.groups):
+        embedder, enrolled = self.models.embedder(progress), self._enrolled(among)
+        if not enrolled:
             raise InputError(f"No photos are enrolled in “{among}”: enrol a few of each group.")
-        headed = replace(gallery, vectors=embedder.project(gallery.vectors))
-        # A head holds the groups that it was taught further apart than any stranger from them, so
-        # on the fashion set a threshold set among them let in up to six times too many.
-        taught = bool(embedder.head and embedder.head.was_taught(names))
-        threshold = _threshold(gallery if taught else headed, embedder, false_accepts, taught)
-
-        files, vectors, skipped = self.labelling.targets(paths, progress)
-        nearest, scores = headed.nearest(embedder.project(vectors))
-        if taught:
-            _, scores = gallery.nearest(vectors)
+        label_set, said = enrolled
+        judge = GroupJudge(embedder, self.models.images(embedder), label_set, said, false_accepts)
+        if not judge.gallery:
+            raise InputError(
+                f"No photo enrolled in “{among}” has been embedded with {embedder.info.name}: "
+                "index with that model first, or switch the library to it."
+            )
+        targets, thresholds = self.labelling.targets(paths, progress), judge.recogniser.thresholds
+        groups, scores, joins = judge.identify(targets.vectors)
+        places = label_set.places
+        for row, photo in enumerate(targets.photos):
+            verdict = said.get(photo) if isinstance(photo, int) else None
+            if verdict and verdict.confirmed:
+                own = [places[label_id] for label_id in verdict.scores]
+                groups[row], joins[row] = (
+                    own[0] if own and groups[row] not in own else groups[row],
+                    bool(own),
+                )
         found = (
             Identity(
                 path=path,
                 id=photo_id,
-                group=names[nearest[row]] if scores[row] > threshold.score else None,
-                nearest=names[nearest[row]],
+                group=label_set.labels[groups[row]].name if joins[row] else None,
+                nearest=label_set.labels[groups[row]].name,
                 score=min(float(scores[row]), 1.0),
-                threshold=threshold,
+                threshold=thresholds[groups[row]],
             )
-            for path, photo_id, row in files
+            for path, photo_id, row in targets.files
         )
-        notes = [f"Skipped {each.path}: {each.reason}." for each in skipped]
-        notes += _shortfall(threshold, false_accepts, "enrolled photos")
+        notes = targets.notes
+        if thresholds[0].false_accepts > false_accepts:
+            notes.append(
+                "Too few groups and photos are enrolled to promise how many strangers pass. "
+                "Reject any that do, and others like them stay out."
+            )
         return Results(found, notes + embedder.notes)
 
-    def _gallery(self, name: str, embedder: Embedder) -> tuple[list[str], Gallery]:
-        """Photos whose files are missing count too: their vectors are still there."""
-        groups = self.enrolling.groups(name)
-        ids, vectors = self.models.images(embedder).vectors(
-            sorted({i for g in groups for i in g.photo_ids})
-        )
-        if groups and not ids:
-            raise InputError(
-                f"No photo enrolled in “{name}” has been embedded with {embedder.info.name}: "
-                "index with that model first, or switch the library to it."
-            )
-        row = {photo_id: at for at, photo_id in enumerate(ids)}
-        links = [(row[i], at) for at, g in enumerate(groups) for i in g.photo_ids if i in row]
-        photos, places = np.array(links, np.intp).reshape(-1, 2).T
-        return [group.name for group in groups], Gallery(vectors[photos], places, photos)
+    def _enrolled(self, name: str) -> tuple[LabelSet, dict[int, Verdict]] | None:
+        with self.storage.catalogue.reading() as db:
+            label_set = groups_named(db, name)
+            said = verdicts.taught(db, label_set.id) if label_set else {}
+        if label_set and any(each.confirmed and each.scores for each in said.values()):
+            return label_set, said
+        return None
+
+    def _by_the_library(
+        self, embedder: Embedder, judge: GroupJudge | None, false_accepts: float
+    ) -> tuple[Threshold, tuple[Threshold, ...]]:
+        """The threshold, and those at the usual rates that the library's pairs bear out."""
+        space = self.models.images(embedder)
+        ids, sample = space.vectors(space.present(_PAIRED))
+        pairs = Calibration.of_pairs(sample, np.array(ids, np.intp))
+        known = _pairs_among(judge) if judge and judge.gallery else None
+
+        def at(rate: float) -> Threshold:
+            apart = known.threshold(rate).score if known and len(known.different) else -1
+            return library_threshold(pairs, rate, same_above=SAME_THING, at_least=apart)
+
+        usual = (at(rate) for rate in _RATES)
+        return at(false_accepts), tuple(each for each in usual if each.false_accepts in _RATES)
 
 
-def _threshold(gallery: Gallery, embedder: Embedder, rate: float, taught: bool) -> Threshold:
-    calibration, tries = gallery.calibration(), len(gallery.groups)
-    if embedder.head and not taught and calibration.lowest_rate > rate:
-        # The head's own pairs can stand in for strangers, at one try for each enrolled photo.
-        pairs = replace(embedder.head.calibration, same=calibration.same).threshold(rate / tries)
-        if pairs.false_accepts * tries < calibration.lowest_rate:
-            return replace(pairs, false_accepts=max(rate, round(pairs.false_accepts * tries, 12)))
-    if not len(calibration.different):
-        raise InputError(
-            "With one group, nothing shows how close a stranger comes: enrol a second one, even "
-            "if only of look-alikes."
-        )
-    return calibration.threshold(rate)
-
-
-def _shortfall(threshold: Threshold, asked: float, evidence: str) -> Sequence[str]:
-    if threshold.false_accepts <= asked:
-        return []
-    return [
-        f"There are too few {evidence} to promise {100 * asked:g}% false accepts: up to about "
-        f"{100 * threshold.false_accepts:.2g}% may pass."
-    ]
+def _pairs_among(judge: GroupJudge) -> Calibration:
+    assert judge.gallery
+    _, once = np.unique(judge.gallery.photos, return_index=True)
+    return Calibration.of_pairs(judge.gallery.vectors[once], judge.gallery.groups[once])

@@ -10,6 +10,7 @@ from picsift.indexer.indexing import IndexReport
 from picsift.library.adding import Adding
 from picsift.library.label_sets import LabelSets
 from picsift.library.models import Models
+from picsift.library.relabelling import Relabelling
 from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
 
@@ -20,6 +21,7 @@ class Switching:
     models: Models
     adding: Adding
     sets: LabelSets
+    relabelling: Relabelling
 
     def use_model(self, model: AnyPath, *, progress: OnProgress = silent) -> IndexReport:
         """Embed the photos that `model` has no vectors for, then make it the library's model.
@@ -28,7 +30,7 @@ class Switching:
         """
         embedder, report = self.adding.adopt(model, progress)
         for label_set in self.sets.label_sets():
-            self.sets.apply(label_set, embedder, progress)
+            self.relabelling.afresh(label_set.id, embedder, progress)
         self.storage.spaces.discard_heads(but=self.models.likeness(embedder))
         return report
 

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from picsift.catalogue import files, label_store
-from picsift.catalogue.label_store import LabelSet, Rule, Verdict
+from picsift.catalogue import files, label_store, verdicts
+from picsift.catalogue.label_store import LabelSet, Rule
 from picsift.catalogue.paths import AnyPath
+from picsift.catalogue.verdicts import Verdict
 from picsift.library.adding import Adding
 from picsift.library.examples import examples_in
 from picsift.library.label_lists import LabelList, parse_labels
-from picsift.library.label_sets import LabelSets, set_name
+from picsift.library.label_sets import set_name
 from picsift.library.labelling import checked_rule
 from picsift.library.models import Models
+from picsift.library.relabelling import Relabelling
 from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
 
@@ -21,7 +23,7 @@ class Teaching:
     storage: Storage
     models: Models
     adding: Adding
-    sets: LabelSets
+    relabelling: Relabelling
 
     def save_labels(
         self,
@@ -48,7 +50,7 @@ class Teaching:
         embedder = self.models.ready(progress)
         with self.storage.catalogue.writing() as db:
             saved = label_store.save(db, name, chosen, rule)
-            before = label_store.verdicts(db, saved.id)
+            before = verdicts.taught(db, saved.id)
             said: dict[int, Verdict] = {}
             for path, place in taught.items():
                 photo = files.id_at(db, path)
@@ -56,6 +58,6 @@ class Teaching:
                     verdict = said.setdefault(photo, Verdict({}, confirmed=True))
                     if multi or not verdict.scores:
                         verdict.scores[saved.label_ids[place]] = 1.0
-            label_store.write(db, saved.id, said)
-        self.sets.apply(saved, embedder, progress)
+            verdicts.write(db, saved.id, said)
+        self.relabelling.afresh(saved.id, embedder, progress)
         return saved

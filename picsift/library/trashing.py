@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from picsift.catalogue import Db, albums, captions, files, label_store, photos
+from picsift.catalogue import Db, albums, captions, files, photos, verdicts
 from picsift.catalogue.exclusions import is_managed
 from picsift.catalogue.files import File
 from picsift.errors import InputError, UnreadablePhoto, disk_errors
@@ -87,7 +87,7 @@ class Trashing:
             try:
                 self._check(spare)
                 with self.storage.catalogue.writing() as db:
-                    label_store.inherit(db, spare.file.id, spare.kept.id)
+                    verdicts.inherit(db, spare.file.id, spare.kept.id)
                 send2trash(spare.path)
             except (OSError, UnreadablePhoto) as error:
                 reason = getattr(error, "strerror", None) or str(error)

@@ -3,21 +3,27 @@ import pytest
 from scipy.special import softmax
 
 from picsift.analysis import teaching
-from picsift.analysis.labels import label_photos
+from picsift.analysis.labels import EVERY_LABEL, Judge, Lessons, evidence_of
 from picsift.vectors import unit
 from tests.analysis.synthetic import SCALE, World, bank_of
 
 SUBJECTS = np.arange(120) % 4
 
 
+def label_photos(photos, labels, *, examples=None, example_labels=(), bank=None, multi=False):
+    lessons = Lessons.of(photos[:0] if examples is None else examples, example_labels)
+    evidence = bank and evidence_of(photos, labels, bank, scale=SCALE)
+    return Judge(labels, lessons, photos, scale=SCALE, multi=multi).label(photos, evidence)
+
+
 def guesses(photos, labels, **options):
-    return label_photos(photos, labels, scale=SCALE, **options).chosen.argmax(axis=1)
+    return label_photos(photos, labels, **options).chosen.argmax(axis=1)
 
 
 def test_zero_shot_is_the_models_own_softmax():
     world = World()
     photos, labels = world.photos(SUBJECTS), world.texts(range(4))
-    result = label_photos(photos, labels, scale=SCALE)
+    result = label_photos(photos, labels)
     assert np.allclose(result.probabilities, softmax(SCALE * photos @ labels.T, axis=1), atol=1e-5)
     assert (result.chosen == np.eye(4, dtype=bool)[SUBJECTS]).all()
 
@@ -25,12 +31,10 @@ def test_zero_shot_is_the_models_own_softmax():
 def test_a_photo_between_two_labels_is_the_least_certain():
     world = World()
     photos = np.vstack([world.photos([0, 1, 2]), world.photos([[0, 1]], noise=0)])
-    assert label_photos(photos, world.texts(range(3)), scale=SCALE).certainty.argmin() == 3
+    assert label_photos(photos, world.texts(range(3))).certainty.argmin() == 3
 
 
-@pytest.mark.parametrize("support", [1000, 8])
-def test_examples_teach_labels_whose_names_mean_nothing(monkeypatch, support):
-    monkeypatch.setattr(teaching, "_MAX_SUPPORT", support)
+def test_examples_teach_labels_whose_names_mean_nothing():
     world = World()
     photos, labels, taught = world.photos(SUBJECTS), world.texts(range(50, 54)), SUBJECTS[:16]
     assert (guesses(photos, labels) == SUBJECTS).mean() < 0.6
@@ -50,21 +54,19 @@ def test_one_photo_given_as_an_example_of_two_labels_is_a_toss_up():
     world = World()
     photo = world.photos([9])
     taught = {"examples": photo.repeat(2, axis=0), "example_labels": np.array([0, 1])}
-    assert label_photos(photo, world.texts([0, 1]), scale=SCALE, **taught).certainty[0] < 0.1
+    assert label_photos(photo, world.texts([0, 1]), **taught).certainty[0] < 0.1
 
 
 def test_priors_follow_the_photos_but_not_a_handful():
-    logits, answers = np.float32([[3, 0]] * 95 + [[0, 3]] * 5), np.arange(8) % 2
-    assert -np.diff(teaching.log_priors(logits, answers))[0] > 2
-    assert -np.diff(teaching.log_priors(logits[:1], answers))[0] < 0.5
+    logits = np.float32([[3, 0]] * 95 + [[0, 3]] * 5)
+    assert -np.diff(teaching.log_priors(logits))[0] > 2
+    assert -np.diff(teaching.log_priors(logits[:1]))[0] < 0.5
 
 
 def test_multi_gives_every_label_that_applies():
     world = World()
     photos, bank = world.photos([[0, 1], [2, 2], [8, 9]]), world.texts(range(5, 300))
-    result = label_photos(
-        photos, world.texts(range(3)), scale=SCALE, bank=bank_of(bank), multi=True
-    )
+    result = label_photos(photos, world.texts(range(3)), bank=bank_of(bank), multi=True)
     assert result.chosen.tolist() == [[1, 1, 0], [0, 0, 1], [0, 0, 0]]
     assert (result.chosen == (result.probabilities > 0.5)).all()
 
@@ -72,26 +74,48 @@ def test_multi_gives_every_label_that_applies():
 @pytest.mark.parametrize("count", [1, 2])
 def test_allow_none_leaves_strangers_unlabelled(count):
     world = World()
-    options = {"bank": bank_of(world.texts(range(300))), "allow_none": True}
-    result = label_photos(world.photos(SUBJECTS), world.texts(range(count)), scale=SCALE, **options)
+    options = {"bank": bank_of(world.texts(range(300)))}
+    result = label_photos(world.photos(SUBJECTS), world.texts(range(count)), **options)
     assert (result.chosen == (SUBJECTS[:, None] == np.arange(count))).all()
 
 
-@pytest.mark.parametrize("mode", ["multi", "allow_none"])
-def test_examples_alone_can_make_a_label_apply(mode):
+@pytest.mark.parametrize("multi", [True, False])
+def test_examples_alone_can_make_a_label_apply(multi):
     world = World()
-    taught = {"examples": world.photos([0] * 3), "example_labels": np.zeros(3, int), mode: True}
+    taught = {"examples": world.photos([0] * 3), "example_labels": np.zeros(3, int), "multi": multi}
     rex, bank = world.texts([299]), world.texts(range(299))
-    result = label_photos(world.photos(SUBJECTS), rex, scale=SCALE, bank=bank_of(bank), **taught)
+    result = label_photos(world.photos(SUBJECTS), rex, bank=bank_of(bank), **taught)
     assert (result.chosen[:, 0] == (SUBJECTS == 0)).all()
 
 
 def test_no_photos_give_no_rows():
     labels = unit(np.eye(3))
-    taught = {"examples": labels, "example_labels": np.arange(3), "allow_none": True}
-    assert label_photos(
-        labels[:0], labels, scale=SCALE, bank=bank_of(labels), **taught
-    ).chosen.shape == (
+    taught = {"examples": labels, "example_labels": np.arange(3)}
+    assert label_photos(labels[:0], labels, bank=bank_of(labels), **taught).chosen.shape == (
         0,
         3,
     )
+
+
+def test_one_odd_correction_does_not_overturn_a_label():
+    world = World()
+    photos, labels = world.photos(SUBJECTS), world.texts(range(4))
+    after = guesses(photos, labels, examples=world.photos([0]), example_labels=[1])
+    assert (after == SUBJECTS).mean() > 0.97
+
+
+def test_no_label_is_learnt_for_photos_like_it_and_no_others():
+    world = World()
+    photos, labels, none = world.photos(SUBJECTS), world.texts(range(3)), world.photos([3])
+    lessons = Lessons(photos[:0], SUBJECTS[:0], none, np.array([EVERY_LABEL]))
+    chosen = Judge(labels, lessons, photos, scale=SCALE).label(photos).chosen
+    assert (chosen == (SUBJECTS[:, None] == np.arange(3))).all()
+
+
+def test_a_label_that_is_taken_away_leaves_photos_like_it_their_other_labels():
+    world = World()
+    photos = world.photos([[0, 1], [0, 0], [1, 1], [2, 2]] * 10, noise=0.1)
+    lessons = Lessons(photos[:0], SUBJECTS[:0], photos[:1], np.array([1]))
+    judge = Judge(world.texts(range(2)), lessons, photos, scale=SCALE, multi=True)
+    evidence = np.float32([[3, 3], [3, -3], [-3, 3], [-3, -3]] * 10)
+    assert judge.label(photos, evidence).chosen.tolist() == [[1, 0], [1, 0], [0, 1], [0, 0]] * 10

@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from picsift import Library
+from picsift import Filter, Library
 from picsift.errors import InputError
 from tests.heads import make_head, write_group
 from tests.pictures import write_photos
@@ -73,17 +73,17 @@ def test_groups_are_enrolled_from_a_few_photos_and_strangers_stay_unknown(
 ):
     rex, other = write_group(folder / "Rex", 1, 3), write_group(folder / "Tom", 2, 3)
     asked = [write_group(tmp_path / "new", seed, 1, first=9)[0] for seed in (1, 2, 3)]
-    for question in (lambda: library.identify(asked), lambda: library.verify(*rex[:2])):
-        with pytest.raises(InputError, match="enrol a few"):
-            question()
-    library.enrol("Rex", rex)
-    with pytest.raises(InputError, match="enrol a second"):
+    with pytest.raises(InputError, match="enrol a few"):
         library.identify(asked)
+    assert library.verify(rex[0], rex[0]).same
+    library.enrol("Rex", rex)
+    assert library.identify(asked)[0].group == "Rex"
 
     library.enrol_folders(folder)
     found = library.identify(asked)
     assert [each.group for each in found] == ["Rex", "Tom", None]
-    assert "too few enrolled photos to promise 1%" in found.notes[0]
+    assert "to promise" in found.notes[0]
+    assert found[0].threshold.false_accepts > 0.01
     assert library.verify(rex[0], asked[0]).same
     assert not library.verify(other[0], asked[0]).same
     assert len(library.photos()) == 6
@@ -91,7 +91,7 @@ def test_groups_are_enrolled_from_a_few_photos_and_strangers_stay_unknown(
     library.enrol("Kit", write_group(folder / "Kit", 3, 2))
     library.index(asked[0])
     assert library.identify(asked[2])[0].group == "Kit"
-    assert len(library.labelled("Groups")) == 8  # an enrolled set guesses no labels
+    assert asked[0] in [file.path for file in library.photos(where=Filter(label="Rex"))]
 
     assert "another group" in library.enrol("rex", other[0]).notes[0]
     library.unenrol(other[1:])

@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from picsift.errors import InputError
-from picsift.library import FALSE_ACCEPTS, GROUPS, Hit, Labelled, Results, parse_rate, records
+from picsift.library import FALSE_ACCEPTS, GROUPS, Hit, Labelled, parse_rate, records
 from picsift.photos import kind_of
 from picsift.web.addresses import FILTERS, Parameters, flag, grouped, last, search_in, whole_number
 from picsift.web.findings import hits
@@ -82,8 +82,9 @@ def _classify(bench: Workbench, request: Request) -> dict[str, Any]:
         if parameters.keys() - {"set", "limit", "offset"}:
             raise InputError("A saved set has its own labels and options: give “set” alone.")
         if picture:
-            raise InputError("A saved set is for the library: send no picture.")
-        found = Results(library.labelled(name))
+            found = library.label_with(name, picture)
+        else:
+            found = library.labelled(name, limit=limit, offset=offset)
     else:
         found = library.classify(
             parameters.get("label", []),
@@ -91,9 +92,11 @@ def _classify(bench: Workbench, request: Request) -> dict[str, Any]:
             templates=parameters.get("template", []),
             multi=flag(parameters, "multi"),
             allow_none=flag(parameters, "allow_none"),
+            limit=limit,
+            offset=offset,
         )
-    results = [_labelled(photo) for photo in found[offset : offset + limit]]
-    return {"results": results, "total": len(found), "notes": found.notes}
+    results = [_labelled(photo) for photo in found]
+    return {"results": results, "total": found.total, "notes": found.notes}
 
 
 def _download(bench: Workbench, request: Request) -> Response:

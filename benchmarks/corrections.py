@@ -1,0 +1,87 @@
+"""Whole runs of corrections, one true action at a time. Run: python -m benchmarks.corrections
+
+A photo's label counts as right if it is the true one, or none where the list lacks that. The
+constants were set on --half 0.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.datasets import argument_parser
+from benchmarks.label_tasks import prompt_vectors, tasks
+from picsift.analysis.labels import EVERY_LABEL, Judge, Lessons
+from picsift.embedder import Embedder
+
+PHOTOS = 240
+# Each way to work gives the photos to choose the next from: wrong, certainty, step -> preference.
+HABITS = {
+    "wrong ones": lambda wrong, certainty, step: wrong,
+    "least certain": lambda wrong, certainty, step: -1e6 * certainty,
+    "surest mistakes": lambda wrong, certainty, step: 1e6 * wrong * certainty,
+    "three wrong, one sure": lambda wrong, certainty, step: (
+        wrong if step % 4 < 3 else certainty > 0.99
+    ),
+    "any": lambda wrong, certainty, step: 0 * certainty,
+}
+
+
+def run(task, habit, steps, scale):
+    """Each action's change in accuracy."""
+    photos, truth, rng = task.photos, task.answers, np.random.default_rng(0)
+
+    def judged(done):
+        shown, denied = (done[side] for side in (truth[done] >= 0, truth[done] < 0))
+        lessons = Lessons(photos[shown], truth[shown], photos[denied], truth[denied])
+        guesses = Judge(task.labels, lessons, photos, scale=scale).label(photos)
+        labels = np.where(guesses.chosen.any(axis=1), guesses.chosen.argmax(axis=1), EVERY_LABEL)
+        return labels, guesses.certainty
+
+    done, gains = np.array([], int), []
+    before, certainty = judged(done)
+    for step in range(min(steps, len(photos) // 2)):
+        preference = habit(before != truth, certainty, step) + 0.5 * rng.random(len(photos))
+        preference[done] = -np.inf
+        photo = preference.argmax()
+        done = np.append(done, photo)
+        after, certainty = judged(done)
+        if before[photo] == truth[photo] != EVERY_LABEL:
+            after[before == truth[photo]] = truth[photo]  # as a saved set keeps them
+        after[done] = truth[done]
+        gains.append(np.mean(after == truth) - np.mean(before == truth))
+        before = after
+    return gains
+
+
+def lists(every):
+    """Each task, and those of four labels or more again with their last label left out."""
+    for task in every:
+        task = task.rows(np.random.default_rng(0).permutation(len(task.photos))[:PHOTOS])
+        yield task
+        if 4 <= (count := len(task.labels)) < 10:
+            answers = np.where(task.answers == count - 1, EVERY_LABEL, task.answers)
+            yield replace(task, name="  less a label", answers=answers, labels=task.labels[:-1])
+
+
+def report(every, steps, scale):
+    print(f"{'':24}{'photos':>7}{'gain':>7}{'worst action':>14}{'over 3':>8}")
+    everything = []
+    for task in lists(every):
+        gains = 100 * np.array([run(task, habit, steps, scale) for habit in HABITS.values()])
+        everything += gains.ravel().tolist()
+        figures = f"{gains.sum(axis=1).mean():+7.1f}{gains.min():+14.1f}{np.sum(gains < -3):8}"
+        print(f"{task.name:24}{len(task.photos):7}{figures}", flush=True)
+    print(f"{np.sum(np.array(everything) < -3)} of {len(everything)} actions cost over 3 points.")
+
+
+def main():
+    parser = argument_parser(__doc__)
+    parser.add_argument("--half", type=int, choices=(0, 1), default=1)
+    parser.add_argument("--steps", type=int, default=20)
+    options, embedder = parser.parse_args(), Embedder()
+    every = tasks(options.data, prompt_vectors(embedder), options.half)
+    report(every, options.steps, embedder.info.logit_scale)
+
+
+if __name__ == "__main__":
+    main()

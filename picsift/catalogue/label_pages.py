@@ -1,0 +1,88 @@
+"""A page of a saved set's photos, found in an index so that its cost does not grow."""
+
+from picsift.catalogue import files
+from picsift.catalogue.database import Db
+from picsift.catalogue.facets import Filter
+from picsift.catalogue.label_store import LabelSet
+from picsift.catalogue.selection import Selection
+
+
+def with_label(db: Db, label_id: int, where: Filter, limit: int, offset: int) -> list[int]:
+    """The surest first."""
+    rows = "assignments AS said", "label_id = ?", "score DESC, said.photo_id DESC"
+    return _page(db, rows, label_id, where, limit, offset)
+
+
+def without_label(db: Db, label_set: LabelSet, where: Filter, limit: int, offset: int) -> list[int]:
+    """The latest first."""
+    rows = "verdicts AS said INDEXED BY bare_verdicts", _bare(label_set), "said.photo_id DESC"
+    return _page(db, rows, label_set.id, where, limit, offset)
+
+
+def least_certain(db: Db, label_set: LabelSet, where: Filter, limit: int, offset: int) -> list[int]:
+    """Of those that nobody has confirmed."""
+    condition = "set_id = ? AND confirmed = 0" + " AND NOT bare" * label_set.rule.by_hand
+    rows = "verdicts AS said", condition, "certainty, said.photo_id"
+    return _page(db, rows, label_set.id, where, limit, offset)
+
+
+def counts(db: Db, label_set: LabelSet, where: Filter) -> list[int]:
+    """How many photos have each of the set's labels, and last, how many have none."""
+    passes, values = Selection(db, where).sql(walking=True)
+
+    def count(table: str, condition: str, value: int) -> int:
+        query = f"SELECT count(*) FROM {table} {_PHOTOS} WHERE {condition} AND {passes}"
+        return int(db.execute(query, [value, *values]).fetchone()[0])
+
+    return [
+        *(count("assignments AS said", "label_id = ?", each) for each in label_set.label_ids),
+        count("verdicts AS said INDEXED BY bare_verdicts", _bare(label_set), label_set.id),
+    ]
+
+
+def files_by_path(db: Db, space: str, limit: int, offset: int) -> list[tuple[bytes, int]]:
+    """The paths that are there and embedded in this space, each with its photo."""
+    query = f"SELECT path, photo_id {_EMBEDDED} ORDER BY path LIMIT ? OFFSET ?"
+    return db.execute(query, [space, limit, offset]).fetchall()
+
+
+def judged_by_path(db: Db, label_set: LabelSet, limit: int, offset: int) -> list[tuple[bytes, int]]:
+    """The paths that are there and in the set, each with its photo."""
+    query = f"SELECT path, photo_id {_judged(label_set)} ORDER BY path LIMIT ? OFFSET ?"
+    return db.execute(query, [label_set.id, limit, offset]).fetchall()
+
+
+def judged_files(db: Db, label_set: LabelSet) -> int:
+    waiting = db.execute("SELECT 1 FROM unjudged WHERE set_id = ?", [label_set.id]).fetchone()
+    if not (waiting or label_set.rule.by_hand):
+        return files.counts(db)[1]
+    return int(db.execute(f"SELECT count(*) {_judged(label_set)}", [label_set.id]).fetchone()[0])
+
+
+def embedded_files(db: Db, space: str) -> int:
+    return int(db.execute(f"SELECT count(*) {_EMBEDDED}", [space]).fetchone()[0])
+
+
+_PHOTOS = "CROSS JOIN photos ON photos.id = said.photo_id"
+_EMBEDDED = "FROM files CROSS JOIN vectors USING (photo_id) WHERE NOT missing AND space = ?"
+
+
+def _judged(label_set: LabelSet) -> str:
+    rows = "FROM files CROSS JOIN verdicts USING (photo_id) WHERE NOT missing AND set_id = ?"
+    return rows + " AND (confirmed OR NOT bare)" * label_set.rule.by_hand
+
+
+def _bare(label_set: LabelSet) -> str:
+    """Among enrolled groups, the rest of the library is not part of the set."""
+    return "set_id = ? AND bare AND bare = 1" + " AND confirmed" * label_set.rule.by_hand
+
+
+def _page(
+    db: Db, rows: tuple[str, str, str], value: int, where: Filter, limit: int, offset: int
+) -> list[int]:
+    (table, condition, order), (passes, values) = rows, Selection(db, where).sql(walking=True)
+    query = (
+        f"SELECT said.photo_id FROM {table} {_PHOTOS} WHERE {condition} AND {passes}"
+        f" ORDER BY {order} LIMIT ? OFFSET ?"
+    )
+    return [photo_id for (photo_id,) in db.execute(query, [value, *values, limit, offset])]

@@ -1,0 +1,127 @@
+"""What a label set, or a person, has said of each photo."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from picsift.catalogue.database import IN_LIST, Db, as_list
+
+RUNNER = np.dtype([("label", "<u4"), ("probability", "<f4")])
+NO_CLUSTER = 0  # the origin of a photo that was in none of the saved clusters
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`scores` has the labels that apply, by id, and `runners` the likeliest that do not.
+
+    `denied` are the labels that a person took away. `origin` is the cluster it was saved in.
+    """
+
+    scores: dict[int, float]
+    certainty: float = 1.0
+    confirmed: bool = False
+    runners: dict[int, float] = field(default_factory=dict)
+    denied: frozenset[int] = frozenset()
+    origin: int | None = None
+
+
+def of_photos(db: Db, set_id: int, ids: Iterable[int]) -> dict[int, Verdict]:
+    values = [set_id, as_list(ids)]
+    found = {
+        photo_id: Verdict(
+            {},
+            certainty,
+            bool(confirmed),
+            dict(np.frombuffer(runners or b"", RUNNER).tolist()),
+            frozenset(json.loads(denied) if denied else ()),
+            origin,
+        )
+        for photo_id, certainty, confirmed, runners, denied, origin in db.execute(
+            "SELECT photo_id, certainty, confirmed, runners, denied, origin FROM verdicts"
+            f" WHERE +set_id = ? AND photo_id {IN_LIST}",
+            values,
+        )
+    }
+    for photo_id, label_id, score in db.execute(
+        "SELECT photo_id, label_id, score FROM assignments CROSS JOIN labels ON id = label_id"
+        f" WHERE set_id = ? AND photo_id {IN_LIST} ORDER BY score DESC, position",
+        values,
+    ):
+        found[photo_id].scores[label_id] = score
+    return found
+
+
+def taught(db: Db, set_id: int) -> dict[int, Verdict]:
+    """Those in which a person has had a say, by photo id."""
+    query = (
+        "SELECT photo_id FROM verdicts WHERE set_id = ?1 AND confirmed = 1 UNION SELECT photo_id"
+        " FROM verdicts INDEXED BY denials WHERE set_id = ?1 AND denied IS NOT NULL"
+    )
+    return of_photos(db, set_id, [photo_id for (photo_id,) in db.execute(query, [set_id])])
+
+
+def saved_in(db: Db, set_id: int, origin: int, limit: int = -1) -> list[int]:
+    """The photos that a cluster had when it was saved."""
+    query = (
+        "SELECT photo_id FROM verdicts INDEXED BY origins WHERE set_id = ? AND origin = ? LIMIT ?"
+    )
+    return [photo_id for (photo_id,) in db.execute(query, [set_id, origin, limit])]
+
+
+def origins(db: Db, set_id: int, ids: Iterable[int]) -> dict[int, int]:
+    query = f"SELECT photo_id, origin FROM verdicts WHERE photo_id {IN_LIST} AND +set_id = ?"
+    return dict(db.execute(f"{query} AND +origin IS NOT NULL", [as_list(ids), set_id]))
+
+
+def write(db: Db, set_id: int, new: Mapping[int, Verdict | None]) -> None:
+    """Replace these photos' verdicts; None leaves none. What is gone by now is ignored."""
+    values = [as_list(new), set_id]
+    db.execute(f"DELETE FROM verdicts WHERE photo_id {IN_LIST} AND +set_id = ?", values)
+    db.execute(
+        f"DELETE FROM assignments WHERE photo_id {IN_LIST}"
+        " AND +label_id IN (SELECT id FROM labels WHERE set_id = ?)",
+        values,
+    )
+    given = {photo_id: verdict for photo_id, verdict in new.items() if verdict}
+    db.executemany(
+        "INSERT INTO verdicts"
+        " (photo_id, set_id, certainty, confirmed, bare, runners, denied, origin)"
+        " SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8 FROM photos WHERE id = ?1",
+        (
+            (
+                photo_id,
+                set_id,
+                each.certainty,
+                each.confirmed,
+                not each.scores,
+                np.array([*each.runners.items()], RUNNER).tobytes(),
+                as_list(each.denied) if each.denied else None,
+                each.origin,
+            )
+            for photo_id, each in given.items()
+        ),
+    )
+    db.executemany(
+        "INSERT INTO assignments SELECT photos.id, labels.id, ?3 FROM photos, labels"
+        " WHERE photos.id = ?1 AND labels.id = ?2",
+        ((i, label, score) for i, each in given.items() for label, score in each.scores.items()),
+    )
+
+
+def without(verdict: Verdict, labels: Iterable[int]) -> Verdict:
+    """A photo that had only these labels is left for the set to judge again."""
+    gone = frozenset(labels)
+    scores = {label: score for label, score in verdict.scores.items() if label not in gone}
+    confirmed = verdict.confirmed and bool(scores or not verdict.scores)
+    return replace(verdict, scores=scores, confirmed=confirmed)
+
+
+def inherit(db: Db, old_photo: int, new_photo: int) -> None:
+    """Give a photo what a person said of its earlier version, or of a copy."""
+    query = "SELECT set_id FROM verdicts WHERE photo_id = ? AND (confirmed OR denied IS NOT NULL)"
+    for (set_id,) in db.execute(query, [old_photo]).fetchall():
+        said = of_photos(db, set_id, [old_photo, new_photo])
+        if not said.get(new_photo, Verdict({})).confirmed:
+            write(db, set_id, {new_photo: said[old_photo]})
