@@ -26,7 +26,7 @@ def choices(db: Db) -> list[Choice]:
 
 def clauses(db: Db, wanted: Sequence[str]) -> list[Clause]:
     """A photo must have one of the values that are given for a column, in each of the columns."""
-    filters, meant = _filters(db), defaultdict(list)
+    filters, meant = _filters(db), defaultdict[str, list[tuple[str, str]]](list)
     for text in map(str, wanted):
         splits = [(text[: mark.start()], text[mark.end() :]) for mark in re.finditer("[=:]", text)]
         found = [

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from picsift.catalogue import files, photos
 from picsift.catalogue.files import File
@@ -88,7 +89,7 @@ class Copying:
     def originals(self, chosen: Chosen, *, companions: bool = True) -> list[File]:
         """The files that `copy` would read."""
         items = chosen if isinstance(chosen, Iterable) and not isinstance(chosen, str) else [chosen]
-        terms = [getattr(item, "path", item) for item in items]
+        terms: list[Any] = [getattr(item, "path", item) for item in items]
         if wrong := [term for term in terms if not isinstance(term, int | str | Path)]:
             raise InputError(
                 f"A photo is an id, a path or a result, not {type(wrong[0]).__name__}."

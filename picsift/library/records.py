@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from picsift.catalogue.files import File
-from picsift.library.clustering import Cluster
+from picsift.library.cluster_names import Cluster
 from picsift.library.duplicates import Duplicates
 from picsift.library.labelling import Labelled
 from picsift.library.searching import Hit

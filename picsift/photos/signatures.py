@@ -36,7 +36,9 @@ def turned_orders() -> NDArray[np.intp]:
     ]
     return np.array(
         [
-            np.concatenate([np.ravel(p if turn is None else p.transpose(turn)) for p in planes])
+            np.concatenate(
+                [np.asarray(p if turn is None else p.transpose(turn)).ravel() for p in planes]
+            )
             for turn in TURNS
         ],
         dtype=np.intp,

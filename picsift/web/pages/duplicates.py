@@ -1,6 +1,7 @@
 """Copies and bursts side by side, the one to keep first."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -67,7 +68,7 @@ def _preview(bench: Workbench, groups: Sequence[Duplicates], key: Hashable) -> N
     if not spares:
         st.caption("Nothing of these kinds can go.")
         return
-    ticks = st.data_editor(
+    table: dict[str, list[Any]] = st.data_editor(
         {
             "Trash": [True] * len(spares),
             "Picture": [f"/photos/{spare.file.id}/thumbnail" for spare in spares],
@@ -82,8 +83,8 @@ def _preview(bench: Workbench, groups: Sequence[Duplicates], key: Hashable) -> N
         disabled=("Picture", "File", "Size", "Kept picture", "Kept file"),
         row_height=56,
         key=f"spares.{hash((key, *kinds))}",
-    )["Trash"]
-    chosen = [spare for spare, ticked in zip(spares, ticks, strict=True) if ticked]
+    )
+    chosen = [spare for spare, ticked in zip(spares, table["Trash"], strict=True) if ticked]
     st.caption("Labels pass to the file that is kept. You can take files back out of the trash.")
 
     def trash(job: Job[None]) -> None:

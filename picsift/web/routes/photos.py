@@ -92,5 +92,6 @@ def _facts(bench: Workbench, request: Request) -> dict[str, Any]:
         "place": photo.place,
         **vars(bench.library.tags_of(photo.id)),
         "missing": not os.path.isfile(photo.path),
+        "columns": list(photo.columns.items()),
         "labels": bench.library.labels_of([photo.id]).get(photo.id, []),
     }
