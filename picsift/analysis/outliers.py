@@ -11,7 +11,7 @@ from picsift.vectors import Vectors
 # Set with benchmarks/audit.py, where this beats both kinds of auto-encoder. Strangers are often
 # each other's nearest, so the neighbour that counts is a tenth of the way through the set.
 _NEIGHBOUR = 0.1
-_FAR = 2.5  # robust standard deviations
+_FAR = 2.0  # robust standard deviations
 _ENOUGH = 6  # photos, to tell what is usual
 _REFERENCES = 2000
 

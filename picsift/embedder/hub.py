@@ -12,8 +12,8 @@ from pathlib import Path
 
 import huggingface_hub as client
 from filelock import FileLock, Timeout
-from huggingface_hub import constants, errors
-from huggingface_hub.utils import build_hf_headers, hf_raise_for_status
+from huggingface_hub import constants, errors, hf_raise_for_status
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined,unused-ignore]
 
 from picsift.embedder.layout import (
     OPEN_CLIP_CONFIG,

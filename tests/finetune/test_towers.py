@@ -28,11 +28,11 @@ KILLED = """
 import json, sys, psutil
 from picsift.finetune import finetune
 def on_step(point):
-    if training and point.step == 6:
+    stages.extend([point] * (point.step == 0))
+    if len(stages) == 2 and point.step == 6:  # the adapter comes first
         psutil.Process().kill()
-training = []
-finetune(*sys.argv[1:3], **json.loads(sys.argv[3]), checkpoint_minutes=0, on_step=on_step,
-         progress=lambda state: state.stage == "Training" and training.append(1))
+stages = []
+finetune(*sys.argv[1:3], **json.loads(sys.argv[3]), checkpoint_minutes=0, on_step=on_step)
 """
 
 
