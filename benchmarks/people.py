@@ -16,10 +16,12 @@ from sklearn.cluster import DBSCAN
 
 from benchmarks.datasets import DEFAULT_DATA, argument_parser, table
 from benchmarks.face_scores import pairwise, sightings
+from picsift.analysis.people import recognition
 from picsift.analysis.people.grouping import group
 from picsift.analysis.people.lookalikes import likely_merges
 from picsift.analysis.people.pairing import overlaps, paired
 from picsift.analysis.people.regrouping import update
+from picsift.embedder.calibration import Calibration
 from picsift.embedder.storage import cache_folder
 from picsift.extractors.faces.extractor import SIDE, Faces
 from picsift.extractors.faces.models import FaceModel
@@ -115,6 +117,28 @@ def asked(faces, truth, people, likeness):
     return len(pairs), sum(whose[one] == whose[other] for one, other in pairs)
 
 
+def recognised(faces, truth, published, rng):
+    """Shares of the right and the wrong that `verify` and `identify` accept, when asked for 1%.
+
+    The library has half of the photos, and ten of its people are named. The rest are asked about.
+    """
+    inside = (rng.random(faces.shots.max() + 1) < 0.5)[faces.shots]
+    regulars = np.flatnonzero(np.bincount(truth[inside & (truth >= 0)]) > 3)
+    chosen = np.sort(rng.choice(regulars, 10, replace=False))
+    said = np.isin(truth[inside], chosen)
+    library = some(faces, inside)
+    library = replace(library, people=np.where(said, truth[inside], -1), pinned=said, named=said)
+    people, likeness = update(library, None, published)
+    vectors, whose = faces.vectors[~inside & (truth >= 0)], truth[~inside & (truth >= 0)]
+    fitted = recognition.recogniser(replace(library, people=people), chosen, likeness, 0.01)
+    groups, _, joins = fitted.identify(vectors)
+    theirs, pairs = np.isin(whose, chosen), Calibration.of_pairs(vectors, whose)
+    score = recognition.pair_score(likeness, 0.01)
+    right = joins & (chosen[groups] == whose)
+    verified = (pairs.same > score).mean(), (pairs.different > score).mean()
+    return *verified, right[theirs].mean(), joins[~theirs].mean()
+
+
 def grouping(data: Path, extractor: Faces) -> None:
     everyone, sitters, answers = portraits(data, extractor)
     published, rng = extractor.model.published_threshold(), np.random.default_rng(0)
@@ -135,6 +159,8 @@ def grouping(data: Path, extractor: Faces) -> None:
         ):
             print(f"  {name:20}{scores[0]:.3f}  {scores[1]:.3f}")
         print(f"  three faces named: {taught[0]:.1%} found, {taught[1]:.2%} of strangers")
+        rates = np.mean([recognised(faces, truth, published, rng) for _ in range(TRIALS)], axis=0)
+        print("  verify: {:.1%} right, {:.2%} wrong; identify: {:.1%}, {:.2%}".format(*rates))
         print(
             "  merges suggested: {}, of which right: {}".format(
                 *asked(faces, truth, people, likeness)

@@ -86,8 +86,8 @@ def test_twins_in_one_photo_are_two_people_but_one_mirror_parts_nobody():
     twins = faces_of([0] * 20, shots=np.arange(20) // 2)
     found = group(twins, USUAL)
     assert (found[::2] != found[1::2]).all()
-    mirror = faces_of([0] * 40, shots=[0, *range(39)])
-    assert np.unique(group(mirror, USUAL), return_counts=True)[1].max() >= 39
+    mirror = replace(faces_of([0] * 40, shots=[0, *range(39)]), people=np.arange(40) % 2)
+    assert len({*group(mirror, USUAL)}) == 1
 
 
 def test_linking_equals_plain_average_linkage():

@@ -79,7 +79,7 @@ def test_the_default_pair_is_downloaded_once_and_only_with_its_hashes(
         hub.asked = []
         threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
         terms, refusal, on, _ = find({})
-        assert ("39 MB" in terms, "checksum" in refusal, on) == (True, True, False)
+        assert ("39 MB" in terms, "no longer the file" in refusal, on) == (True, True, False)
         trusted = dict(zip(("YUNET", "SFACE"), hashes, strict=True))
         assert find(trusted)[1:] == [[], True, 4]
         hub.asked.clear()

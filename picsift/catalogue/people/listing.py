@@ -55,7 +55,7 @@ def people(db: Db, ids: Iterable[int] | None = None) -> list[Person]:
         "SELECT people.id, name, hidden, count, cover FROM people JOIN ("
         " SELECT person_id, count(DISTINCT photo_id) AS count, faces.id AS cover, max(quality)"
         f" FROM {_SHOWN} WHERE {among} GROUP BY person_id"
-        ") ON person_id = people.id ORDER BY count DESC, name IS NULL, people.id",
+        ") ON person_id = people.id ORDER BY count DESC, people.id",
         values,
     )
     return [Person(i, name, bool(hidden), *rest) for i, name, hidden, *rest in rows] * is_on(db)

@@ -20,6 +20,7 @@ from picsift.progress import OnProgress, silent
 Who = int | str
 
 _ASKED_ABOUT = 300  # the people with the most photos; a merge of two rare ones is not worth a click
+_SELDOM_TOGETHER = 3  # one person may be twice in one photo of three, by mirrors and collages
 _LARGEST_ID = 2**63 - 1
 
 
@@ -74,7 +75,6 @@ class PeopleShowing:
 
     def likely_merges(self, limit: int = 20) -> list[tuple[Person, Person]]:
         """Pairs that may be one person, the likeliest first."""
-        from picsift.analysis.people.linkage import SHARED_AT_MOST
         from picsift.analysis.people.lookalikes import likely_merges
         from picsift.catalogue.people import sightings
 
@@ -93,7 +93,7 @@ class PeopleShowing:
                 if not other.name
                 and (one.name or other.photos > 1)
                 and {one.id, other.id} not in distinct
-                and listing.together(db, one.id, other.id) * SHARED_AT_MOST
+                and listing.together(db, one.id, other.id) * _SELDOM_TOGETHER
                 <= min(one.photos, other.photos)
             )
             return list(itertools.islice(worth_asking, limit))
