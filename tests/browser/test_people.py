@@ -16,6 +16,7 @@ def family_app(folder, tmp_path, tiny_model, monkeypatch):
     for name in "ab":  # like the first person, but not enough
         write_faces(folder / f"{name}.png", [(1, 22, 23)])
     with Library(tmp_path / "library", model=tiny_model) as library:
+        library.turn("text", False)
         library.index(folder)
     with serving(library.folder) as app:
         app.settle()

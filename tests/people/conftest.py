@@ -14,6 +14,12 @@ def chosen_face_model(face_model, monkeypatch):
 
 
 @pytest.fixture
+def library(library):
+    library.turn("text", False)  # it would take most of the time
+    return library
+
+
+@pytest.fixture
 def family(library, folder):
     """A library of `write_family`, with its people found."""
     write_family(folder)

@@ -20,6 +20,7 @@ def run(tmp_path, tiny_model, folder, capsys):
 
     write_family(folder)
     run("model", tiny_model)
+    run("passes", "text", "off")
     run("index", folder)
     return run
 

@@ -103,7 +103,7 @@ def test_the_export_names_people_in_another_library(family, folder, tmp_path, ti
     assert np.allclose(upright(dads.box, 6), box_of(0), atol=0.003)
 
     with Library(tmp_path / "other", model=tiny_model) as other:
-        other.index(folder)
+        other.index(folder, quick=True)
         other.find_people()
         assert photos_of(other, "Dad") == "2 3 4 5 side"
     if shutil.which("exiftool"):

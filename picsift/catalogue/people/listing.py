@@ -36,6 +36,7 @@ class Face:
     person: int | None
     name: str | None
     confirmed: bool
+    hidden: bool
 
 
 def is_on(db: Db) -> bool:
@@ -64,14 +65,16 @@ def people(db: Db, ids: Iterable[int] | None = None) -> list[Person]:
 def faces(db: Db, column: str, ids: Iterable[int]) -> list[Face]:
     """Those whose `column` is one of `ids`, the latest photo first and from left to right."""
     rows = db.execute(
-        "SELECT faces.id, photo_id, x0, y0, x1, y1, at, person_id, name, pinned"
+        "SELECT faces.id, photo_id, x0, y0, x1, y1, at, person_id, name, pinned, hidden"
         " FROM faces JOIN photos ON photos.id = photo_id"
         f" AND ({column != 'person_id'} OR present AND {LEADS})"
         f" LEFT JOIN people ON people.id = person_id WHERE faces.{column} {IN_LIST}"
         " ORDER BY taken_at DESC, photo_id DESC, at, x0",
         [as_list(ids)],
     )
-    return [Face(r[0], r[1], r[2:6], r[6], r[7], r[8], bool(r[9])) for r in rows] * is_on(db)
+    return [
+        Face(r[0], r[1], r[2:6], r[6], r[7], r[8], bool(r[9]), bool(r[10])) for r in rows
+    ] * is_on(db)
 
 
 def by_hand(db: Db) -> set[int]:

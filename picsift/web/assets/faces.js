@@ -44,11 +44,15 @@ export function nameField(name, label, names, give) {
   return field;
 }
 
-/** For the viewer: who is in a photo. Each face leads to its person, or to giving it one. */
-export function faceLinks(faces, leave) {
+/** Who is in a photo. Each face leaves the `viewer` for its person, or for giving it one. */
+export function faceLinks(faces, viewer) {
   const link = ({ id, person, name }) => {
-    const onclick = () => (leave(), go("people", person ? { person: [person] } : { face: [id] }));
+    const onclick = () => {
+      viewer.close();
+      go("people", person ? { person: [person] } : { face: [id] });
+    };
     return el("button.who", { onclick }, portrait(id), el("span", {}, name ?? "Add a name"));
   };
-  return el("div.whos", {}, faces.map(link));
+  const namedFirst = faces.toSorted((a, b) => !a.name - !b.name);
+  return el("div.whos", {}, namedFirst.map(link));
 }

@@ -1,6 +1,7 @@
 // One photo, large, with what is known of it.
 
 import { address, bar, button, el, fill, icon, iconButton, request, tellFrame } from "./dom.js";
+import { faceLinks } from "./faces.js";
 import { isVideo, length, playIn, still } from "./player.js";
 
 const SWIPE_PX = 60;
@@ -122,6 +123,7 @@ export class Viewer {
         refining.map((each) => button(each.label, each.icon, act(each.kind))),
       ),
       facts.missing && row("Missing", "error", "The file is missing. Is its disk connected?"),
+      facts.faces.length && row("People", "group", faceLinks(facts.faces, this.element)),
       written.length && row("Description", "notes", written.map((text) => el("p", {}, text))),
       facts.taken_at && row("Taken", "calendar_today", when(facts.taken_at), source),
       (facts.place || position) && row("Place", "location_on", facts.place, position),

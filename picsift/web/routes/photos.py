@@ -92,6 +92,7 @@ def _facts(bench: Workbench, request: Request) -> dict[str, Any]:
         "place": photo.place,
         **vars(bench.library.tags_of(photo.id)),
         "missing": not os.path.isfile(photo.path),
+        "faces": [vars(face) for face in bench.library.faces_in([photo.id]) if not face.hidden],
         "columns": list(photo.columns.items()),
         "labels": bench.library.labels_of([photo.id]).get(photo.id, []),
     }
