@@ -25,7 +25,8 @@ def is_owner(client: End, server: End) -> bool:
     except (OSError, ValueError, struct.error):
         return False
     # A socket that its process has closed has no inode, and is said to be root's.
-    return kind == _BY_FAMILY and state != _LISTENING and inode != 0 and account == os.geteuid()
+    is_open = kind == _BY_FAMILY and state != _LISTENING and inode != 0
+    return bool(is_open and account == os.geteuid())
 
 
 def can_tell() -> bool:
