@@ -48,6 +48,5 @@ def managing(bench: Workbench, album: str) -> None:
 
 
 def _remove(library: Library, album: str) -> Done:
-    search = library.saved_searches().get(album, Search())
-    library.remove_search(album)
-    return Done("Album removed.", undo=lambda: library.save_search(album, search))
+    step = library.remove_search(album)
+    return Done("Album removed.", undo=lambda: library.undo(step))
