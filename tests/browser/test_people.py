@@ -53,6 +53,10 @@ def test_people_are_found_named_merged_corrected_and_deleted(visit, family_app, 
     paste(page, write_faces(tmp_path / "outside.png", [1, 60]))
     expect(page.locator(".ps-match strong")).to_have_text(["*Mum* <b>", "Nobody in the library"])
 
+    outside = (tmp_path / "outside.png").read_bytes()
+    asked = page.request.post(f"{family_app.url}/api/identify?faces=true", data=outside)
+    assert [each["group"] for each in asked.json()["results"]] == ["*Mum* <b>", None]
+
     press(page, "All people")
     choose(page, "More", "Turn faces off")
     press(page, "Turn off and delete")

@@ -25,7 +25,7 @@ MAX_DETAILS = 200
 _SEARCH = ("q", "not", "like", "unlike", *FILTERS, "missing", "matches", "sort", "limit", "offset")
 _CLASSIFY = ("set", "label", "template", "multi", "allow_none", "limit", "offset")
 _DOWNLOAD = ("photo", "album", "q", "not", "like", "unlike", *FILTERS, "limit", "jpeg", "places")
-_RECOGNISE = ("set", "false_accepts")
+_RECOGNISE = ("set", "false_accepts", "faces")
 
 
 def routes(bench: Workbench) -> list[Route]:
@@ -113,13 +113,15 @@ def _verify(bench: Workbench, request: Request) -> dict[str, Any]:
     picture = _picture(bench, request)
     if len(ids) != (1 if picture else 2):
         raise InputError("Give the ids of two photos as “photo”, or one and a picture as the body.")
-    return asdict(bench.library.verify(ids[0], picture or ids[1], **_recognition(parameters)))
+    ask: Any = bench.library.verify_faces if flag(parameters, "faces") else bench.library.verify
+    return asdict(ask(ids[0], picture or ids[1], **_recognition(parameters)))
 
 
 def _identify(bench: Workbench, request: Request) -> dict[str, Any]:
     parameters = _parameters(request, (*_RECOGNISE, "limit", "offset"))
     limit, offset = _page(parameters, 100)
-    found = bench.library.identify(_picture(bench, request), **_recognition(parameters))
+    ask: Any = bench.library.identify_faces if flag(parameters, "faces") else bench.library.identify
+    found = ask(_picture(bench, request), **_recognition(parameters))
     results = [
         asdict(each) | {"path": None if each.id is None else each.path}
         for each in found[offset : offset + limit]
@@ -129,7 +131,8 @@ def _identify(bench: Workbench, request: Request) -> dict[str, Any]:
 
 def _recognition(parameters: Parameters) -> dict[str, Any]:
     rate = parse_rate(last(parameters, "false_accepts", str(FALSE_ACCEPTS)))
-    return {"among": last(parameters, "set", GROUPS), "false_accepts": rate}
+    among = {} if flag(parameters, "faces") else {"among": last(parameters, "set", GROUPS)}
+    return {**among, "false_accepts": rate}
 
 
 def _upload(bench: Workbench, request: Request) -> dict[str, Path]:
