@@ -22,7 +22,7 @@ class FileTags:
         taken = tags.taken_at
         if taken and tags.dated_by.is_utc:
             taken = local_time(taken, tags.place)
-        yield Fact("taken_at", taken and taken.isoformat(timespec="seconds"))
+        yield Fact("taken_at", taken.isoformat(timespec="seconds") if taken else None)
         yield Fact("dated_by", tags.dated_by.value if taken else None)
         yield Fact("description", tags.description)
         yield Fact("rating", tags.rating)

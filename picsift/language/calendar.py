@@ -138,7 +138,7 @@ def _recent(phrase: str, today: date) -> Days:
     steps = (
         int(count) if count.isdigit() else max(_COUNTS.index(count), 1) if count in _COUNTS else 1
     )
-    then = today - relativedelta(**{f"{unit}s": 0 if count == "this" else steps})  # type: ignore[arg-type]
+    then = today - relativedelta(**{f"{unit}s": 0 if count == "this" else steps})
     return _whole(unit, then) if words[-1] == "ago" or count in ("last", "this") else (then, today)
 
 

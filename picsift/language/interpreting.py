@@ -87,7 +87,7 @@ def interpret(query: str, known: Known) -> Interpretation:
     typed = " ".join(re.sub("[\0\1]", " ", query).split())
     if len(typed) > _MAX_CHARACTERS:
         return Interpretation(typed=typed, text=typed, mended=typed)
-    text, typos = typed, []
+    text, typos = typed, list[Chip]()
     for start, end, meant in reversed(mistypes(_unquoted(typed), known)):
         typos.insert(0, Chip(meant, typed[start:end], _quoting(typed, start, end)))
         text = text[:start] + meant + text[end:]

@@ -72,6 +72,9 @@ def _mistyped_phrase(words: list[re.Match[str]], known: Known) -> list[tuple[int
 
 
 def _is_known(word: str, known: Known) -> bool:
+    doer = re.fullmatch("(.{3,})ers?", word)  # a kayaker and a paddler, which dictionaries lack
+    if doer and (_is_thing(doer[1], known) or _is_thing(doer[1] + "e", known)):
+        return True
     return word in ordinary_words() or _is_thing(word, known) or word in known.names
 
 
@@ -85,6 +88,7 @@ def _meant(typed: str, before: list[str], after: list[str], known: Known) -> str
     likelihood, best = max(
         (slip + _frequency(neighbour, typed, before, after, known), neighbour)
         for neighbour, slip in neighbours(word)
+        if slip > _FAR_KEY or word not in common_words()
     )
     margin = _MARGIN + typed.istitle()
     if likelihood < margin or known.has_word(word) or known.named(word):

@@ -111,7 +111,7 @@ def _gps_time(gps: Directory) -> str:
 def _of_png_text(info: Mapping[Any, Any]) -> Metadata:
     text = plain(info.get("Creation Time") or info.get("CreationTime"))
     with suppress(TypeError, ValueError, OverflowError):  # the format that the standard suggests
-        text = datetime(*(parsedate(text) or ())[:6]).isoformat()  # type: ignore[arg-type]
+        text = datetime(*(parsedate(text) or ())[:6]).isoformat()
     return Metadata(
         taken_at=written_date(text),
         dated_by=DateSource.PNG_TEXT,

@@ -43,7 +43,7 @@ def read_raw(data: bytes, side: int | None, ticket: Ticket) -> Stored:
 def raw_tags(data: bytes) -> Metadata:
     of_preview = Metadata()
     with suppress(Exception), rawpy.imread(io.BytesIO(data)) as raw:  # it may have no JPEG preview
-        of_preview = jpeg_tags(raw.extract_thumb().data)
+        of_preview = jpeg_tags(bytes(raw.extract_thumb().data))
     return raw_metadata(data, of_preview)
 
 

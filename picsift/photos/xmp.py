@@ -104,5 +104,5 @@ def _named_faces(root: Element) -> list[str]:
         name
         for region in regions
         if region.get(f"{_REGION}Type", ["Face"])[0] in ("Face", "Pet")
-        for name in region.get(f"{_REGION}Name") or region.get(_WINDOWS_PERSON, ())
+        for name in region.get(f"{_REGION}Name", region.get(_WINDOWS_PERSON, []))
     ]

@@ -8,8 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from picsift.child import Child
+from picsift.child import Child, ChildFailed
 from picsift.embedder.storage import cache_folder, writing_cache
+from picsift.errors import LibraryError
 
 _FILE = "gazetteer-1.sqlite"
 _KM_A_DEGREE = 111.2
@@ -91,5 +92,8 @@ def _built() -> Path:
 
         with writing_cache(), FileLock(path.with_suffix(".lock")), closing(Child()) as child:
             if not path.exists():
-                child.call("picsift.places.building:build", path)
+                try:
+                    child.call("picsift.places.building:build", path)
+                except ChildFailed as error:
+                    raise LibraryError(f"The place names cannot be prepared: {error}.") from error
     return path

@@ -1,0 +1,35 @@
+import pytest
+
+from picsift.language.folding import key
+from picsift.places.gazetteer import locality_at, main_names
+
+
+@pytest.mark.parametrize(
+    ("position", "names"),
+    [
+        ((48.8584, 2.2945), ("Paris", "Île-de-France", "France")),
+        ((41.89, 12.49), ("Rome", "Lazio", "Italy")),
+        ((-33.857, 151.215), ("Sydney", "New South Wales", "Australia")),
+        ((-16.8, 179.99), ("Northern", "Fiji")),
+    ],
+    ids=["a landmark", "a quarter", "the south", "far from any town"],
+)
+def test_a_position_is_named_after_the_city_around_it(position, names):
+    assert locality_at(*position).names[-3:] == names
+
+
+@pytest.mark.parametrize("position", [(0, -30), (90, 0)])
+def test_the_open_sea_has_no_name(position):
+    assert locality_at(*position) is None
+
+
+@pytest.mark.parametrize(
+    ("other", "main"),
+    [("Wien", "Vienna"), ("上海", "Shanghai"), ("Bayern", "Bavaria"), ("USA", "United States")],
+)
+def test_places_go_by_other_names(other, main):
+    assert key(main) in main_names(key(other))
+
+
+def test_an_ordinary_word_is_no_other_name():
+    assert main_names("vine") == main_names("bin") == []
