@@ -29,7 +29,8 @@ def concepts() -> list[str]:
 @cache
 def things() -> frozenset[str]:
     """The listed words and phrases, which say what a picture shows."""
-    listed = word_list("concepts") + word_list("broad_words") + word_list("plain_words")
+    lists = ("concepts", "broad_words", "plain_words", "household_words")
+    listed = [word for name in lists for word in word_list(name)]
     heads = (phrase.split()[-1] for phrase in listed)  # a wall clock is a clock
     return frozenset(listed).union(head for head in heads if head in ordinary_words())
 
