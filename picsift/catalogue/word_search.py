@@ -36,6 +36,7 @@ class Wording:
     source: str
     box: Box | None = None
     at: float | None = None
+    moments: tuple[float, ...] = ()  # at which they are said again
 
 
 def telling(text: str) -> list[str]:
@@ -107,8 +108,12 @@ def _best_line(db: Db, photo_id: int, text: str) -> Wording:
     if not lines:
         return Wording("name")
     # By pairs of letters, which also finds a line that was misread.
-    _, name, at, *box = max(lines, key=lambda line: (len(sought & _pairs(line[0])), -len(line[0])))
-    return Wording(name, None if box[0] is None else tuple(box), at)
+    best, name, at, *box = max(
+        lines, key=lambda line: (len(sought & _pairs(line[0])), -len(line[0]))
+    )
+    said = set(tokens(text)).intersection(tokens(best))
+    again = (when for line, _, when, *_ in lines if when != at and said and said <= {*tokens(line)})
+    return Wording(name, None if box[0] is None else tuple(box), at, tuple(again))
 
 
 def _pairs(text: str) -> set[str]:

@@ -15,6 +15,8 @@ from picsift.photos.frames import differing
 from picsift.photos.media import Media
 from picsift.photos.sizing import thumbnail
 
+_MOST_NUMBERS = 1_000_000  # in one multivector of Qdrant; a film of many hours has more
+
 
 def moments_fingerprint(embedder: Embedder) -> str:
     return hashlib.sha256(f"moments {embedder.info.image_fingerprint}".encode()).hexdigest()[:32]
@@ -39,7 +41,8 @@ class Moments:
                 yield frame.image
 
         vectors = self._embedder.embed_images(pictures())
-        for still, vector in zip(stills, vectors, strict=True):
+        every = vectors.size // _MOST_NUMBERS + 1
+        for still, vector in zip(stills[::every], vectors[::every], strict=True):
             yield Vector(self._space, vector, at=still.at)
             yield still
 

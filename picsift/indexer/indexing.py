@@ -30,11 +30,13 @@ class IndexReport:
     """Counts of files. `excluded` counts a folder that was passed over as one.
 
     Those `in_cloud` were not downloaded. `new` counts the photos that the library did not have:
-    an added file can be a copy or an edit.
+    an added file can be a copy or an edit. `new_videos` are among those, and `videos` among the
+    files that the scan saw.
     """
 
     added: int
     new: int
+    new_videos: int
     moved: int
     unchanged: int
     missing: int
@@ -93,7 +95,8 @@ class Indexing:
             self.thumbnails.remove(digest)
         return IndexReport(
             added=fates["added"],
-            new=fates["new photos"],
+            new=fates["new photo"] + fates["new video"],
+            new_videos=fates["new video"],
             moved=fates["moved"],
             unchanged=fates["unchanged"] + len(found.photos) - len(unread),
             missing=missing,

@@ -28,6 +28,7 @@ from picsift.indexer.scan import Skipped
 from picsift.indexer.tables import is_shut_out
 from picsift.indexer.thumbnails import Thumbnails
 from picsift.indexer.visits import Visit
+from picsift.photos import kind_of
 
 
 class Recorder:
@@ -100,7 +101,7 @@ class Recorder:
             replaced += photos.digests(db, [before]).values()
             photos.edit(db, photo_id, visit.digest)
             files.doubt(db, [photo_id])
-        self.fates["new photos"] += photo_id is None and not edited
+        self.fates[f"new {kind_of(visit.path)}"] += photo_id is None and not edited
         photo_id = photo_id or photos.add(db, visit.digest)
         files.put(db, visit.path, photo_id, visit.stamp)
         if before and edited and photo_id != before:
