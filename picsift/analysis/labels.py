@@ -22,9 +22,10 @@ EVERY_LABEL = -1  # what "No label" denies
 # Logits by which a label may miss the bar of a search: a person's labels are likelier to be in
 # their photos than any query is.
 _LENIENCY = 2.0
-# A denial reaches photos whose cosines with the three nearest denied ones pass `_NEAR` by `_NEAR`
-# in all, unless the prompt fits them better by `_BETTER_FIT` logits.
-_NEAR, _BETTER_FIT = 0.2, 1.5
+# A denial reaches photos whose cosines with the three nearest denied ones pass a bar by `_NEAR` in
+# all, unless the prompt fits them better by `_BETTER_FIT` logits. The bar is `_NEAR`, or a share of
+# how alike the denied ones are.
+_NEAR, _OWN_SHARE, _BETTER_FIT = 0.2, 0.45, 1.5
 _SURE = 20.0  # logits for each unit by which a cosine passes its bar
 _MAX_COMPARED = 256
 
@@ -126,11 +127,13 @@ class Judge:
             rows = denied.groups == label
             better = fits[:, labels].max(axis=1)[:, None] - denied_fits[rows, labels].max(axis=1)
             cosines = np.where(better < _BETTER_FIT, seen @ denied.vectors[rows].T, 0)
-            near = np.flatnonzero(cosines.max(axis=1) > _NEAR)
+            among = denied.vectors[rows] @ denied.vectors[rows].T - 2 * np.eye(rows.sum())
+            bar = max(_NEAR, _OWN_SHARE * float(np.median(among.max(axis=1))))
+            near = np.flatnonzero(cosines.max(axis=1) > bar)
             top = np.sort(cosines[near], axis=1)[:, -3:]
             rivals = examples.vectors[(examples.groups == label) | (label == EVERY_LABEL)]
             own = (seen[near] @ rivals.T).max(axis=1, initial=-1)
-            room = np.maximum(_NEAR - (top - _NEAR).clip(0).sum(axis=1), own - top[:, -1])
+            room = np.maximum(_NEAR - (top - bar).clip(0).sum(axis=1), own - top[:, -1])
             allowed[near, labels] = np.minimum(allowed[near, labels], _SURE * room[:, None])
         return allowed
 

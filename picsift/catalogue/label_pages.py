@@ -1,10 +1,29 @@
 """A page of a saved set's photos, found in an index so that its cost does not grow."""
 
+from dataclasses import dataclass
+
 from picsift.catalogue import files
-from picsift.catalogue.database import Db
-from picsift.catalogue.facets import Filter
+from picsift.catalogue.database import IN_LIST, Db, as_list
+from picsift.catalogue.facets import EVERYTHING, Filter
 from picsift.catalogue.label_store import LabelSet
 from picsift.catalogue.selection import Selection
+
+_PHOTOS = "CROSS JOIN photos ON photos.id = said.photo_id"
+_EMBEDDED = "FROM files CROSS JOIN vectors USING (photo_id) WHERE NOT missing AND space = ?"
+_PERHAPS_UNSEEN = (
+    "SELECT photo_id FROM files WHERE missing"
+    " UNION ALL SELECT id FROM photos INDEXED BY orphans WHERE last_path IS NOT NULL"
+    " UNION ALL SELECT id FROM photos INDEXED BY companions WHERE companion_of IS NOT NULL"
+)
+
+
+@dataclass(frozen=True)
+class LabelCounts:
+    """`labels` has how many of the set's `photos` have each label and, under None, no label."""
+
+    labels: dict[str | None, int]
+    photos: int
+    confirmed: int
 
 
 def with_label(db: Db, label_id: int, where: Filter, limit: int, offset: int) -> list[int]:
@@ -26,18 +45,31 @@ def least_certain(db: Db, label_set: LabelSet, where: Filter, limit: int, offset
     return _page(db, rows, label_set.id, where, limit, offset)
 
 
-def counts(db: Db, label_set: LabelSet, where: Filter) -> list[int]:
-    """How many photos have each of the set's labels, and last, how many have none."""
+def counts(db: Db, label_set: LabelSet, where: Filter) -> LabelCounts:
+    """Without a filter, the few photos that are out of sight are counted and taken off."""
     passes, values = Selection(db, where).sql(walking=True)
+    unseen = f"SELECT id FROM photos WHERE id IN ({_PERHAPS_UNSEEN}) AND NOT ({passes})"
+    hidden = as_list(i for (i,) in db.execute(unseen, values)) if where == EVERYTHING else None
 
     def count(table: str, condition: str, value: int) -> int:
-        query = f"SELECT count(*) FROM {table} {_PHOTOS} WHERE {condition} AND {passes}"
-        return int(db.execute(query, [value, *values]).fetchone()[0])
+        if hidden is None:
+            query = f"SELECT count(*) FROM {table} {_PHOTOS} WHERE {condition} AND {passes}"
+            return int(db.execute(query, [value, *values]).fetchone()[0])
+        query = f"SELECT count(*) FROM {table} WHERE {condition}"
+        both = f"SELECT ({query}) - ({query} AND said.photo_id {IN_LIST})"
+        return int(db.execute(both, [value, value, hidden]).fetchone()[0])
 
-    return [
-        *(count("assignments AS said", "label_id = ?", each) for each in label_set.label_ids),
-        count("verdicts AS said INDEXED BY bare_verdicts", _bare(label_set), label_set.id),
-    ]
+    labels: dict[str | None, int] = {
+        name: count("assignments AS said", "label_id = ?", i) for i, name in label_set.names.items()
+    }
+    labels[None] = count(
+        "verdicts AS said INDEXED BY bare_verdicts", _bare(label_set), label_set.id
+    )
+    photos = sum(labels.values())
+    if label_set.rule.multi:
+        photos = count("verdicts AS said", "set_id = ?", label_set.id)
+    confirmed = count("verdicts AS said", "set_id = ? AND confirmed = 1", label_set.id)
+    return LabelCounts(labels, photos, confirmed)
 
 
 def files_by_path(db: Db, space: str, limit: int, offset: int) -> list[tuple[bytes, int]]:
@@ -61,10 +93,6 @@ def judged_files(db: Db, label_set: LabelSet) -> int:
 
 def embedded_files(db: Db, space: str) -> int:
     return int(db.execute(f"SELECT count(*) {_EMBEDDED}", [space]).fetchone()[0])
-
-
-_PHOTOS = "CROSS JOIN photos ON photos.id = said.photo_id"
-_EMBEDDED = "FROM files CROSS JOIN vectors USING (photo_id) WHERE NOT missing AND space = ?"
 
 
 def _judged(label_set: LabelSet) -> str:

@@ -9,6 +9,7 @@ from typing import NoReturn
 import click
 
 from picsift.cli import (
+    albums,
     auditing,
     copying,
     duplicates,
@@ -44,6 +45,9 @@ for command in (
     labelling.classify,
     labelling.labels,
     labelling.export,
+    albums.albums,
+    labelling.undo,
+    recognising.reject,
     copying.copy,
     copying.vectors,
     grouping.cluster,

@@ -117,13 +117,18 @@ def confirm(
 
 @labels.command()
 @click.argument("name", metavar="SET")
-@click.argument("label")
-@click.argument("new_name")
+@click.argument("names", nargs=-1, metavar="[LABEL] NEW_NAME")
 @with_library
-def rename(library: Library, name: str, label: str, new_name: str, as_json: bool) -> None:
-    """Rename a label or a saved cluster."""
-    library.rename_label(name, label, new_name)
-    _done({"renamed": new_name}, f"Renamed “{label}” to “{new_name}”.", as_json)
+def rename(library: Library, name: str, names: tuple[str, ...], as_json: bool) -> None:
+    """Rename a label or a saved cluster, or else the set itself. Albums follow."""
+    if len(names) not in (1, 2):
+        raise click.UsageError("Give a label and its new name, or the set's new name alone.")
+    *_, old, new = name, *names
+    if len(names) == 2:
+        library.rename_label(name, old, new)
+    else:
+        library.rename_set(name, new)
+    _done({"renamed": new}, f"Renamed “{old}” to “{new}”.", as_json)
 
 
 @labels.command()
@@ -134,7 +139,27 @@ def remove(library: Library, name: str, label: str | None, as_json: bool) -> Non
     """Remove a label, or else the whole set, with what was confirmed for it."""
     with progress_bar() as progress:
         library.remove_labels(name, label, progress=progress)
-    _done({"removed": label or name}, f"Removed “{label or name}”.", as_json)
+    _done(
+        {"removed": label or name},
+        f"Removed “{label or name}”. `picsift undo` brings it back.",
+        as_json,
+    )
+
+
+@click.command()
+@click.option("--list", "listing", is_flag=True, help="Only list what can be undone, latest first.")
+@with_library
+def undo(library: Library, listing: bool, as_json: bool) -> None:
+    """Take back the last confirmation, enrolment or removal of a label, set or album."""
+    if listing:
+        titles = [step.title for step in library.undoable()]
+        if as_json:
+            print_json(titles)
+        for title in () if as_json else titles:
+            line(title)
+    else:
+        title = library.undo().title
+        _done({"undone": title}, f"Undid {title}.", as_json)
 
 
 @click.command()

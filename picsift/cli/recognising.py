@@ -16,7 +16,7 @@ rate_option = click.option(
     default=f"{FALSE_ACCEPTS:.0%}",
     show_default=True,
     metavar="RATE",
-    help="The share of different things that may pass as the same.",
+    help="The share of different things to let pass. Few groups can only aim at it.",
 )
 set_option = click.option(
     "--set", "among", default=GROUPS, show_default=True, help="The label set of the groups."
@@ -55,6 +55,22 @@ def enrol(
         return
     for each in groups:
         line(f"{counted(len(each.photo_ids), 'photo'):>14}  {each.name}")
+
+
+@click.command()
+@click.argument("group")
+@click.argument("photos", nargs=-1, required=True)
+@set_option
+@with_library
+def reject(
+    library: Library, group: str, photos: tuple[str, ...], among: str, as_json: bool
+) -> None:
+    """Say that PHOTOS do not show GROUP. Others like them stay out of it too."""
+    library.reject(group, photos, among=among)
+    if as_json:
+        print_json({"rejected": len(photos)})
+    else:
+        line(f"Took {counted(len(photos), 'photo')} out of “{group}”.")
 
 
 @click.command()

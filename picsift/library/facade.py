@@ -189,7 +189,7 @@ class Library:
     label_set = _offered(LabelSets.label_set)
     labelled = _offered(LabelSets.labelled)
     review = _offered(LabelSets.review)
-    labelled_by_id = _offered(LabelSets.labelled_by_id)
+    labelled_among = _offered(LabelSets.labelled_among)
     with_label = _offered(LabelSets.with_label)
     label_counts = _offered(LabelSets.label_counts)
     label_with = _offered(Labelling.label_with)

@@ -5,13 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from picsift.catalogue import Db, label_pages, label_store, verdicts
+from picsift.catalogue import Db, files, label_pages, label_store, verdicts
 from picsift.catalogue.facets import EVERYTHING, Filter
+from picsift.catalogue.label_pages import LabelCounts
 from picsift.catalogue.label_store import LabelSet
+from picsift.catalogue.paths import canonical
 from picsift.catalogue.selection import files_passing
 from picsift.errors import InputError
 from picsift.library.labelled import Labelled, as_stored
-from picsift.library.queries import checked
+from picsift.library.queries import PhotoTerm, checked
 from picsift.library.relabelling import Relabelling
 from picsift.library.results import Results
 from picsift.library.storage import Storage
@@ -44,9 +46,14 @@ class LabelSets:
             found = _stored(db, label_set, [(Path(os.fsdecode(path)), i) for path, i in page])
             return Results(found, total=label_pages.judged_files(db, label_set))
 
-    def labelled_by_id(self, name: str, photo_ids: Sequence[int]) -> list[Labelled]:
-        """One file's labels for each of these photos that the set has judged."""
-        return self._page(name, EVERYTHING, lambda *_: photo_ids)
+    def labelled_among(self, name: str, photos: Sequence[PhotoTerm]) -> list[Labelled]:
+        """The labels of those of these ids or paths that the set has judged, each photo once."""
+
+        def ids(db: Db, _: LabelSet) -> list[int]:
+            found = (p if isinstance(p, int) else files.id_at(db, canonical(p)) for p in photos)
+            return [photo_id for photo_id in dict.fromkeys(found) if photo_id]
+
+        return self._page(name, EVERYTHING, ids)
 
     def with_label(
         self,
@@ -74,13 +81,10 @@ class LabelSets:
             name, where, lambda db, each: label_pages.least_certain(db, each, where, limit, offset)
         )
 
-    def label_counts(self, name: str, *, where: Filter = EVERYTHING) -> dict[str | None, int]:
-        """How many photos have each of the set's labels and, under None, how many have none."""
+    def label_counts(self, name: str, *, where: Filter = EVERYTHING) -> LabelCounts:
         self.relabelling.relabel(name)
         with self.storage.catalogue.reading() as db:
-            label_set = set_named(db, name)
-            counts = label_pages.counts(db, label_set, where)
-        return dict(zip([*(label.name for label in label_set.labels), None], counts, strict=True))
+            return label_pages.counts(db, set_named(db, name), where)
 
     def _page(
         self, name: str, where: Filter, page: Callable[[Db, LabelSet], Sequence[int]]

@@ -26,6 +26,7 @@ class Intake:
         self._folders, self._dropped = Lane(), Lane()
         self._lock = threading.Lock()
         self._arrived: list[Path] = []
+        self.dropped: list[Path] = []  # every file that has been dropped and indexed, in order
         self.skipped: dict[Path, str] = {}
         self.in_cloud = False  # whether a scan has left files there
         self.paused = False
@@ -122,6 +123,7 @@ class Intake:
                     had += report.unchanged
                     with self._lock:
                         self._arrived += errand.paths
+                        self.dropped += errand.paths
         # A file that was still being copied has been read by now.
         skipped = {p: why for p, why in skipped.items() if p in self.skipped or not p.is_file()}
         if any(report.new for report in reports) or not job.quiet:

@@ -35,6 +35,7 @@ class Workbench:
         # A feed lasts as long as the browser tab that shows it holds on to it.
         self.feeds = WeakValueDictionary[str, Feed]()
         self.downloads = Shelf[list[File]](20)
+        self.drafts: dict[Hashable, Any] = {}  # typed but not saved, so that it outlives a reload
         # The last few results of each kind of slow work.
         self.answers = defaultdict[str, Shelf[Job[Any]]](
             lambda: Shelf(3, lambda job: job.stopping.set())

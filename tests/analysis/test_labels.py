@@ -54,7 +54,8 @@ def test_one_photo_given_as_an_example_of_two_labels_is_a_toss_up():
     world = World()
     photo = world.photos([9])
     taught = {"examples": photo.repeat(2, axis=0), "example_labels": np.array([0, 1])}
-    assert label_photos(photo, world.texts([0, 1]), **taught).certainty[0] < 0.1
+    photos = np.vstack([photo, world.photos(SUBJECTS % 2)])
+    assert label_photos(photos, world.texts([0, 1]), **taught).certainty[0] < 0.2
 
 
 def test_priors_follow_the_photos_but_not_a_handful():

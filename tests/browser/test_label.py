@@ -1,8 +1,11 @@
 import csv
+import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import choose, photos, press, shows, type_labels
+from picsift import Library
+from tests.browser.driving import choose, drop, photos, press, settled, shows, type_labels
+from tests.pictures import write_photo
 
 
 def test_labels_are_typed_corrected_reviewed_and_exported(app, visit, tmp_path):
@@ -45,7 +48,43 @@ def test_labels_are_typed_corrected_reviewed_and_exported(app, visit, tmp_path):
     press(page, "Save changes")
     shows(page, "Labels saved.")
     expect(counts).to_have_count(4)
-    press(page, "Rename or remove")
-    page.get_by_text("Allow removing").click()
-    press(page, "Remove the whole set")
-    expect(page.get_by_text("Edit labels")).to_have_count(0)
+
+
+def test_slips_lose_nothing(app, visit):
+    with Library(app.get("/api/status")["library"]) as library:
+        for name in ("first", "second"):
+            library.save_labels(name, ["red", "green", "blue"])
+        page = visit(app, "/label")
+        page.get_by_text("Edit labels").click()
+        type_labels(page, "red", "green", "blue | the sky")
+        page.get_by_role("button", name="Save changes").wait_for()
+        page.reload()
+        field = page.get_by_role("textbox", name="Labels, one a line")
+        expect(field).to_have_value("red\ngreen\nblue | the sky")
+        press(page, "Discard changes")
+        expect(field).to_have_value("red\ngreen\nblue")
+
+        settled(page)
+        photos(page).first.click(modifiers=["Shift"])
+        page.get_by_role("button", name="Change label", exact=True).press("ArrowDown")
+        page.keyboard.press("Escape")
+        assert library.label_counts("first").confirmed == 0
+
+        press(page, "Rename or remove")
+        page.get_by_role("button", name="Remove the whole set").dblclick()
+        shows(page, "Removed “first”.")
+        settled(page)
+        assert [each.name for each in library.label_sets()] == ["second"]
+        press(page, "Undo")
+        shows(page, "Undone.")
+        assert [each.name for each in library.label_sets()] == ["first", "second"]
+
+
+def test_dropped_photos_are_shown_at_once_with_their_labels(app, visit, album, tmp_path):
+    page = visit(app, "/label")
+    type_labels(page, "red", "blue")
+    expect(page.locator(".ps-bar").first).to_be_visible()
+    drop(page, [write_photo(tmp_path / "to label.jpg", 4321), album / "p7.jpg"])
+    expect(page.get_by_role("heading", name="Just dropped")).to_be_visible()
+    expect(photos(page)).to_have_count(2)
+    expect(page.get_by_alt_text(re.compile("to label.jpg: (red|blue)"))).to_be_visible()

@@ -34,3 +34,12 @@ def test_groups_are_enrolled_recognised_and_compared(visit, folder, tmp_path, ti
         select(page, "1-0.png", "1-3.png")
         press(page, "Same thing?")
         expect(page.get_by_role("heading", name="The same", exact=True)).to_be_visible()
+        page.keyboard.press("Escape")
+
+        counts.filter(has_text="Rex").click()
+        shows(page, "Enrol more or reject some")
+        select(page, "1-3.png")
+        press(page, "Not this one")
+        expect(counts.first).to_contain_text("3")
+        press(page, "Undo")
+        expect(counts.first).to_contain_text("4")

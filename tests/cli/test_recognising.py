@@ -9,6 +9,7 @@ from picsift.cli import main
 from picsift.embedder import Embedder
 from picsift.finetune import finetune
 from tests.finetune.shapes import COLOURS, draw
+from tests.heads import write_group
 from tests.pictures import write_photos
 
 
@@ -70,3 +71,19 @@ def test_photos_alone_train_on_views_that_are_embedded_once(
     monkeypatch.setattr(Embedder, "image_tower", None)
     assert (first.objective, first.after.nearest5) == ("dino", None)
     assert finetune(folder, tmp_path / "b", model=tiny_model, epochs=3).stages == first.stages
+
+
+def test_rejecting_renaming_and_removing_can_be_undone(run, folder):
+    rex = write_group(folder, 1, 4)
+    write_photos(folder, 10, first=50)
+    run("index", folder, "--quick")
+    run("enrol", "Rex", *rex[:3])
+    run("labels", "rename", "Groups", "Pets")
+    run("reject", "Rex", rex[3], "--set", "Pets")
+    assert len(run("list", "--label", "Rex", "--json")) == 3
+    run("labels", "remove", "Pets")
+    assert run("undo", "--list", "--json")[0] == "removing the set “Pets”"
+    run("undo")
+    assert "Undid rejecting 1 photo" in run("undo")
+    assert len(run("list", "--label", "Rex", "--json")) == 4
+    assert "no saved search" in run("albums", "rename", "a", "b", code=1)

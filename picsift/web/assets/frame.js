@@ -87,6 +87,8 @@ export default function (root, send) {
     event.preventDefault();
     zones.togglePopover(false);
     const asked = searchZone.contains(event.target) || event.target.closest?.(".st-key-search_bar");
+    // That page shows what was dropped, but is only drawn anew near its top.
+    if (drawn.page === "Label") document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
     if (asked) searchBy(event.dataTransfer.files[0]);
     else uploads.add(await filesIn(event.dataTransfer));
   });

@@ -1,17 +1,20 @@
 """Label photos from typed prompts, and teach by correcting them."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from picsift.library import Labelled, Library, Results
+from picsift.library import Labelled, Library
 from picsift.progress import OnProgress
 from picsift.web.feeds import Feed
+from picsift.web.jobs import Done
 from picsift.web.pages import label_editor, label_export
 from picsift.web.pages.label_editor import Draft
+from picsift.web.pages.label_views import LabelView, Preview, SavedView
 from picsift.web.parts import download
 from picsift.web.parts.grid import Action, grid, tiles_of
 from picsift.web.parts.text import explained, heading, nothing_yet, notices
@@ -23,19 +26,24 @@ from picsift.web.workbench import Workbench
 _SAMPLE = 12  # photos for each label in the overview
 _BARS = 3
 # What can be shown besides one label. No label's name has a line break.
-_ALL, _UNSURE, _DOUBTED, _NONE = "\nall", "\nunsure", "\ndoubted", "\nnone"
+_ALL, _DROPPED, _UNSURE, _DOUBTED, _NONE = "\nall", "\ndropped", "\nunsure", "\ndoubted", "\nnone"
 _TITLES = {
     _ALL: "All labels",
+    _DROPPED: "Just dropped",
     _UNSURE: "Unsure ones",
     _DOUBTED: "Possible slips",
     _NONE: "No label",
 }
-_VIEWS = _ALL, _UNSURE, _DOUBTED
+_HINTS = {
+    _UNSURE: "The least certain come first. Confirming a few of these teaches the most.",
+    _DOUBTED: "Each confirmed photo was judged by the others. Change any that are wrong.",
+}
 
-Groups = dict[str, list[Labelled]]
+Listed = Iterator[tuple[int, dict[str, Any]]]
 
 
 def show(bench: Workbench) -> None:
+    st.session_state.setdefault("drops_before", len(bench.intake.dropped))
     side, main = st.columns([1, 3], gap="large")
     side = side.container(key="side")
     with side:
@@ -49,53 +57,68 @@ def show(bench: Workbench) -> None:
 
 
 def _results(bench: Workbench, draft: Draft, side: Any) -> None:
-    key = draft, bench.revision() if draft.is_saved else bench.contents()
-    with st.container(key="progress"):
-        if draft.multi or draft.allow_none:
-            wait_for(bench.preparation())
-        photos = computed(bench, "Labelling", key, lambda told: _label(bench.library, draft, told))
-        notices(photos.notes)
+    library, drops = bench.library, len(bench.intake.dropped)
+    key = draft, bench.revision() if draft.exists else bench.contents()
     with side:
-        folder = _folder(bench.library)
-        groups = remembered("groups", (key, folder), lambda: _grouped(photos, folder))
-        shown = _tally(groups, draft)
+        folder = _folder(library)
+    with st.container(key="progress"):
+        photos = _photos(bench, draft, key, folder)
+    paths = bench.intake.dropped[st.session_state.drops_before : drops][::-1]
+    dropped = remembered("dropped", (key, drops), lambda: photos.of(paths))
+    if dropped and drops > st.session_state.get("drops_shown", 0):
+        st.session_state.update(drops_shown=drops, shown_label=_DROPPED)
+    with side:
+        shown, count = _tally(photos, draft, len(dropped))
     doubts: dict[int, str] = {}
     if shown == _DOUBTED:
-        doubts = computed(
-            bench, "Judging", key, lambda told: bench.library.doubts(draft.name, progress=told)
-        )
-        by_id = {each.id: each for each in groups[_DOUBTED]}
-        groups = groups | {_DOUBTED: [by_id[i] for i in doubts if i in by_id]}
+        doubts = computed(bench, "Judging", key, lambda t: library.doubts(draft.name, progress=t))
+        count = len(doubts)
+
     with st.container(horizontal=True, vertical_alignment="center", key="summary"):
-        hint = "Select the wrong ones and correct them: the rest learn from that."
-        if shown == _UNSURE:
-            hint = "The least certain come first. Confirming a few of these teaches the most."
-        if shown == _DOUBTED:
-            hint = "Each confirmed photo was judged by the others. Change any that are wrong."
-        count = counted(len(groups[shown]), "photo")
-        heading(_TITLES.get(shown, shown), f"{count}. {hint}")
+        hint = _HINTS.get(
+            shown, "Select the wrong ones and correct them: the rest learn from that."
+        )
+        heading(_TITLES.get(shown, shown), f"{counted(count, 'photo')}. {hint}")
         if shown not in _TITLES:
-            download.offer(bench, shown, lambda: groups[shown])
+            download.offer(bench, shown, lambda: list(photos.with_label(shown, 10_000)))
         if draft.is_saved:
             label_export.show(bench, draft.name)
         else:
             label_editor.saving(bench, draft)
 
-    tiles = tiles_of(bench.library, _listed(groups, shown, doubts))
-    feed = remembered("labelled", (key, folder, shown), lambda: Feed(tiles))
+    listed = _listed(photos, shown, dropped, doubts)
+    feed = remembered(
+        "labelled", (key, folder, shown, drops), lambda: Feed(tiles_of(library, listed))
+    )
     action = grid(bench, feed, place=(shown, folder), actions=_actions(draft))
     if action and action["kind"] == "section":
         st.session_state.shown_label = action["key"]
         st.rerun()
     if action:
         label_editor.select(draft.name)
-        change(bench, "Learning", lambda told: _correct(bench.library, draft, photos, action, told))
+        change(bench, "Learning", partial(_correct, bench, draft, photos, action))
 
 
-def _label(library: Library, draft: Draft, progress: OnProgress) -> Results[Labelled]:
+def _photos(bench: Workbench, draft: Draft, key: Hashable, folder: Path | None) -> LabelView:
+    library = bench.library
+    if draft.multi or draft.allow_none:
+        wait_for(bench.preparation())
+
+    def saved(progress: OnProgress) -> LabelView:
+        library.relabel(draft.name, progress=progress)
+        return SavedView(library, draft.name, folder)
+
     if draft.is_saved:
-        return Results(library.labelled(draft.name))
-    return library.classify(draft.lines, **draft.options, progress=progress)
+        return computed(bench, "Labelling", (key, folder), saved)
+    options = draft.options | {"taught_by": draft.name if draft.exists else None}
+    files = computed(
+        bench,
+        "Labelling",
+        key,
+        lambda told: library.classify(draft.lines, **options, progress=told),
+    )
+    notices(files.notes)
+    return remembered("preview", (key, folder), lambda: Preview(files, draft.names, folder))
 
 
 def _folder(library: Library) -> Path | None:
@@ -106,53 +129,67 @@ def _folder(library: Library) -> Path | None:
     return st.selectbox("Show", [None, *folders], format_func=lambda f: names.get(f) or legible(f))
 
 
-def _grouped(photos: Sequence[Labelled], folder: Path | None) -> Groups:
-    inside = (each for each in photos if not folder or each.path.is_relative_to(folder))
-    once = sorted({each.id: each for each in inside}.values(), key=lambda each: -each.score)
-    by_label: Groups = defaultdict(list)
-    for photo in once:
-        for label in photo.labels or [_NONE]:
-            by_label[label].append(photo)
-    unsure = sorted((each for each in once if not each.confirmed), key=lambda e: e.certainty)
-    largest_first = sorted(by_label.items(), key=lambda pair: (pair[0] == _NONE, -len(pair[1])))
-    confirmed = [each for each in once if each.confirmed]
-    return {_ALL: once, _UNSURE: unsure, _DOUBTED: confirmed, **dict(largest_first)}
+def _sizes(photos: LabelView) -> dict[str, int]:
+    """The largest label first, and "No label" last."""
+    labels = sorted(((n, c) for n, c in photos.counts.items() if n), key=lambda pair: -pair[1])
+    return dict(labels) | ({_NONE: photos.counts[None]} if photos.counts[None] else {})
 
 
-def _tally(groups: Groups, draft: Draft) -> str:
-    """Draws each label's count, and returns the one whose photos are to be shown."""
-    shown: str = st.session_state.get("shown_label", _ALL)
-    shown = shown if shown in groups and (shown != _DOUBTED or groups[shown]) else _ALL
-    rows: list[dict[str, Any]] = [
-        {"key": _ALL, "title": _TITLES[_ALL], "icon": "apps"},
-        {"key": _UNSURE, "title": "Review unsure ones", "icon": "rule"},
+def _tally(photos: LabelView, draft: Draft, dropped: int) -> tuple[str, int]:
+    """Draws each label's count, and returns what is to be shown, and how many photos that is."""
+    views = [
+        (_DROPPED, _TITLES[_DROPPED], "add_photo_alternate", dropped or None),
+        (_ALL, _TITLES[_ALL], "apps", photos.total),
+        (_UNSURE, "Review unsure ones", "rule", photos.total - photos.confirmed),
+        (
+            _DOUBTED,
+            "Check confirmed ones",
+            "fact_check",
+            (draft.is_saved and photos.confirmed) or None,
+        ),
     ]
-    if groups[_DOUBTED]:
-        rows.append({"key": _DOUBTED, "title": "Check confirmed ones", "icon": "fact_check"})
-    counts = {name: len(each) for name, each in groups.items() if name not in _VIEWS}
-    counts |= {name: 0 for name in draft.names if name not in counts}
-    rows += [{"key": key, "title": _TITLES.get(key, key), "count": n} for key, n in counts.items()]
+    sizes = _sizes(photos)
+    counts = {key: count for key, _, _, count in views if count is not None}
+    rows: list[dict[str, Any]] = [
+        {"key": key, "title": title, "icon": icon} for key, title, icon, _ in views if key in counts
+    ]
+    rows += [{"key": key, "title": _TITLES.get(key, key), "count": n} for key, n in sizes.items()]
+    counts |= {key: count for key, count in sizes.items() if count}
+    shown: str = st.session_state.get("shown_label", _ALL)
+    shown = shown if shown in counts else _ALL
     if chosen := view("tally", rows=rows, chosen=shown):
         st.session_state.shown_label = chosen["key"]
         st.rerun()
-    return shown
+    return shown, counts[shown]
 
 
 def _listed(
-    groups: Groups, shown: str, doubts: dict[int, str]
-) -> Iterator[tuple[int, dict[str, Any]]]:
-    for name in [shown] if shown != _ALL else [n for n in groups if n not in _VIEWS]:
-        photos, section = groups[name], None
-        if shown == _ALL:
-            section = {"title": _TITLES.get(name, name), "detail": f"{len(photos):,}", "key": name}
-            section["link"] = "Show all" if len(photos) > _SAMPLE else ""
-        for photo in photos[:_SAMPLE] if section else photos:
-            badge = "Confirmed" if photo.confirmed else None
-            bars = [*photo.top[:1], *(bar for bar in photo.top[1:_BARS] if bar[1] >= 0.01)]
-            if photo.id in doubts:
-                badge = f"Perhaps {doubts[photo.id]}"
-            if photo.id is not None:
-                yield photo.id, {"section": section, "bars": bars, "badge": badge}
+    photos: LabelView, shown: str, dropped: list[Labelled], doubts: dict[int, str]
+) -> Listed:
+    if shown == _ALL:
+        for name, count in _sizes(photos).items():
+            section = {"title": _TITLES.get(name, name), "detail": f"{count:,}", "key": name}
+            section["link"] = "Show all" if count > _SAMPLE else ""
+            first = photos.with_label(None if name == _NONE else name, _SAMPLE)
+            yield from _tiles(islice(first, min(count, _SAMPLE)), {}, section)
+    elif shown == _DROPPED:
+        yield from _tiles(dropped, {})
+    elif shown == _DOUBTED:
+        yield from _tiles(photos.of(list(doubts)), doubts)
+    elif shown == _UNSURE:
+        yield from _tiles(photos.unsure(), {})
+    else:
+        yield from _tiles(photos.with_label(None if shown == _NONE else shown), {})
+
+
+def _tiles(photos: Iterable[Labelled], doubts: dict[int, str], section: object = None) -> Listed:
+    for photo in photos:
+        badge = "Confirmed" if photo.confirmed else None if photo.labels or section else "No label"
+        bars = [*photo.top[:1], *(bar for bar in photo.top[1:_BARS] if bar[1] >= 0.01)]
+        if photo.id in doubts:
+            badge = f"Perhaps {doubts[photo.id]}"
+        if photo.id is not None:
+            yield photo.id, {"section": section, "bars": bars, "badge": badge}
 
 
 def _actions(draft: Draft) -> list[Action]:
@@ -172,20 +209,23 @@ def _actions(draft: Draft) -> list[Action]:
 
 
 def _correct(
-    library: Library, draft: Draft, photos: Sequence[Labelled], action: Action, progress: OnProgress
-) -> str:
-    before, choice = {each.id: each.labels for each in photos}, action.get("choice", "")
-    wanted: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    for photo_id in action["ids"]:
-        had = before.get(photo_id, ())
-        others = tuple(label for label in had if label != choice)
-        outcomes = {"confirm": had, "set": (choice,), "add": (*others, choice), "remove": others}
-        wanted[outcomes.get(action["kind"], ())].append(photo_id)
+    bench: Workbench, draft: Draft, photos: LabelView, action: Action, progress: OnProgress
+) -> Done:
+    library, choice = bench.library, action.get("choice", "")
+    wanted: dict[Any, tuple[str, ...]] = {}
+    for photo in photos.of(action["ids"]):
+        others = tuple(label for label in photo.labels if label != choice)
+        outcomes = {
+            "confirm": photo.labels,
+            "set": (choice,),
+            "add": (*others, choice),
+            "remove": others,
+        }
+        wanted[photo.id] = outcomes.get(action["kind"], ())
     if not draft.is_saved:
-        library.save_labels(draft.name, draft.lines, **draft.options, progress=progress)
-    for labels, ids in wanted.items():
-        library.confirm(draft.name, ids, labels, progress=progress)
-    after = {each.id: each.labels for each in library.labelled(draft.name) if not each.confirmed}
-    moved = sum(set(labels) != set(before.get(i, labels)) for i, labels in after.items())
+        label_editor.save(bench, draft, draft.name, progress)
+    step = library.confirm_each(draft.name, wanted)
+    moved = library.relabel(draft.name, progress=progress)
     learnt = f" {counted(moved, 'other')} changed with that." if moved else ""
-    return f"Confirmed {counted(len(action['ids']), 'photo')} in “{draft.name}”.{learnt}"
+    message = f"Confirmed {counted(len(wanted), 'photo')} in “{draft.name}”.{learnt}"
+    return Done(message, partial(library.undo, step))

@@ -2,16 +2,21 @@
 
 import itertools
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from picsift.library import LabelSet, label_line, parse_labels
+from picsift.progress import OnProgress
+from picsift.web.jobs import Done
+from picsift.web.parts.actions import button, submit
 from picsift.web.parts.waiting import change
 from picsift.web.wording import typed_path
 from picsift.web.workbench import Workbench
 
 _NEW = ""
+_OPEN = "the open label set"  # among the bench's drafts, where each set's edits are too
 _HELP = (
     "A word or a whole sentence, in any language. To describe a label in several ways, write "
     "`pet | a dog | a cat`."
@@ -20,7 +25,7 @@ _HELP = (
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
-    """What is in the editor. `is_saved` while that equals the library's set of this name."""
+    """What is in the editor. A set of this name `exists`, and perhaps `is_saved` just so."""
 
     name: str
     lines: tuple[str, ...] = ()
@@ -28,6 +33,7 @@ class Draft:
     multi: bool = False
     allow_none: bool = False
     examples: str = ""
+    exists: bool = False
     is_saved: bool = False
 
     @property
@@ -49,9 +55,12 @@ def show(bench: Workbench) -> Draft:
     sets = {each.name: each for each in bench.library.label_sets()}
     if st.session_state.get("wanted_set") in sets:
         st.session_state.label_set = st.session_state.pop("wanted_set")
-        st.session_state.editors = st.session_state.get("editors", 0) + 1
+        _start_afresh()
     name = _NEW
     if sets:
+        if st.session_state.get("label_set") not in [*sets, _NEW]:
+            last = bench.drafts.get(_OPEN)
+            st.session_state.label_set = last if last in [*sets, _NEW] else next(iter(sets))
         name = st.selectbox(
             "Label set",
             [*sets, _NEW],
@@ -59,38 +68,42 @@ def show(bench: Workbench) -> Draft:
             key="label_set",
             persist_state="session",
         )
+    bench.drafts[_OPEN] = name if sets else None
     if name == _NEW:
         numbered = (f"My labels {n}".removesuffix(" 1") for n in itertools.count(1))
-        return _edit(Draft(name=next(each for each in numbered if each not in sets)))
+        return _edit(bench, Draft(name=next(each for each in numbered if each not in sets)))
     draft = saved = _draft_of(sets[name])
-    with st.expander("Edit labels"):
+    with st.expander("Edit labels", expanded=_was_edited(bench, saved)):
         if sets[name].rule.by_prompts:
-            draft = _edit(saved)
-        _manage(bench, saved)
+            draft = _edit(bench, saved)
+        _manage(bench, sets[name])
     return draft
 
 
 def saving(bench: Workbench, draft: Draft) -> None:
-    library, name = bench.library, draft.name
-    taken = [each.name for each in library.label_sets()]
-    if name in taken:
-        sure = st.button("Save changes", type="primary")
+    name = draft.name
+    if draft.exists:
+        if button("Discard changes", about=draft, type="tertiary"):
+            bench.drafts.pop(_key(draft), None)
+            _start_afresh()
+            st.rerun()
+        sure = button("Save changes", about=draft, type="primary")
     else:
         with st.popover("Save", icon=":material/bookmark_add:"), st.form("set", border=False):
             name = st.text_input("Name of the set", name, max_chars=80).strip()
             st.caption("Saved labels are given to new photos too, and can be exported.")
-            sure = st.form_submit_button("Save labels", type="primary")
-            if sure and name in taken:
+            sure = submit("Save labels", about=draft, type="primary")
+            if sure and name in (each.name for each in bench.library.label_sets()):
                 st.error("Another set has that name.")
                 return
     if sure:
         select(name)
-        change(
-            bench,
-            "Saving labels",
-            lambda told: library.save_labels(name, draft.lines, **draft.options, progress=told),
-            "Labels saved.",
-        )
+        change(bench, "Saving labels", partial(save, bench, draft, name), "Labels saved.")
+
+
+def save(bench: Workbench, draft: Draft, name: str, progress: OnProgress) -> None:
+    bench.library.save_labels(name, draft.lines, **draft.options, progress=progress)
+    bench.drafts.pop(_key(draft), None)
 
 
 def _draft_of(saved: LabelSet) -> Draft:
@@ -100,19 +113,39 @@ def _draft_of(saved: LabelSet) -> Draft:
         templates=saved.rule.templates,
         multi=saved.rule.multi,
         allow_none=saved.rule.allow_none,
+        exists=True,
         is_saved=True,
     )
 
 
-def _edit(start: Draft) -> Draft:
+def _start_afresh() -> None:
+    st.session_state.editors = st.session_state.get("editors", 0) + 1
+
+
+def _was_edited(bench: Workbench, saved: Draft) -> bool:
+    """Before this tab was opened: it does not change later, which would reset the expander."""
+    found: bool = st.session_state.setdefault("came_back", _key(saved) in bench.drafts)
+    return found
+
+
+def _key(draft: Draft) -> tuple[str, str]:
+    return "labels", draft.name if draft.exists else _NEW
+
+
+def _edit(bench: Workbench, start: Draft) -> Draft:
+    """Edits are kept on the bench until they are saved, so a reload loses none."""
+    began, typed = bench.drafts.get(_key(start), (start, start))
+    if start.exists and began != start:
+        typed = start
+
     def kept(field: str) -> dict[str, Any]:
         # The key follows what is saved, so that the fields start afresh whenever that changes.
-        turn = st.session_state.get("editors", 0) if start.is_saved else 0
+        turn = st.session_state.get("editors", 0) if start.exists else 0
         return {"key": f"editor.{hash(start)}.{turn}.{field}", "persist_state": "session"}
 
     lines = st.text_area(
         "Labels, one a line",
-        "\n".join(start.lines),
+        "\n".join(typed.lines),
         height=170,
         placeholder="beach\nmountains\na birthday party",
         help=_HELP,
@@ -122,16 +155,19 @@ def _edit(start: Draft) -> Draft:
         # Leaving the field is what applies it. This gives a finger or a mouse somewhere to go.
         st.button("Apply", type="primary", width="stretch")
         with st.popover("Options", width="stretch"):
-            multi = st.toggle("A photo can have several labels", start.multi, **kept("multi"))
-            none = st.toggle("A photo can have none", start.allow_none, **kept("none"))
+            multi = st.toggle("A photo can have several labels", typed.multi, **kept("multi"))
+            none = st.toggle("A photo can have none", typed.allow_none, **kept("none"))
             templates = st.text_area(
                 "Own sentences to put a label into",
-                "\n".join(start.templates),
+                "\n".join(typed.templates),
                 placeholder="a product photo of {}",
                 **kept("templates"),
             )
             examples = st.text_input(
-                "Folder of examples", placeholder="One subfolder for each label", **kept("examples")
+                "Folder of examples",
+                typed.examples,
+                placeholder="One subfolder for each label",
+                **kept("examples"),
             )
     draft = replace(
         start,
@@ -141,6 +177,10 @@ def _edit(start: Draft) -> Draft:
         allow_none=none,
         examples=typed_path(examples or ""),
     )
+    if draft == start:
+        bench.drafts.pop(_key(start), None)
+    else:
+        bench.drafts[_key(start)] = start, draft
     return replace(draft, is_saved=start.is_saved and draft == start)
 
 
@@ -148,16 +188,27 @@ def _lines(text: str) -> tuple[str, ...]:
     return tuple(line.strip() for line in text.splitlines() if line.strip())
 
 
-def _manage(bench: Workbench, saved: Draft) -> None:
+def _manage(bench: Workbench, saved: LabelSet) -> None:
     library, name = bench.library, saved.name
-    with st.popover("Rename or remove", type="tertiary"):
-        label = st.selectbox("Label", saved.names)
-        new_name = st.text_input("New name")
+    with st.popover("Rename or remove", type="tertiary", key=f"managing.{saved.id}"):
+        # Its key follows the set, so the next label is never chosen in place of a removed one.
+        label = st.selectbox(
+            "Label", saved.names.values(), index=None, key=f"managed.{hash(saved)}"
+        )
+        new_name = st.text_input("New name", max_chars=200, key=f"renamed.{hash(saved)}").strip()
+
+        def remove(label: str | None, progress: OnProgress) -> Done:
+            step = library.remove_labels(name, label, progress=progress)
+            return Done(f"Removed “{label or name}”.", partial(library.undo, step))
+
         with st.container(horizontal=True):
-            if st.button("Rename"):
+            if button("Rename this label", about=(saved, label), disabled=not label) and label:
                 change(bench, "Renaming", lambda _: library.rename_label(name, label, new_name))
-            sure = st.checkbox("Allow removing, along with what I confirmed")
-            if st.button("Remove this label", disabled=not sure):
-                change(bench, "Removing", lambda _: library.remove_labels(name, label))
-            if st.button("Remove the whole set", disabled=not sure):
-                change(bench, "Removing", lambda _: library.remove_labels(name))
+            if button("Remove this label", about=(saved, label), disabled=not label) and label:
+                change(bench, "Removing", partial(remove, label))
+        with st.container(horizontal=True):
+            if button("Rename the set", about=saved):
+                select(new_name)
+                change(bench, "Renaming", lambda _: library.rename_set(name, new_name))
+            if button("Remove the whole set", about=saved):
+                change(bench, "Removing", partial(remove, None))

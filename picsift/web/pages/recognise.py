@@ -1,14 +1,17 @@
 """Enrol groups from a few photos each, find their other photos, and compare two."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from picsift.errors import InputError
-from picsift.library import FALSE_ACCEPTS, GROUPS, Group, Identity, Library, Results
+from picsift.library import FALSE_ACCEPTS, GROUPS, Group, Identity, Library, Results, Undoable
 from picsift.progress import OnProgress
 from picsift.web.feeds import Feed
+from picsift.web.jobs import Done
+from picsift.web.parts.actions import submit
 from picsift.web.parts.grid import grid, tiles_of
 from picsift.web.parts.text import explained, heading, notice, notices, rows
 from picsift.web.parts.views import view
@@ -16,12 +19,14 @@ from picsift.web.parts.waiting import change, computed, remembered
 from picsift.web.wording import counted
 from picsift.web.workbench import Workbench
 
-_RATES = (0.001, FALSE_ACCEPTS, 0.05, 0.1, 0.2)
+# Words, since a few groups can promise no rate.
+_RATES = {0.001: "Strict", FALSE_ACCEPTS: "Usual", 0.05: "Generous", 0.2: "Loose"}
 _OFFERED = 600  # photos to choose from; a search reaches the others
 # What can be shown besides one group. No group's name has a line break.
 _CHOOSE, _UNKNOWN = "\nchoose", "\nunknown"
 _ENROL = {"kind": "enrol", "label": "Enrol", "icon": "check"}
 _COMPARE = {"kind": "compare", "label": "Same thing?", "icon": "rule"}
+_REJECT = {"kind": "reject", "label": "Not this one", "icon": "thumb_down"}
 _UNENROL = {"kind": "unenrol", "label": "Unenrol", "icon": "label_off"}
 
 Listed = Iterator[tuple[int, dict[str, Any]]]
@@ -47,7 +52,7 @@ def show(bench: Workbench) -> None:
         members = remembered("members", key, lambda: _members(groups, found))
         shown = _tally(members)
     with main, explained():
-        text = _headline(shown, members, groups)
+        text = _headline(shown, members)
         listed = (
             _choices(bench.library, text, groups)
             if shown == _CHOOSE
@@ -55,15 +60,24 @@ def show(bench: Workbench) -> None:
         )
         place = options["among"], shown, text
         feed = remembered("recognised", (key, place), lambda: Feed(tiles_of(bench.library, listed)))
-        actions = [_ENROL, _COMPARE, *([_UNENROL] if groups else [])]
+        in_group = shown not in (_CHOOSE, _UNKNOWN)
+        actions = [_ENROL, *[_REJECT] * in_group, _COMPARE, *[_UNENROL] * bool(groups)]
         if action := grid(bench, feed, place=place, actions=actions):
             ids, among = action["ids"], options["among"]
             if action["kind"] == "enrol":
                 _enrol(bench, ids, among, [group.name for group in groups], shown)
             elif action["kind"] == "compare":
                 _compare(bench.library, ids, options)
+            elif action["kind"] == "reject":
+                reject = partial(bench.library.reject, shown, ids, among=among)
+                _teach(bench, reject, f"Took {counted(len(ids), 'photo')} out of “{shown}”.")
             else:
-                change(bench, "Unenrolling", lambda _: bench.library.unenrol(ids, into=among))
+                unenrol = partial(bench.library.unenrol, ids, into=among)
+                _teach(bench, unenrol, f"Unenrolled {counted(len(ids), 'photo')}.")
+
+
+def _teach(bench: Workbench, lesson: Callable[[], Undoable], done: str) -> None:
+    change(bench, "Learning", lambda _: Done(done, partial(bench.library.undo, lesson())))
 
 
 def _options(library: Library) -> dict[str, Any]:
@@ -73,11 +87,11 @@ def _options(library: Library) -> dict[str, Any]:
         hint = "The confirmed photos of a label set are enrolled groups too."
         among = st.selectbox("Set", sets, help=hint, key="among", persist_state="session")
     rate = st.select_slider(
-        "Strangers let in",
-        _RATES,
+        "Matching",
+        list(_RATES),
         FALSE_ACCEPTS,
-        format_func=lambda rate: f"{100 * rate:g}%",
-        help="The share of other things that may pass. A higher one finds more of the right ones.",
+        format_func=_RATES.__getitem__,
+        help="A looser one finds more, and lets in more strangers. Filters and exports use Usual.",
         key="false_accepts",
         persist_state="session",
     )
@@ -108,11 +122,14 @@ def _tally(members: dict[str, dict[int, Any]]) -> str:
     return shown
 
 
-def _headline(shown: str, members: dict[str, dict[int, Any]], groups: Sequence[Group]) -> str:
+def _headline(
+    shown: str,
+    members: dict[str, dict[int, Any]],
+) -> str:
     """Returns the words that narrow down the photos to choose from."""
     if shown == _CHOOSE:
         hint = "Select a few photos of one thing and enrol them, or select two to compare."
-        heading("Choose photos", hint if groups else f"{hint} It takes two groups to begin.")
+        heading("Choose photos", hint)
         words = st.text_input(
             "Find", type="search", placeholder="Describe the photos", label_visibility="collapsed"
         )
@@ -120,7 +137,10 @@ def _headline(shown: str, members: dict[str, dict[int, Any]], groups: Sequence[G
     if shown == _UNKNOWN:
         heading("Unknown", f"{counted(len(members[shown]), 'photo')}. The near misses come first.")
     else:
-        heading(shown, f"{counted(len(members[shown]), 'photo')}. Enrol more, and more are found.")
+        heading(
+            shown,
+            f"{counted(len(members[shown]), 'photo')}. Enrol more or reject some, and it learns.",
+        )
     return ""
 
 
@@ -135,9 +155,10 @@ def _choices(library: Library, text: str, groups: Sequence[Group]) -> Listed:
 
 @st.dialog("Enrol photos")
 def _enrol(bench: Workbench, ids: list[int], among: str, names: list[str], shown: str) -> None:
-    def enrol(progress: OnProgress) -> str:
+    def enrol(progress: OnProgress) -> Done:
         notes = bench.library.enrol(name, ids, into=among, progress=progress).notes
-        return " ".join([f"Enrolled {counted(len(ids), 'photo')} as “{name}”.", *notes[:3]])
+        message = " ".join([f"Enrolled {counted(len(ids), 'photo')} as “{name}”.", *notes[:3]])
+        return Done(message, partial(bench.library.undo, bench.library.undoable()[0]))
 
     with st.form("enrol", border=False):
         name = st.text_input("New group", placeholder="e.g. Rex", max_chars=80).strip()
@@ -145,7 +166,7 @@ def _enrol(bench: Workbench, ids: list[int], among: str, names: list[str], shown
             first = names.index(shown) if shown in names else None
             known = st.selectbox("Or one that you have", names, index=first)
             name = name or known or ""
-        sure = st.form_submit_button(f"Enrol {counted(len(ids), 'photo')}", type="primary")
+        sure = submit(f"Enrol {counted(len(ids), 'photo')}", about=(among, ids), type="primary")
     if sure and not name:
         notice("Give the group a name.", "error")
     elif sure:
@@ -166,7 +187,7 @@ def _compare(library: Library, ids: list[int], options: dict[str, Any]) -> None:
         rows(
             [
                 (
-                    f"Above {each.score:.2f}, {100 * each.false_accepts:.2g}% of others pass",
+                    f"Above {each.score:.2f}, up to {100 * each.false_accepts:.2g}% of others pass",
                     f"and {each.true_accepts:.0%} of the same" if each.true_accepts else "",
                 )
                 for each in answer.trade_off
