@@ -13,6 +13,7 @@ from picsift.catalogue.paths import AnyPath
 from picsift.errors import disk_errors
 from picsift.library.adding import Adding
 from picsift.library.albums import Albums
+from picsift.library.arguments import taking_pictures
 from picsift.library.asking import Asking
 from picsift.library.browsing import Browsing
 from picsift.library.cluster_names import ClusterNames
@@ -174,7 +175,7 @@ class Library:
     video_piece = _offered(Videos.video_piece)
     vectors = _offered(PhotoVectors.vectors)
 
-    search = _offered(Asking.search)
+    search = taking_pictures(_offered(Asking.search))
     interpret = _offered(Asking.interpret)
     warm = _offered(Searching.warm)
 
@@ -183,7 +184,7 @@ class Library:
     rename_search = _offered(Albums.rename_search)
     remove_search = _offered(Albums.remove_search)
 
-    classify = _offered(Labelling.classify)
+    classify = taking_pictures(_offered(Labelling.classify))
     save_labels = _offered(Teaching.save_labels)
     label_sets = _offered(LabelSets.label_sets)
     label_set = _offered(LabelSets.label_set)
@@ -192,7 +193,7 @@ class Library:
     labelled_among = _offered(LabelSets.labelled_among)
     with_label = _offered(LabelSets.with_label)
     label_counts = _offered(LabelSets.label_counts)
-    label_with = _offered(Labelling.label_with)
+    label_with = taking_pictures(_offered(Labelling.label_with))
     confirm = _offered(Correcting.confirm)
     confirm_each = _offered(Correcting.confirm_each)
     relabel = _offered(Relabelling.relabel)

@@ -67,7 +67,8 @@ class Trashing:
                     and not is_managed(str(file.path))
                 ):
                     kind = "exact" if file.id == kept.id else group.kind
-                    found[file.path] = Spare(kind, file, kept)
+                    if kind in kinds:
+                        found[file.path] = Spare(kind, file, kept)
         return Results(_with_lasting_keeper(spare, found) for spare in found.values())
 
     @disk_errors()

@@ -34,19 +34,22 @@ def write_placeless_video(source: Path, target: Path) -> None:
     """The same pictures and sound, without the tags and data tracks in which places are kept."""
     import av
 
-    try:
-        with av.open(source, metadata_errors="ignore") as old, av.open(target, "w") as new:
-            if "creation_time" in old.metadata:
-                new.metadata["creation_time"] = old.metadata["creation_time"]
-            kept = [*old.streams.video[:1], *old.streams.audio[:1]]
-            tracks = {track.index: new.add_stream_from_template(track, True) for track in kept}
-            for packet in old.demux(kept):
-                if packet.size:
-                    packet.stream = tracks[packet.stream.index]
-                    new.mux(packet)
-            new.start_encoding()  # or a video without a frame leaves no file
-    except (av.FFmpegError, ValueError) as error:
-        raise UnreadablePhoto("The video cannot be copied without its place.") from error
+    from picsift.photos.video.opening import opened
+
+    with opened(source) as video:
+        old, kept = video.container, [video.stream, *filter(None, [video.sound])]
+        try:
+            with av.open(f"file:{target}", "w") as new:
+                if "creation_time" in old.metadata:
+                    new.metadata["creation_time"] = old.metadata["creation_time"]
+                tracks = {track.index: new.add_stream_from_template(track, True) for track in kept}
+                for packet in old.demux(kept):
+                    if packet.size:
+                        packet.stream = tracks[packet.stream.index]
+                        new.mux(packet)
+                new.start_encoding()  # or a video without a frame leaves no file
+        except (av.FFmpegError, ValueError) as error:
+            raise UnreadablePhoto("The video cannot be copied without its place.") from error
 
 
 def _sexagesimal(angle: float) -> tuple[float, float, float]:

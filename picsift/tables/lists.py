@@ -7,6 +7,7 @@ from picsift.errors import InputError
 from picsift.tables.columns import plain
 from picsift.tables.delimited import lines_of, split_line, split_lines
 from picsift.tables.formats import HEADER_WITHIN
+from picsift.tables.rows import captions_of
 from picsift.tables.text import read_text
 from picsift.tables.workbooks import WORKBOOK_SUFFIXES, read_sheets, row_name
 
@@ -95,4 +96,4 @@ def _unheaded(path: Path, grid: _Grid) -> list[str]:
 
 
 def _line(cells: Iterable[str]) -> str:
-    return " | ".join(" ".join(cell.split()) for cell in cells).removesuffix(" | ")
+    return " | ".join("".join(captions_of(cell)) for cell in cells).removesuffix(" | ")

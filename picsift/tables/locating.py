@@ -115,8 +115,9 @@ class _Disk:
         if folder not in self._listings:
             listing = self._listings[folder] = {}
             for name in _names_in(folder):
-                stem, suffix = os.path.splitext(name)
-                listing.setdefault(_key(name), []).append(name)
+                text = os.fsencode(name).decode(errors="replace")  # whatever the locale
+                stem, suffix = os.path.splitext(text)
+                listing.setdefault(_key(text), []).append(name)
                 if suffix and suffix.lower() not in _NOT_PHOTOS:
                     listing.setdefault(_key(stem), []).append(name)
         return self._listings[folder]

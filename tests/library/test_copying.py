@@ -12,6 +12,7 @@ from picsift.library import Search
 from picsift.photos.tags import read_tags
 from tests.photos.samples import exif, gps
 from tests.pictures import picture, write_photo, write_photos
+from tests.videos import write_video
 
 
 @pytest.fixture
@@ -121,3 +122,14 @@ def test_labels_go_into_a_copy_of_the_users_own_table(library, folder, tmp_path)
         (7, "p0.jpg", "=A3*2", "=mug", 1),
     ]
     assert (sheet["C3"].data_type, sheet["D3"].data_type) == ("f", "s")
+
+
+def test_a_video_is_shared_with_its_date_and_without_its_place(library, folder, tmp_path):
+    tags = {"location": "+38.7000-009.1333/", "creation_time": "2016-06-05T10:20:30Z"}
+    write_video(folder / "a.mp4", tags=tags)
+    library.index(folder, quick=True)
+    library.copy(folder / "a.mp4", tmp_path / "shared", places=False)
+    library.index(tmp_path / "shared", quick=True)
+    own, shared = library.photos()
+    assert (own.lat, shared.lat) == (pytest.approx(38.7), None)
+    assert (shared.taken_at.date(), shared.duration) == (own.taken_at.date(), own.duration)

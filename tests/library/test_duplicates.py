@@ -78,6 +78,7 @@ def test_spares_go_to_the_trash_and_their_labels_to_the_kept_one(library, copies
     library.confirm("set", [small], other)
     spares, content = library.spares(), small.read_bytes()
     assert {(each.path, each.kept.path) for each in spares} == {(same, original), (small, original)}
+    assert [each.path for each in library.spares(kinds=["copy"])] == [small]
     assert not trash.exists()
 
     assert len(library.trash(spares)) == 2

@@ -38,7 +38,9 @@ def _dialog(bench: Workbench, name: str, files: Sequence[File], key: str) -> Non
     places = not st.checkbox("Leave out where they were taken")
     query = urlencode({"name": name, "jpeg": int(jpeg), "places": int(places)})
     view("download", address=f"/page/downloads/{key}?{query}")
-    to = typed_path(st.text_input("Or copy them to a folder on this computer", f"~/{name}"))
+    to = typed_path(
+        st.text_input("Or copy them to a folder on this computer", f"~/Downloads/{name}")
+    )
 
     def copy(job: Job[None]) -> None:
         written = bench.library.copy(files, to, jpeg=jpeg, places=places, progress=job.report)
