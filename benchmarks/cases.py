@@ -1,4 +1,4 @@
-"""Small files as archives have them, among 500 other photos: their dates, places and words.
+"""Small files as archives have them, among 1,000 other photos: their dates, places and words.
 
 python -m benchmarks.cases
 """
@@ -72,7 +72,7 @@ def checks(library: Library, cases: Path) -> Iterator[tuple[str, bool]]:
 def main() -> None:
     data = argument_parser(__doc__).parse_args().data
     with (
-        library_of("imagenet", data) as others,
+        library_of("coco", data) as others,
         tempfile.TemporaryDirectory() as scratch,
         Library(shutil.copytree(others.folder, Path(scratch, "library"))) as library,
     ):
