@@ -1,48 +1,77 @@
-"""Whether a file that was saved again still shows the same photo."""
+"""Whether a file that was saved again still shows the same photo.
 
-from dataclasses import dataclass
+Pixels decide: a model sees two products of a shop as closer than a photo and its turned self.
+"""
 
 import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
 
-from picsift.photos.signatures import BRIGHTNESS_BYTES
 from picsift.vectors import Vectors, unit
 
-# Set by benchmarks/edits.py. A model cannot tell a turned photo from its look-alike, and pixels
-# cannot tell a cropped one from a stranger, so the more alike by one, the less by the other.
-SAME_BY_VECTOR = 0.97
-LEAST_COSINE_BY_LAYOUT = ((0.998, 0.5), (0.97, 0.85))
-SAME_MOMENT_COSINE = 0.7
+Grey = NDArray[np.uint8]
+
+# Correlations, set by benchmarks/edits.py.
+TURNED = 0.995
+OVERLAID = 0.9
+_SIDE, _LEAST_MATCHES = 256, 8
 
 
-@dataclass(frozen=True, eq=False)
-class Look:
-    """`vector` is None where the model in use has not seen the photo."""
-
-    signature: bytes
-    vector: Vectors | None
-    taken_at: object
-
-
-def same_photo(old: Look, new: Look) -> bool:
-    """True after a retag, a turn or a retouch, and false for any other picture."""
-    if not (old.signature and new.signature):
-        return False
-    layout = layout_likeness(old.signature, new.signature)
-    if old.vector is None or new.vector is None:
-        return old.signature == new.signature or layout >= LEAST_COSINE_BY_LAYOUT[0][0]
-    cosine = float(old.vector @ new.vector)
-    same_moment = old.taken_at is not None and old.taken_at == new.taken_at
-    return cosine >= (SAME_MOMENT_COSINE if same_moment else SAME_BY_VECTOR) or any(
-        layout >= alike and cosine >= least for alike, least in LEAST_COSINE_BY_LAYOUT
+def same_photo(old: Image.Image, new: Image.Image) -> bool:
+    """For thumbnails. True after a retag, a turn, a crop or a retouch, and false for any other."""
+    first, second = old.convert("L"), new.convert("L")
+    return (
+        old.tobytes() == new.tobytes()
+        or turned_likeness(first, second) >= TURNED
+        or overlaid_likeness(first, second) >= OVERLAID
     )
 
 
-def layout_likeness(first: bytes, second: bytes) -> float:
-    """The correlation of two signatures' brightness, under the best turn or mirroring."""
-    side = round(BRIGHTNESS_BYTES**0.5)
+def turned_likeness(first: Image.Image, second: Image.Image) -> float:
+    side = min(64, *first.size, *second.size)
     one, other = (
-        np.frombuffer(each, np.uint8, BRIGHTNESS_BYTES).reshape(side, side)
-        for each in (first, second)
+        np.asarray(each.resize((side, side), Image.Resampling.BILINEAR)) for each in (first, second)
     )
-    views = [np.rot90(each, turns).ravel() for each in (other, other.T) for turns in range(4)]
-    return float((unit(views - other.mean()) @ unit(one.ravel() - one.mean())).max())
+    return max(_correlation(one, np.rot90(view, n)) for view in (other, other.T) for n in range(4))
+
+
+def overlaid_likeness(first: Image.Image, second: Image.Image) -> float:
+    """As they are, or after moving, turning and scaling one so that their ORB keypoints meet."""
+    import cv2
+
+    one, other = _scaled(first), _scaled(second)
+    size = other.shape[::-1]
+    moves = [np.array([[size[0] / one.shape[1], 0, 0], [0, size[1] / one.shape[0], 0]])]
+    detector = cv2.ORB.create(edgeThreshold=15, fastThreshold=8)
+    (points, marks), (targets, others) = (detector.detectAndCompute(e, None) for e in (one, other))
+    if min(len(points), len(targets)) >= _LEAST_MATCHES:
+        pairs = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(marks, others)
+        ends = np.array(
+            [(points[p.queryIdx].pt, targets[p.trainIdx].pt) for p in pairs], np.float32
+        )
+        if len(pairs) >= _LEAST_MATCHES:
+            move, agreeing = cv2.estimateAffinePartial2D(ends[:, 0].copy(), ends[:, 1].copy())
+            moves += [move] if agreeing.sum() >= _LEAST_MATCHES else []
+
+    def detail(grey: Grey) -> Vectors:
+        """Without the broad light and shade, which a retouch changes and strangers share."""
+        levels = grey.astype(np.float32)
+        return cv2.GaussianBlur(levels, (0, 0), 2) - cv2.GaussianBlur(levels, (0, 0), 8)
+
+    best = 0.0
+    for move in moves:
+        inside = cv2.warpAffine(np.ones_like(one), move, size) > 0
+        if inside.mean() > 0.5:
+            moved = cv2.warpAffine(one, move, size, borderMode=cv2.BORDER_REPLICATE)
+            best = max(best, _correlation(detail(moved)[inside], detail(other)[inside]))
+    return best
+
+
+def _scaled(image: Image.Image) -> Grey:
+    factor = _SIDE / (image.width * image.height) ** 0.5
+    return np.asarray(image.resize([max(32, round(side * factor)) for side in image.size]))
+
+
+def _correlation(one: NDArray[np.generic], other: NDArray[np.generic]) -> float:
+    a, b = (each.astype(np.float32).ravel() for each in (one, other))
+    return float(unit(a - a.mean()) @ unit(b - b.mean()))

@@ -1,12 +1,15 @@
 """Write what became of files into the catalogue: new, edited, moved, or read once more."""
 
+import io
 import os
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from picsift.analysis.identity import Look, same_photo
+from PIL import Image
+
+from picsift.analysis.identity import same_photo
 from picsift.catalogue import (
     Catalogue,
     Db,
@@ -17,27 +20,27 @@ from picsift.catalogue import (
     forgotten,
     photos,
     stored_findings,
-    stored_vectors,
     verdicts,
     words,
 )
 from picsift.extractors.protocol import Extractor
-from picsift.findings import Fact, Thumbnail, Vector
+from picsift.findings import Fact, Thumbnail
 from picsift.indexer.moves import Moves
 from picsift.indexer.scan import Skipped
 from picsift.indexer.tables import is_shut_out
 from picsift.indexer.thumbnails import Thumbnails
 from picsift.indexer.visits import Visit
 from picsift.photos import kind_of
+from picsift.photos.signatures import brightness_of
 
 
 class Recorder:
-    """For one run. `space` is the model's, and `named` has the paths that the user asked for."""
+    """For one run. `named` has the paths that the user asked for."""
 
     def __init__(
-        self, catalogue: Catalogue, thumbnails: Thumbnails, space: str, named: Collection[str] = ()
+        self, catalogue: Catalogue, thumbnails: Thumbnails, named: Collection[str] = ()
     ) -> None:
-        self._catalogue, self._thumbnails, self._space = catalogue, thumbnails, space
+        self._catalogue, self._thumbnails = catalogue, thumbnails
         self._named = frozenset(named)
         self.fates: Counter[str] = Counter()
         self.moves = Moves()
@@ -95,7 +98,7 @@ class Recorder:
         if photo_id not in (None, before) and self.moves.claim(db, photo_id, visit):
             fate = "moved"
 
-        edited = before not in (None, photo_id) and self._is_edit(db, before, photo_id, visit)
+        edited = before and before != photo_id and self._is_edit(db, before, photo_id, visit)
         if before and edited and photo_id is None and not _shown_elsewhere(db, before, visit.path):
             photo_id = before
             replaced += photos.digests(db, [before]).values()
@@ -122,23 +125,15 @@ class Recorder:
                 folders.shut_out(db, now)
         return bool(moved)
 
-    def _is_edit(self, db: Db, before: int | None, photo_id: int | None, visit: Visit) -> bool:
-        def stored(photo: int) -> Look:
-            facts = photos.facts(db, photo)
-            vector = stored_vectors.of_photo(db, photo, self._space)
-            return Look(facts["signature"], vector, facts["taken_at"])
+    def _is_edit(self, db: Db, before: int, photo_id: int | None, visit: Visit) -> bool:
+        def stored(photo: int) -> Image.Image:
+            if jpeg := self._thumbnails.get(photos.digests(db, [photo])[photo]):
+                return Image.open(io.BytesIO(jpeg))
+            return brightness_of(photos.facts(db, photo)["signature"])
 
-        assert before
-        if photo_id:
-            return same_photo(stored(before), stored(photo_id))
-        found = [each for findings in visit.found.values() for each in findings]
-        facts = {each.name: each.value for each in found if isinstance(each, Fact)}
-        vectors = (f.vector for f in found if isinstance(f, Vector) and f.space == self._space)
-        signature = facts.get("signature")
-        assert isinstance(signature, bytes)
-        return same_photo(
-            stored(before), Look(signature, next(vectors, None), facts.get("taken_at"))
-        )
+        found = (each for findings in visit.found.values() for each in findings)
+        fresh = (Image.open(io.BytesIO(each.jpeg)) for each in found if isinstance(each, Thumbnail))
+        return same_photo(stored(before), stored(photo_id) if photo_id else next(fresh))
 
     def _store(self, db: Db, photo_id: int, visit: Visit, extractors: Sequence[Extractor]) -> None:
         for extractor in extractors:

@@ -146,7 +146,7 @@ class Adding:
     def _first_pass(self, embedder: Embedder, paths: Sequence[str], order: _Order) -> IndexReport:
         with self.storage.catalogue.writing() as db:
             models.remember(db, embedder.info, adopt=False)
-        recorder, runner = self._runner(embedder, order)
+        recorder, runner = self._runner(order)
         first = self.passes.first(embedder)
         report = Indexing(
             catalogue=self.storage.catalogue,
@@ -176,7 +176,7 @@ class Adding:
         self, below: Sequence[str] | None, order: _Order, only: str | None = None
     ) -> list[str]:
         embedder, notes = self.models.embedder(order.progress), list[str]()
-        recorder, runner = self._runner(embedder, order)
+        recorder, runner = self._runner(order)
         first = replace(self.passes.first(embedder), title="Bringing photos up to date")
         for work in (first, *self.passes.later(embedder, only)):
             skipped = runner.catch_up(work, below)
@@ -186,10 +186,9 @@ class Adding:
             notes += self._replay(embedder, order.progress)
         return notes
 
-    def _runner(self, embedder: Embedder, order: _Order) -> tuple[Recorder, Runner]:
+    def _runner(self, order: _Order) -> tuple[Recorder, Runner]:
         storage = self.storage
-        space = embedder.info.image_fingerprint
-        recorder = Recorder(storage.catalogue, storage.thumbnails, space, order.named)
+        recorder = Recorder(storage.catalogue, storage.thumbnails, order.named)
         pipeline: Pipeline = partial(visit_here, storage.decoders)
         if order.ray is not None:
             pipeline = partial(visit_on_ray, order.ray, storage.decoders)

@@ -23,6 +23,10 @@ def signature(image: Image.Image) -> bytes:
     return brightness.tobytes() + blue.reduce(2).tobytes() + red.reduce(2).tobytes()
 
 
+def brightness_of(signature: bytes) -> Image.Image:
+    return Image.frombytes("L", (_SIDE, _SIDE), signature[:BRIGHTNESS_BYTES])
+
+
 def unpack(signatures: Sequence[bytes]) -> NDArray[np.float32]:
     """(n, 384) levels around zero."""
     levels = np.frombuffer(b"".join(signatures), dtype=np.uint8)
