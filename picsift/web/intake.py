@@ -169,8 +169,10 @@ class Intake:
 
 
 def _summary(reports: Sequence[IndexReport], had: int, skipped: int) -> str:
-    new = sum(report.new for report in reports)
-    parts = [f"Added {counted(new, 'photo')}." if new else "No new photos."]
+    videos = sum(report.new_videos for report in reports)
+    new = {"photo": sum(report.new for report in reports) - videos, "video": videos}
+    added = " and ".join(counted(count, noun) for noun, count in new.items() if count)
+    parts = [f"Added {added}." if added else "No new photos."]
     if had:
         parts.append(f"{counted(had, 'was', 'were')} in the library already.")
     if skipped:
