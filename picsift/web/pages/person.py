@@ -8,7 +8,7 @@ from picsift.library import Person
 from picsift.web.addresses import Parameters, last, whole_number
 from picsift.web.feeds import Feed
 from picsift.web.pages import people_actions
-from picsift.web.parts import actions
+from picsift.web.parts import actions, download
 from picsift.web.parts.grid import grid, tiles_of
 from picsift.web.parts.text import notice
 from picsift.web.parts.views import view
@@ -45,6 +45,12 @@ def _person(bench: Workbench, person: Person) -> None:
     names = people_actions.names(bench)
     if action := view("person", person=asdict(person), detail=detail, names=names):
         people_actions.carry_out(bench, action)
+    download.offer(
+        bench,
+        person.name or "Photos",
+        lambda: [face.photo_id for face in bench.library.faces_of([person.id])],
+        about=person.id,
+    )
     feed = remembered("faces", (person.id, bench.revision()), tiles)
     if action := grid(bench, feed, place=person.id, actions=[_REJECT, _OTHER], style="faces"):
         if action["kind"] == "other":
