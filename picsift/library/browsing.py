@@ -1,8 +1,7 @@
 """Look at what a library holds. Nothing here loads a model."""
 
-import os
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -14,6 +13,7 @@ from picsift.catalogue.files import File
 from picsift.catalogue.paths import AnyPath, canonical
 from picsift.catalogue.selection import Selection, files_passing, undated_notes
 from picsift.errors import InputError
+from picsift.library.disk_use import bytes_used
 from picsift.library.models import Models
 from picsift.library.results import Results
 from picsift.library.storage import Storage
@@ -139,13 +139,9 @@ class Browsing:
                 forgotten.count(db),
             )
 
-    def disk_use(self) -> int:
-        """Bytes that the library's folder takes up, dropped photos included."""
-        total = 0
-        for folder, _, names in os.walk(self.storage.folder):
-            for name in names:
-                with suppress(FileNotFoundError):
-                    status = os.lstat(os.path.join(folder, name))
-                    # Qdrant's files are sparse. Windows does not count blocks.
-                    total += getattr(status, "st_blocks", status.st_size // 512) * 512
-        return total
+    def disk_use(self, *, roughly: bool = False) -> int:
+        """Bytes that the library's folder takes up, dropped photos included.
+
+        `roughly` measures only a sample of a large library's thumbnails.
+        """
+        return bytes_used(self.storage.folder, self.storage.thumbnails.folder if roughly else None)

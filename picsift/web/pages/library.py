@@ -29,10 +29,12 @@ def show(bench: Workbench) -> None:
     with right:
         _passes(bench)
         _models(bench, status)
-    # Measuring visits every thumbnail, so a few more photos are no reason to do it again.
+    # A few more photos are no reason to measure again.
     key = f"{status.photos:.1e}", status.model, len(bench.training.models.by_name())
     with disk:
-        used = computed(bench, "Measuring", key, lambda _: bench.library.disk_use(), bar=False)
+        used = computed(
+            bench, "Measuring", key, lambda _: bench.library.disk_use(roughly=True), bar=False
+        )
         st.metric("Disk use", size(used), border=True)
 
 
