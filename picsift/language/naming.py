@@ -19,7 +19,9 @@ _NAMESAKES = word_set(
     "terrier retriever sprout goose duck cheesecake pizza pudding pie tart bun ham sausage chicken "
     "roll nut pepper cheese cream mule hat cap shirt short jersey flag map style poster logo"
 )
-_KIN = word_set("mom mum mommy mummy dad daddy grandma grandpa granny nana mama papa")
+_KIN = word_set(
+    "mom mum mommy mummy dad daddy grandma grandpa grandad granddad granny nana mama papa"
+)
 
 
 @dataclass(frozen=True)
@@ -110,12 +112,14 @@ def _is_place(spot: _Spot, known: Known, wary: bool) -> bool:
 def _is_subject(spot: _Spot, facet: str, known: Known, wary: bool) -> bool:
     if "or" in (spot.previous, *spot.after[:1]):
         return False  # filters can ask for both, but not for either
+    if spot.previous == "by":
+        return False  # who took a photo is not in it
     if facet != "label" and (not spot.is_ordinary or key(spot.typed) in _KIN):
         return True
     if facet == "label" and any(form in known.things for form in forms(key(spot.typed))):
         return False  # the model finds a dog on a leash, whatever its label
     acts = spot.ends_phrase or spot.after[0].endswith("ing")
-    stands_alone = acts and spot.previous in ("", *_BESIDE)
+    stands_alone = acts and (spot.previous in ("", *_BESIDE) or spot.previous in known.names)
     named = spot.typed[0].isupper() or not spot.is_ordinary
     return stands_alone and named and not (wary and facet == "label")
 

@@ -43,6 +43,8 @@ def test_the_written_queries_are_read_rightly():
         ("protest march 2019", ("protest march", "2019-01-01..2019-12-31")),
         ("Italy and France", ("", "place=Italy or France")),
         ("Anna or Grandad", ("Anna or Grandad",)),
+        ("Anna, Bill and Rose", ("", "person=Anna", "person=Bill", "person=Rose")),
+        ("painted by Anna", ("painted by Anna",)),
         ("Anna's car", ("Anna's car",)),
         ("beach without Anna", ("beach without Anna",)),
         ("blue handbags", ("", "label=Blue", "label=Handbags")),
