@@ -18,7 +18,7 @@ from picsift.library.exports.parquet import write_parquet
 from picsift.library.exports.sidecars import write_keywords
 from picsift.library.exports.splits import splits_of
 from picsift.library.label_sets import LabelSets
-from picsift.library.labelling import Labelled
+from picsift.library.labelled import Labelled
 from picsift.library.models import Models
 from picsift.library.people.exporting import PeopleExporting
 from picsift.library.results import Results
@@ -131,10 +131,10 @@ class Exporting:
         self, target: Path, where: Filter, sets: dict[str, str], progress: OnProgress
     ) -> Results[Path]:
         """`sets` has the set for each column of labels."""
-        embedder, chosen = self.models.ready(progress), self.browsing.photos(where=where)
-        ids, vectors = self.models.images(embedder).vectors(sorted({file.id for file in chosen}))
+        embedder, passing = self.models.ready(progress), self.browsing.photos(where=where)
+        ids, vectors = self.models.images(embedder).vectors(sorted({file.id for file in passing}))
         rows = {photo_id: row for row, photo_id in enumerate(ids)}
-        chosen = [file for file in chosen if file.id in rows]
+        chosen = [file for file in passing if file.id in rows]
         splits = self._splits([file.path for file in chosen])
         columns: dict[str, Sequence[object]] = {
             "id": [file.id for file in chosen],

@@ -8,7 +8,7 @@ from typing import Any
 from picsift.catalogue.files import File
 from picsift.library.cluster_names import Cluster
 from picsift.library.duplicates import Duplicates
-from picsift.library.labelling import Labelled
+from picsift.library.labelled import Labelled
 from picsift.library.searching import Hit
 from picsift.library.trashing import Spare
 

@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Iterable
 
-from picsift.library.labelling import Labelled
+from picsift.library.labelled import Labelled
 from picsift.library.records import of_labelled
 from picsift.tables import LocatedTable
 from picsift.tables.writing import inert, with_columns
