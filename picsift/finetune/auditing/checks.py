@@ -9,7 +9,7 @@ from picsift.analysis.held_out import doubt_labels
 from picsift.analysis.neighbours import Rows, nearest
 from picsift.analysis.outliers import find_outliers
 from picsift.analysis.round_trip import doubt_captions
-from picsift.finetune.auditing.claims import Claims, Said
+from picsift.finetune.auditing.claims import Claims, Statements
 from picsift.finetune.auditing.results import (
     Confusion,
     LabelScore,
@@ -86,7 +86,7 @@ def leaks(claims: Claims) -> list[Leak]:
     return found
 
 
-def _links(claims: Claims, said: Said) -> Rows:
+def _links(claims: Claims, said: Statements) -> Rows:
     """(p, 2): a family and a text that one of its photos has."""
     links = {
         (row, text)

@@ -20,14 +20,14 @@ MAX_PHOTOS = 200_000  # each is compared with every other, which then takes a qu
 
 
 @dataclass(frozen=True)
-class Said:
+class Statements:
     """The distinct `texts`, and for each photo's name the numbers of its own."""
 
     texts: list[str]
     of: dict[str, list[int]]
 
     @classmethod
-    def in_rows(cls, rows: Iterable[Row]) -> "Said":
+    def in_rows(cls, rows: Iterable[Row]) -> "Statements":
         texts: dict[str, tuple[int, str]] = {}
         of = defaultdict[str, dict[int, None]](dict)
         for row in rows:
@@ -43,8 +43,8 @@ class Claims:
     source: str
     photos: dict[str, CheckedPhoto]
     splits: dict[str, list[str]]
-    labels: Said
-    captions: Said
+    labels: Statements
+    captions: Statements
     skipped: list[SkippedRow]
     notes: list[str]
 
@@ -73,8 +73,8 @@ def read_claims(data: Data, scratch: Path, progress: OnProgress) -> Claims:
         source=sources[0].source,
         photos={row.photo.name: row.photo for row in rows},
         splits={name: list(own) for name, own in splits.items()},
-        labels=Said.in_rows(read["groups"][0] if "groups" in read else ()),
-        captions=Said.in_rows(read["captions"][0] if "captions" in read else ()),
+        labels=Statements.in_rows(read["groups"][0] if "groups" in read else ()),
+        captions=Statements.in_rows(read["captions"][0] if "captions" in read else ()),
         skipped=list(dict.fromkeys(row for _, skipped in read.values() for row in skipped)),
         notes=[
             *(f"Read as {source.read_as}." for source in sources),
