@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from picsift.analysis import held_out, round_trip
 from picsift.analysis.held_out import doubt_labels
-from picsift.analysis.outliers import find_outliers
+from picsift.analysis.outliers import find_outliers, strangeness
 from picsift.analysis.round_trip import doubt_captions
 from picsift.vectors import unit
 
@@ -64,4 +64,11 @@ def test_strangers_are_found_though_they_resemble_each_other():
 
 def test_a_small_odd_class_belongs():
     photos = around(np.array([0] * 150 + [1] * 8))
-    assert not {*find_outliers(photos, [np.arange(150), np.arange(150, 158)])} & {*range(150, 158)}
+    distances = strangeness(photos, [np.arange(150), np.arange(150, 158)])
+    assert distances[150:].max() < strangeness(photos)[150:].min() / 2
+
+
+def test_a_wrong_label_makes_no_stranger():
+    photos = around(np.array([0] * 150 + [1] * 8))
+    distances = strangeness(photos, [np.arange(151), np.arange(151, 158)])
+    assert distances[150] < strangeness(photos)[150] / 2

@@ -116,7 +116,7 @@ def test_after_a_kill_the_same_call_ends_with_the_same_weights(lora, shapes, tin
     assert resumed.stages[-1].resumed_at == 6
     assert losses_of(resumed) == pytest.approx(losses_of(lora), rel=1e-4)
     torch.testing.assert_close(weights_of(out), weights_of(lora.out))
-    assert os.listdir(tmp_path) == ["out"]
+    assert sorted(os.listdir(tmp_path)) == ["out", "out.report.html"]
 
 
 def test_two_processes_train_as_one_does(shapes, tiny_model, tmp_path):
