@@ -18,6 +18,8 @@ from picsift.photos.spaces import Space, coded_space
 from picsift.photos.stills import read_whole
 from picsift.photos.stored import Stored
 
+_WORTH_FFMPEG = 1_000_000  # pixels; loading it takes longer than libheif does on fewer
+
 
 def read_heic(data: bytes, side: int | None, ticket: Ticket) -> Stored:
     image = HeifImageFile(io.BytesIO(data))
@@ -26,9 +28,23 @@ def read_heic(data: bytes, side: int | None, ticket: Ticket) -> Stored:
     if side is not None:
         # This takes only a preview with the picture's own shape, crop, turn and colour space.
         image.draft(None, (preview_edge(side), preview_edge(side)))
-    stored = read_whole(image, ticket, bytes_a_pixel=9)
+    stored = _from_tiles(data, image, ticket) if image.size == size else None
+    stored = stored or read_whole(image, ticket, bytes_a_pixel=9)
     turn = _turn_left_to_exif(data, size, image.info)
     return replace(stored, size=size, orientation=turn, space=_space(image.info))
+
+
+def _from_tiles(data: bytes, header: HeifImageFile, ticket: Ticket) -> Stored | None:
+    if header.mode != "RGB" or header.width * header.height < _WORTH_FFMPEG:
+        return None
+    ticket.admit(header.size, cost=8 * header.width * header.height)
+    from picsift.photos.heic_tiles import tiled_picture
+
+    with suppress(Exception):  # libheif then reads the file, or says what is wrong with it
+        if (picture := tiled_picture(data)) and picture.size == header.size:
+            picture.info = header.info
+            return Stored(image=picture, size=header.size, metadata=metadata_of(header))
+    return None
 
 
 def heic_tags(data: bytes) -> Metadata:
