@@ -1,10 +1,19 @@
-"""The boxes that JPEG XL and CR3 files are made of (ISO/IEC 14496-12)."""
+"""The boxes that HEIC, JPEG XL and CR3 files are made of (ISO/IEC 14496-12)."""
 
 from collections.abc import Iterator
 
 
 def boxes(data: bytes | memoryview) -> Iterator[tuple[bytes, memoryview]]:
     """The type and content of each box at one level."""
+    return ((kind, content) for kind, content, _ in _measured(data))
+
+
+def is_cut_short(data: bytes) -> bool:
+    """Whether the file ends inside its picture data."""
+    return any(kind == b"mdat" and len(content) < size for kind, content, size in _measured(data))
+
+
+def _measured(data: bytes | memoryview) -> Iterator[tuple[bytes, memoryview, int]]:
     rest = memoryview(data)
     while len(rest) >= 8:
         length, start = int.from_bytes(rest[:4]) or len(rest), 8
@@ -12,5 +21,5 @@ def boxes(data: bytes | memoryview) -> Iterator[tuple[bytes, memoryview]]:
             length, start = int.from_bytes(rest[8:16]), 16
         if length < start:
             return
-        yield bytes(rest[4:8]), rest[start:length]
+        yield bytes(rest[4:8]), rest[start:length], length - start
         rest = rest[length:]

@@ -9,19 +9,22 @@ from PIL.AvifImagePlugin import AvifImageFile
 from PIL.ExifTags import IFD, Base
 from pillow_heif import HeifImageFile, open_heif
 
-from picsift.photos.boxes import boxes
+from picsift.errors import UnreadablePhoto
+from picsift.photos.boxes import boxes, is_cut_short
 from picsift.photos.embedded import load_exif, metadata_of
 from picsift.photos.limits import Ticket
 from picsift.photos.metadata import Metadata
 from picsift.photos.sizing import preview_edge
 from picsift.photos.spaces import Space, coded_space
 from picsift.photos.stills import read_whole
-from picsift.photos.stored import Stored
+from picsift.photos.stored import CUT_SHORT, Stored
 
 _WORTH_FFMPEG = 1_000_000  # pixels; loading it takes longer than libheif does on fewer
 
 
 def read_heic(data: bytes, side: int | None, ticket: Ticket) -> Stored:
+    if is_cut_short(data):  # libheif would leave the missing tiles blank, and say nothing
+        raise UnreadablePhoto(CUT_SHORT)
     image = HeifImageFile(io.BytesIO(data))
     size = image.size
     ticket.admit(size, cost=0)

@@ -33,7 +33,7 @@ def test_other_files_are_left_to_libheif(options):
     assert heic_tiles.tiled_picture(heic(**options)) is None
 
 
-def test_a_cut_file_is_still_refused(monkeypatch):
+def test_a_cut_file_is_refused(monkeypatch):
     monkeypatch.setattr(heif, "_WORTH_FFMPEG", 0)
     data = heic(tile_size=128, orientation=6)
     assert decode(data).image.size == (200, 300)
