@@ -18,10 +18,14 @@ class Finding:
 
 @dataclass(frozen=True, eq=False)
 class Vector(Finding):
-    """A photo has one vector of the whole in a space, or else any number of parts."""
+    """A photo has one vector of the whole in a space, or else any number of parts.
+
+    `coarse` parts are stored in four bits a number.
+    """
 
     space: str
     vector: Vectors
+    coarse: bool = False
 
 
 @dataclass(frozen=True)

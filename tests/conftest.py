@@ -1,5 +1,6 @@
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -65,7 +66,9 @@ def folder(tmp_path):
 def embedded(library, monkeypatch):
     """Grows by one for each photo that goes through the library's real image tower."""
     tower, calls = library.embedder().image_tower(), []
-    embed = tower.embed
+    embed, read = tower.embed, tower.regions.read
+    counting = replace(tower.regions, read=lambda batch: calls.extend(batch) or read(batch))
+    monkeypatch.setattr(tower, "regions", counting)
     monkeypatch.setattr(tower, "embed", lambda batch: calls.extend(batch) or embed(batch))
     return calls
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsift.analysis.concepts import word_list
-from picsift.vectors import Vectors
+from picsift.vectors import Vectors, unit
 
 _LISTS = ("concepts", "broad_words", "other_languages")
 
@@ -35,22 +35,32 @@ class Bank:
         centre: Vectors = self.concepts.mean(axis=0)
         return centre
 
+    @cached_property
+    def words(self) -> Vectors:
+        """(b + w, d) the concepts and then the broad words, each less the centre."""
+        return np.vstack([self.concepts, self.broad]) - self.centre
+
+    def kinship(self, queries: Vectors) -> Vectors:
+        """(q, b + w) cosines with the `words`, as seen from the centre."""
+        return unit(queries - self.centre) @ self._directions.T
+
+    def centrality(self, queries: Vectors) -> Vectors:
+        """(q,) the share of concepts that lie further out. Plain words are central, names not."""
+        ranks = np.searchsorted(self._usual, queries @ self.centre)
+        return np.asarray(ranks / len(self._usual), np.float32)
+
     def foreignness(self, queries: Vectors) -> NDArray[np.float32]:
         """(q,) about 0 for English and 1 for another language, by Fisher's linear discriminant."""
         along: NDArray[np.float32] = (queries - self.centre) @ self._language_axis
         return along
 
-    def nearest(self, queries: Vectors) -> tuple[Vectors, NDArray[np.bool_], NDArray[np.float32]]:
-        """Each query's nearest word (q, d), whether it is broad, and how far it is.
+    @cached_property
+    def _directions(self) -> Vectors:
+        return unit(self.words)
 
-        The distance is a share of the mean distance between two concepts.
-        """
-        words = np.vstack([self.broad, self.concepts])
-        cosines = queries @ words.T
-        cosines[:, : len(self.broad)] += 1e-4  # a word on both lists counts as broad
-        best = cosines.argmax(axis=1)
-        usual = max(1 - float(self.centre @ self.centre), 1e-6)
-        return words[best], best < len(self.broad), (1 - cosines.max(axis=1)) / usual
+    @cached_property
+    def _usual(self) -> Vectors:
+        return np.sort(self.concepts @ self.centre)
 
     @cached_property
     def _language_axis(self) -> Vectors:

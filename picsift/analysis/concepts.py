@@ -4,15 +4,18 @@ import re
 from functools import cache
 from importlib.resources import files
 
-from picsift.analysis.prompts import prompts_for
 from picsift.language.lexicon import ordinary_words
 
-# A query must be worded as the lists are, or its breadth is misjudged.
-MATCH_TEMPLATES = ("{}",)
-
-_LEAD_IN = re.compile(
-    r"^((a )?(photo|picture|image)s? of )?((at|in|on|with) )?((an?|the|my|our|some) )?"
+_REQUEST = re.compile(
+    r"^(please )?((show|find|get|give)( me)? |search for |look(ing)? for )?(all (of )?)?"
+    r"((an?|the|my|our|some|any) )?(photo(graph)?|picture|pic|image|shot)s? "
+    r"(of|with|showing|containing|(that|which) (show|have|contain)s?) (?=\S)"
+    r"|^(please )?(show|find) me (all (of )?)?(?=\S)",
+    re.IGNORECASE,
 )
+_IN_IT = re.compile(r"(?<=\S) in (it|them)$", re.IGNORECASE)
+_LEAD_IN = re.compile(r"^((at|in|on|with) )?((an?|the|my|our|some) )?(?=\S)")
+_SHORT = 3
 
 
 @cache
@@ -35,24 +38,34 @@ def things() -> frozenset[str]:
     return frozenset(listed).union(head for head in heads if head in ordinary_words())
 
 
-def as_listed(text: str) -> str:
-    """The listed word that `text` is a form of ("at the beaches" gives "beach"), else `text`."""
-    bare = _LEAD_IN.sub("", " ".join(text.lower().split())).rstrip(".")
-    return _broad_form(bare) or (bare if bare in word_list("concepts") else text)
+def subject(text: str) -> str:
+    """What `text` asks for, worded as the lists are: "show me photos of beaches" gives "beach".
+
+    A query competes with the lists, and other wordings score lower. A description stays as it is.
+    """
+    text = _IN_IT.sub("", _REQUEST.sub("", " ".join(text.split())))
+    bare = _LEAD_IN.sub("", text.lower()).rstrip(".") or text
+    forms = (bare, bare.removesuffix("s"), bare.removesuffix("es"), re.sub("ies$", "y", bare))
+    listed = (form for form in forms if form in _listed())
+    return next(listed, bare if len(bare.split()) <= _SHORT else text)
 
 
 def is_everyday_phrase(text: str) -> bool:
     """Whether `text` only joins and qualifies broad words. "Fire truck" is a name, and does not."""
-    words, plain = re.findall(r"\w+", as_listed(text).lower()), word_list("plain_words")
-    qualified = any(word in plain or word.endswith("ing") for word in words)
-    return 1 < len(words) <= 7 and qualified and all(w in plain or _broad_form(w) for w in words)
+    words, plain = re.findall(r"\w+", subject(text).lower()), word_list("plain_words")
+    qualifying = [word in plain or word.endswith("ing") for word in words]
+    rest = [word for word, qualifies in zip(words, qualifying, strict=True) if not qualifies]
+    broad = all(subject(word) in word_list("broad_words") for word in rest)
+    return 1 < len(words) <= 7 and any(qualifying) and broad
 
 
-def _broad_form(word: str) -> str | None:
-    forms = (word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word))
-    return next((form for form in forms if form in word_list("broad_words")), None)
+@cache
+def _listed() -> frozenset[str]:
+    return frozenset(word_list("concepts") + word_list("broad_words"))
+
+
+MATCH_TEMPLATES = ("{}",)
 
 
 def match_prompts(text: str) -> list[str]:
-    """The texts whose mean unit vector is the `query` of `relevance.matches`."""
-    return prompts_for(as_listed(text), MATCH_TEMPLATES)
+    return [subject(text)]

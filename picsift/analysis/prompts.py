@@ -25,11 +25,15 @@ def prompts_for(text: str, templates: Sequence[str] | None = None) -> list[str]:
     return [template.replace("{}", text) for template in templates or TEMPLATES]
 
 
-def _is_sentence(text: str) -> bool:
+def word_count(text: str) -> int:
     # Chinese and Japanese have no spaces, and about two characters to a word.
     wide = sum(unicodedata.east_asian_width(character) == "W" for character in text)
+    return max(len(text.split()), wide // 2)
+
+
+def _is_sentence(text: str) -> bool:
     return (
-        max(len(text.split()), wide // 2) >= _SENTENCE_WORDS
+        word_count(text) >= _SENTENCE_WORDS
         or text.endswith(_SENTENCE_ENDS)
         or _ALREADY_A_PROMPT.search(text) is not None
     )

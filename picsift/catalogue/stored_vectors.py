@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from picsift.catalogue.database import IN_LIST, Db, as_list
+from picsift.catalogue.packing import packed, unpacked
 from picsift.findings import Box, Vector
 from picsift.vectors import Vectors
 
@@ -43,7 +44,8 @@ def put(db: Db, photo_id: int, space: str, vector: Vectors) -> None:
 
 
 def put_parts(db: Db, photo_id: int, space: str, extractor: str, parts: Sequence[Vector]) -> None:
-    vectors = np.array([part.vector for part in parts], _STORED).tobytes()
+    rows = np.array([part.vector for part in parts], np.float32)
+    vectors = packed(rows) if parts[0].coarse else rows.astype(_STORED).tobytes()
     boxes = moments = None
     if any(part.box for part in parts):
         edges = np.clip([part.box or (0, 0, 1, 1) for part in parts], 0, 1)
@@ -77,11 +79,13 @@ def of_photos(db: Db, ids: Sequence[int], space: str, width: int) -> tuple[list[
     return found, vectors[: len(found)]
 
 
-def parts_of(db: Db, ids: Sequence[int], space: str, width: int) -> dict[int, Parts]:
+def parts_of(
+    db: Db, ids: Sequence[int], space: str, width: int, *, coarse: bool = False
+) -> dict[int, Parts]:
     query = f"SELECT photo_id, vectors, boxes, moments FROM parts WHERE photo_id {IN_LIST}"
     return {
         photo_id: Parts(
-            _unpacked(vectors).reshape(-1, width),
+            unpacked(vectors, width) if coarse else _unpacked(vectors).reshape(-1, width),
             boxes and _unpacked(boxes, _FRACTION).reshape(-1, 4) / np.float32(_WHOLE),
             moments and _unpacked(moments, _SECONDS),
         )
@@ -89,6 +93,23 @@ def parts_of(db: Db, ids: Sequence[int], space: str, width: int) -> dict[int, Pa
             f"{query} AND space = ?", [as_list(ids), space]
         )
     }
+
+
+def without_parts(db: Db, ids: Sequence[int], space: str) -> list[int]:
+    query = (
+        "SELECT value FROM json_each(?)"
+        " WHERE NOT EXISTS (SELECT 1 FROM parts WHERE photo_id = value AND space = ?)"
+    )
+    return [photo_id for (photo_id,) in db.execute(query, [as_list(ids), space])]
+
+
+def codec(db: Db, space: str) -> bytes | None:
+    row = db.execute("SELECT weights FROM codecs WHERE space = ?", [space]).fetchone()
+    return row[0] if row else None
+
+
+def put_codec(db: Db, space: str, weights: bytes) -> None:
+    db.execute("INSERT OR IGNORE INTO codecs VALUES (?, ?)", [space, weights])
 
 
 def present_ids(db: Db, space: str, limit: int = -1, *, parts: bool = False) -> list[int]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
 
 from picsift.vectors import Vectors
@@ -17,16 +18,20 @@ Array = NDArray[Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Sight:
+class Glance:
     """Unit vectors of a picture (d,) and of its regions (k, d), and the regions' boxes (k, 4)."""
 
     whole: Vectors
     regions: Vectors
     boxes: Array
 
+    @classmethod
+    def whole_only(cls, whole: Vectors) -> "Glance":
+        return cls(whole, np.empty((0, len(whole)), np.float32), np.empty((0, 4)))
+
 
 class RegionReader(Protocol):
-    def look(self, prepared: Sequence[Array], /) -> list[Sight]:
+    def look(self, prepared: Sequence[Array], /) -> list[Glance]:
         """What `embed` gives, and the regions. Boxes are fractions of the prepared picture."""
 
     def placed(self, boxes: Array, size: tuple[int, int]) -> Array:

@@ -8,7 +8,7 @@ from picsift.photos.media import THUMBNAIL_SIDE, Media
 
 
 class Appearance:
-    name, version = "appearance", "1"
+    name, version = "appearance", "2"
     needs = Needs(side=THUMBNAIL_SIDE, kinds=("photo", "video"))
 
     def extract(self, media: Media) -> Iterator[Finding]:

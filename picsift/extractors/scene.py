@@ -1,49 +1,85 @@
-"""What a picture shows, as the image tower's vector."""
+"""What a picture shows: the image tower's vector of the whole, and those of its regions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
+from picsift.analysis.codec import Codec
 from picsift.embedder import Embedder
 from picsift.embedder.gathering import Gathering
+from picsift.embedder.towers import Glance
 from picsift.errors import ModelError, UnreadablePhoto
 from picsift.extractors.protocol import Needs
-from picsift.findings import Finding, Vector
+from picsift.findings import Box, Finding, Vector
 from picsift.photos.media import Media
+from picsift.photos.sizing import WHOLE, cropped, tiles
+from picsift.progress import OnProgress, silent
 from picsift.vectors import unit
 
 
 class Scene:
-    version = "1"
+    """Regions are found if the model has any, and `codec` gives what to compress them with."""
 
-    def __init__(self, embedder: Embedder) -> None:
+    def __init__(
+        self, embedder: Embedder, codec: Callable[[OnProgress], Codec | None] = lambda _: None
+    ) -> None:
         self._embedder, self._space = embedder, embedder.info.image_fingerprint
         # A name for each model, so that its vectors are still there after switching back.
         self.name = f"scene/{self._space}"
+        self.version = "2" if embedder.info.backend == "open_clip" else "1"  # 2 added regions
         self.needs = Needs(side=embedder.info.image_size, kinds=("photo", "video"))
         self._gathering = Gathering()
+        self._find_codec, self._codec = codec, None
+
+    def prepare(self, progress: OnProgress) -> Codec | None:
+        if self._embedder.image_tower(progress).regions and not self._codec:
+            self._codec = self._find_codec(progress)
+        return self._codec
 
     def extract(self, media: Media) -> Iterator[Finding]:
         if media.kind == "video":
             glimpses = [frame.image for frame in media.decoded().glimpses]
             yield Vector(self._space, unit(self._embedder.embed_images(glimpses).mean(axis=0)))
             return
-        tower = self._embedder.image_tower()
-        vector = self._gathering.run(tower, tower.embed, tower.prepare(media.photo().image))
-        if not np.isfinite(vector).all():  # Qdrant would accept NaN, and rank by it
+        image, codec = media.photo().image, self.prepare(silent)
+        glances = [self._glance(image, tile, codec) for tile in tiles(*image.size)]
+        whole = unit(np.mean([glance.whole for glance in glances], axis=0))
+        regions = np.vstack([glance.regions for glance in glances])
+        if not np.isfinite(np.vstack([whole, regions])).all():  # Qdrant would rank by NaN
             raise UnreadablePhoto("the model gave no usable vector for it")
-        yield Vector(self._space, vector)
+        yield Vector(self._space, whole)
+        if codec:
+            space, boxes = codec.space(self._space), np.vstack([each.boxes for each in glances])
+            for code, box in zip(codec.encode(regions), boxes.tolist(), strict=True):
+                yield Vector(space, code, box=tuple(box), coarse=True)
+
+    def _glance(self, image: Image.Image, tile: Box, codec: Codec | None) -> Glance:
+        """With boxes as fractions of the whole `image`. A tile is itself one of the regions."""
+        tower, part = self._embedder.image_tower(), cropped(image, tile)
+        prepared = tower.prepare(part)
+        if not (codec and tower.regions):
+            return Glance.whole_only(self._gathering.run(tower, tower.embed, prepared))
+        seen = self._gathering.run(tower, tower.regions.look, prepared)
+        left, top, right, bottom = tile
+        boxes = tower.regions.placed(seen.boxes, part.size)
+        boxes = boxes * ([right - left, bottom - top] * 2) + [left, top] * 2
+        if tile == WHOLE:
+            return Glance(seen.whole, seen.regions, boxes)
+        return Glance(seen.whole, np.vstack([seen.regions, seen.whole]), np.vstack([boxes, tile]))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _elsewhere, (self._embedder.info.name, self._space, self._embedder.exact)
+        embedder, codec = self._embedder, self.prepare(silent)
+        coded = codec.to_bytes() if codec else None
+        return _elsewhere, (embedder.info.name, self._space, embedder.exact, coded)
 
 
 @cache
-def _elsewhere(model: str, space: str, exact: bool) -> Scene:
+def _elsewhere(model: str, space: str, exact: bool, coded: bytes | None) -> Scene:
     """On another computer, which has the model under the same name."""
     embedder = Embedder(model, exact=exact)
     if embedder.info.image_fingerprint != space:
         raise ModelError(f"Its copy of {model} has other weights.")
-    return Scene(embedder)
+    return Scene(embedder, lambda _: Codec.from_bytes(coded) if coded else None)

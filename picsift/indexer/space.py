@@ -20,7 +20,7 @@ from picsift.vectors import Vectors
 
 
 class Space:
-    """A photo has one vector in it or, with `has_parts`, several.
+    """A photo has one vector in it or, with `has_parts`, several, which may be `coarse`.
 
     A head's space is stored nowhere: it is another's vectors, seen `through` the head.
     """
@@ -33,9 +33,11 @@ class Space:
         width: int,
         *,
         has_parts: bool,
+        coarse: bool,
         through: Projection | None,
     ) -> None:
         self.fingerprint, self.width, self.has_parts = fingerprint, width, has_parts
+        self.coarse = coarse
         self.name = fingerprint[:16] + (f"-{through.fingerprint[:16]}" if through else "")
         self._catalogue, self._open_index, self._through = catalogue, open_index, through
         self._replica: Replica | None = None
@@ -53,7 +55,12 @@ class Space:
 
     def parts(self, ids: Sequence[int]) -> dict[int, Parts]:
         with self._catalogue.reading() as db:
-            return stored_vectors.parts_of(db, ids, self.fingerprint, self.width)
+            return self._parts(db, ids)
+
+    def lacking(self, ids: Sequence[int]) -> list[int]:
+        """Those of `ids` that have no parts."""
+        with self._catalogue.reading() as db:
+            return stored_vectors.without_parts(db, ids, self.fingerprint)
 
     @disk_errors()
     def index(self, progress: OnProgress = silent) -> Replica:
@@ -67,7 +74,10 @@ class Space:
     def nearest(
         self, vector: Vectors, limit: int, where: Conditions, progress: OnProgress = silent
     ) -> list[tuple[int, float]]:
-        """The best `limit` photos, each with its dot product or that of its best part."""
+        """The best `limit` photos, each with its dot product or that of its best part.
+
+        Parts can be asked for by several vectors (t, width), whose products are summed.
+        """
         return self.index(progress).nearest(vector, limit, where)
 
     def close(self) -> None:
@@ -81,8 +91,10 @@ class Space:
     def _indexed(self, db: Db, ids: Sequence[int]) -> dict[int, Vectors]:
         if not self.has_parts:
             return dict(zip(*self._wholes(db, ids), strict=True))
-        parts = stored_vectors.parts_of(db, ids, self.fingerprint, self.width)
-        return {photo_id: each.vectors for photo_id, each in parts.items()}
+        return {photo_id: each.vectors for photo_id, each in self._parts(db, ids).items()}
+
+    def _parts(self, db: Db, ids: Sequence[int]) -> dict[int, Parts]:
+        return stored_vectors.parts_of(db, ids, self.fingerprint, self.width, coarse=self.coarse)
 
 
 class Spaces:
@@ -98,11 +110,18 @@ class Spaces:
         width: int,
         *,
         parts: bool = False,
+        coarse: bool = False,
         through: Projection | None = None,
     ) -> Space:
         """The first 16 characters of `fingerprint` name the index: letters and digits only."""
         space = Space(
-            self._catalogue, self._index, fingerprint, width, has_parts=parts, through=through
+            self._catalogue,
+            self._index,
+            fingerprint,
+            width,
+            has_parts=parts,
+            coarse=coarse,
+            through=through,
         )
         return self._open.setdefault(space.name, space)
 
@@ -135,7 +154,9 @@ class Spaces:
         if self.server is None:
             from picsift.indexer.qdrant.embedded import EmbeddedIndex
 
-            return EmbeddedIndex(self._folder / space.name, space.width, parts=space.has_parts)
+            return EmbeddedIndex(
+                self._folder / space.name, space.width, parts=space.has_parts, coarse=space.coarse
+            )
         from picsift.indexer.qdrant.server import ServerIndex, connect
 
         collection, lock = self._prefix() + space.name, self._folder.with_name("server.lock")

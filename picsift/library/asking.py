@@ -1,6 +1,6 @@
 """One box for what, when, where and who: read the query, and then search or list."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -11,6 +11,7 @@ from picsift.catalogue.facets import EVERYTHING, Filter
 from picsift.catalogue.periods import period
 from picsift.catalogue.selection import Selection, undated_notes
 from picsift.errors import InputError
+from picsift.findings import Box
 from picsift.language.interpreting import Interpretation, interpret
 from picsift.language.known import Condition
 from picsift.library.known_words import known
@@ -21,7 +22,7 @@ from picsift.library.searching import DEFAULT_LIMIT, Hit, Searching
 from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
 
-_ANY_PHOTO = "a photo"  # what is sought where a query has only things to avoid
+_ANY_PHOTO = "a photo"  # what is sought where a query has only photos to differ from
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,12 @@ class Asking:
         like: Terms[PhotoTerm] = (),
         avoid: Terms[str] = (),
         unlike: Terms[PhotoTerm] = (),
+        crop: Box | None = None,
+        right: Collection[int] = (),
+        wrong: Collection[int] = (),
         where: Filter = EVERYTHING,
         matches: bool = False,
+        possible: bool = False,
         sort: Literal["fit", "date"] = "fit",
         limit: int | None = None,
         offset: int = 0,
@@ -52,10 +57,13 @@ class Asking:
 
         The first four arguments take one item, a list, or a dict of items and weights. Dates,
         places, people and labels in `text` become filters, and typos are mended, except in quotes;
-        the notes say so. A search for one text also finds its words.
+        the notes say so. A search for one text also finds its words. Photos that show a text in
+        `avoid`, or one after "without", are left out. `crop` is the part of `like` to search by.
 
         With `matches`, only photos that show the text come back, `total` counts them, and there is
         no default limit. `sort="date"` puts the newest first: of all matches, or else of the page.
+        `possible` adds the less sure after them. The ids of a few photos marked `right` or `wrong`
+        move the line and the order.
         """
         if (limit is not None and limit < 1) or offset < 0:
             raise InputError("The limit must be 1 or more, and the offset 0 or more.")
@@ -65,23 +73,38 @@ class Asking:
         narrowed = _narrowed(where, conditions)
         like, avoid, unlike = (dict(weighted(terms)) for terms in (like, avoid, unlike))
         texts = {reading.text: weight for reading, weight in read if reading.text}
-        if read and not (texts or like) and (unlike or any(map(str.strip, avoid))):
+        avoid = {text: weight for text, weight in avoid.items() if text.strip()}
+        matches = matches or possible
+        if read and not (texts or like) and unlike:
             texts = {_ANY_PHOTO: 1.0}
         rank = partial(
-            self.searching.rank, like=like, avoid=avoid, unlike=unlike, progress=progress
+            self.searching.rank,
+            like=like,
+            avoid=avoid,
+            unlike=unlike,
+            crop=crop,
+            right=right,
+            wrong=wrong,
+            progress=progress,
         )
-        counts = matches and bool(texts or not read)
+        counts = matches and bool(texts or avoid or not read)
         end = offset + limit if limit else None if matches else offset + DEFAULT_LIMIT
 
         notes = [note for each in readings for note in (each.typo_note, each.filter_note) if note]
         if narrowed is None:
             return Results([], [*notes, "Those filters leave nothing in common."], 0)
-        if read and not (texts or like):
+        if read and not (texts or like or avoid):
             found = self._listed(narrowed, end)
         else:
-            found = rank(texts, where=narrowed, matches=counts, limit=None if counts else end)
+            found = rank(
+                texts,
+                where=narrowed,
+                matches=counts,
+                possible=possible,
+                limit=None if counts else end,
+            )
         hits, total = list(found), found.total
-        if conditions and len(readings) == 1 and not like:
+        if conditions and len(readings) == 1 and not like and (texts or not avoid):
             rescuing = Rescuing(self.storage, rank, readings[0], where, narrowed)
             hits, more = rescuing.beside(hits, end, matches=matches)
             total = None if total is None else total + more
@@ -126,4 +149,9 @@ def _explained(db: Db, hits: list[Hit], text: str) -> list[Hit]:
 
 
 def _by_date(hits: list[Hit]) -> list[Hit]:
-    return sorted(hits, key=lambda hit: hit.photo.taken_at or datetime.min, reverse=True)
+    """The possible matches stay behind the clear."""
+    return sorted(
+        hits,
+        key=lambda hit: (hit.match != "possible", hit.photo.taken_at or datetime.min),
+        reverse=True,
+    )

@@ -5,11 +5,14 @@ import weakref
 from dataclasses import dataclass
 
 from picsift.analysis.bank import Bank, bank_texts
+from picsift.analysis.codec import Codec
 from picsift.catalogue import files, models, stored_vectors
 from picsift.embedder import Embedder
 from picsift.embedder.locate import reopening
 from picsift.errors import InputError
 from picsift.indexer.space import Space
+from picsift.library.codecs import stored_codec
+from picsift.library.seeing import Seeing
 from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
 
@@ -31,6 +34,7 @@ class Models:
         self._standing_in, self.exact = standing_in, exact
         self._opened: tuple[str, Embedder] | None = None
         self._opening = threading.Lock()
+        self._codecs: dict[Space, Codec] = {}
         self._banks = weakref.WeakKeyDictionary[Embedder, Bank]()
 
     def name(self) -> str:
@@ -96,7 +100,18 @@ class Models:
 
     def searched(self, embedder: Embedder) -> list[Space]:
         """The spaces whose indexes a search may need."""
-        return list(dict.fromkeys([self.images(embedder), self.likeness(embedder)]))
+        spaces = [self.images(embedder), self.likeness(embedder), self.seeing(embedder).regions]
+        return [space for space in dict.fromkeys(spaces) if space]
+
+    def seeing(self, embedder: Embedder) -> Seeing:
+        """What texts are compared with: the wholes, and the regions if the model has given any."""
+        wholes = self.images(embedder)
+        codec = self._codecs.get(wholes) or stored_codec(self._catalogue, embedder)
+        if codec is None:
+            return Seeing(wholes)
+        self._codecs[wholes] = codec
+        name, width = codec.space(wholes.fingerprint), codec.axes.shape[1]
+        return Seeing(wholes, self._spaces.get(name, width, parts=True, coarse=True), codec)
 
     def bank(self, embedder: Embedder, progress: OnProgress) -> Bank:
         """The everyday concepts' vectors: slow once a model, then cached."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from picsift.catalogue import history, live_photos, stored_findings, words
 from picsift.catalogue.database import set_setting, setting
@@ -12,6 +13,7 @@ from picsift.extractors.live import LiveMarks
 from picsift.extractors.scene import Scene
 from picsift.extractors.tags import FileTags
 from picsift.indexer.passes import Pass, Step
+from picsift.library.codecs import settled_codec
 from picsift.library.storage import Storage
 
 # Later steps of one title share a pass, and so one decode. The passes run in this order.
@@ -50,7 +52,8 @@ class Passes:
 
     def first(self, embedder: Embedder) -> Pass:
         """All that makes a photo searchable. Its last step embeds."""
-        scene = Step(Scene(embedder), prepare=embedder.image_tower)
+        seen = Scene(embedder, partial(settled_codec, self._catalogue, embedder))
+        scene = Step(seen, prepare=seen.prepare)
         live = Step(LiveMarks(), then=lambda _: live_photos.pair_live_photos(self._catalogue))
         return Pass("Reading photos", (Step(Appearance()), Step(FileTags()), live, scene))
 

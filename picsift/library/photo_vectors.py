@@ -8,18 +8,19 @@ from pathlib import Path
 
 import numpy as np
 
-from picsift.catalogue import photos, stored_vectors
+from picsift.catalogue import files, photos, stored_vectors
 from picsift.catalogue.paths import canonical
 from picsift.embedder import Embedder
-from picsift.errors import InputError
+from picsift.errors import InputError, UnreadablePhoto
 from picsift.extractors.scene import Scene
-from picsift.findings import Vector
+from picsift.findings import Box, Vector
 from picsift.indexer.pipeline import visit_here
 from picsift.indexer.scan import Skipped
 from picsift.indexer.visits import Visit
 from picsift.library.models import Models
 from picsift.library.queries import PhotoTerm
 from picsift.library.storage import Storage
+from picsift.photos.sizing import cropped
 from picsift.progress import OnProgress, Progress
 from picsift.vectors import Vectors
 
@@ -36,7 +37,11 @@ class PhotoVectors:
             raise InputError("Some of these photos have not been embedded with this model.")
         return vectors
 
-    def of_photo(self, photo: PhotoTerm, embedder: Embedder, progress: OnProgress) -> Vectors:
+    def of_photo(
+        self, photo: PhotoTerm, embedder: Embedder, progress: OnProgress, *, crop: Box | None = None
+    ) -> Vectors:
+        if crop:
+            return self._of_crop(photo, crop, embedder, progress)
         if isinstance(photo, int):
             _, vectors = self.models.images(embedder).vectors([photo])
             if not len(vectors):
@@ -49,6 +54,28 @@ class PhotoVectors:
             if skipped:
                 raise InputError(f"{path} cannot be read: {skipped[0].reason}.")
         vector: Vectors = vectors[0]
+        return vector
+
+    def _of_crop(
+        self, photo: PhotoTerm, crop: Box, embedder: Embedder, progress: OnProgress
+    ) -> Vectors:
+        if isinstance(photo, int):
+            with self.storage.catalogue.reading() as db:
+                known = files.of_photos(db, [photo], missing=True)
+            if not known:
+                raise InputError(f"The library has no photo number {photo}.")
+            photo = next((f.path for f in known[photo] if f.path.is_file()), known[photo][0].path)
+        path = canonical(photo)
+        if not os.path.isfile(path):
+            raise InputError(f"There is no photo at {path}.")
+        # Decoded so large that the part still fills the model's view.
+        side = embedder.info.image_size / max(min(crop[2] - crop[0], crop[3] - crop[1]), 0.05)
+        try:
+            with self.storage.decoders.opened(path, round(side)) as media:
+                part = cropped(media.photo().image, crop)
+        except UnreadablePhoto as error:
+            raise InputError(f"{path} cannot be read: {error}.") from error
+        vector: Vectors = embedder.embed_images([part], progress)[0]
         return vector
 
     def of_files(

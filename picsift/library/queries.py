@@ -3,13 +3,16 @@
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypeVar
 
 from picsift.catalogue.paths import AnyPath
 from picsift.embedder import Embedder
 from picsift.errors import InputError
+from picsift.findings import Box
+from picsift.language.denials import split_denials
 
 MAX_TEXT_CHARACTERS = 10_000
 MAX_TERMS = 100
@@ -25,31 +28,71 @@ PhotoTerm = AnyPath | int
 
 @dataclass(frozen=True)
 class Query:
-    """Texts and photos with signed weights."""
+    """Texts and photos with signed weights. `crop` is the part of the one photo that is sought."""
 
     texts: list[tuple[str, float]]
     photos: list[tuple[PhotoTerm, float]]
+    crop: Box | None = None
 
     @classmethod
     def of(
-        cls, text: Terms[str], like: Terms[PhotoTerm], avoid: Terms[str], unlike: Terms[PhotoTerm]
+        cls,
+        text: Terms[str],
+        like: Terms[PhotoTerm],
+        avoid: Terms[str],
+        unlike: Terms[PhotoTerm],
+        crop: Box | None = None,
     ) -> "Query":
         texts = weighted(text) + weighted(avoid, -AVOID_WEIGHT)
         texts = [(checked(each), weight) for each, weight in texts if each.strip()]
         photos = weighted(like) + weighted(unlike, -AVOID_WEIGHT)
-        if not any(weight > 0 for _, weight in texts + photos):
+        if not (texts or any(weight > 0 for _, weight in photos)):
             raise InputError("The search is empty: give some words or a photo to look for.")
         if len(texts + photos) > MAX_TERMS:
             raise InputError(f"A search takes at most {MAX_TERMS} texts and photos.")
-        return cls(texts, photos)
+        if crop is not None and sum(weight > 0 for _, weight in photos) != 1:
+            raise InputError("A crop needs exactly one photo to resemble, to be cut from.")
+        return cls(texts, photos, None if crop is None else checked_box(crop))
+
+    def split_at_without(self, is_written: Callable[[str], bool]) -> "Query":
+        """ "Dress without sleeves" stays whole if it `is_written` in a caption, as a title is."""
+        texts = []
+        for text, weight in self.texts:
+            sought, avoided = split_denials(text)
+            if weight < 0 or not avoided or is_written(text):
+                texts.append((text, weight))
+            else:
+                texts += [(sought, weight)] if sought else []
+                texts += [(each, -AVOID_WEIGHT) for each in avoided]
+        return replace(self, texts=texts[:MAX_TERMS])
 
     @property
     def sought(self) -> list[str]:
         return [text for text, weight in self.texts if weight > 0]
 
     @property
+    def avoided(self) -> list[str]:
+        return [text for text, weight in self.texts if weight < 0]
+
+    @property
+    def only_avoids(self) -> bool:
+        return not (self.sought or self.photos)
+
+    @property
     def is_one_text(self) -> bool:
-        return len(self.texts) == 1 and not self.photos
+        return len(self.sought) == 1 and not self.photos
+
+
+def checked_box(box: Iterable[float] | str) -> Box:
+    """From four numbers, or from them as typed: "0.1,0.2,0.5,0.9"."""
+    with suppress(TypeError, ValueError):
+        left, top, right, bottom = map(float, box.split(",") if isinstance(box, str) else box)
+        if 0 <= left < right <= 1 and 0 <= top < bottom <= 1:
+            return left, top, right, bottom
+    raise InputError(
+        "A crop is its left, top, right and bottom edges, as fractions of the picture from 0 to 1, "
+        "such as 0.1,0.2,0.5,0.9."
+    )
 
 
 def typed_weights(terms: Iterable[str]) -> dict[str, float]:

@@ -1,43 +1,46 @@
 """Search by text and by picture."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice
 from pathlib import Path
+from typing import Literal
 
-import numpy as np
-
-from picsift.analysis import relevance
-from picsift.analysis.concepts import is_everyday_phrase, match_prompts
-from picsift.analysis.query import mix
+from picsift.analysis.query import Aim, mix
+from picsift.catalogue import word_search
 from picsift.catalogue.facets import EVERYTHING, Filter
 from picsift.catalogue.files import File
 from picsift.catalogue.selection import Conditions, Selection, files_passing
 from picsift.embedder import Embedder
 from picsift.errors import InputError
 from picsift.findings import Box
-from picsift.indexer.qdrant.replica import Replica
+from picsift.library.matching import SAMPLE_PHOTOS, Matching, Verdicts
 from picsift.library.models import Models
 from picsift.library.photo_vectors import PhotoVectors
 from picsift.library.queries import PhotoTerm, Query, Terms, reading_notes
+from picsift.library.ranking import Ranking
 from picsift.library.results import Results
+from picsift.library.seeing import Seeing, Seen
 from picsift.library.storage import Storage
 from picsift.library.word_hits import Sight, Tiers, WordHits
-from picsift.progress import OnProgress, Progress, silent
-from picsift.vectors import Vectors, unit
+from picsift.progress import OnProgress, silent
 
 DEFAULT_LIMIT = 20
-# Matches are sought down the ranking, in growing blocks, until the far half of one holds none.
-MATCH_BLOCK = 1024
-SAMPLE_PHOTOS = 512
 BY_WORDS = "words"  # a hit's `worded`, until it is known where they stand
+_SCORE_A_LOGIT = 0.015  # about how much higher a photo scores whose margin is one logit more
+
+Match = Literal["clear", "possible"]
+_Unwanted = Callable[[Seen], Collection[int]]
 
 
 @dataclass(frozen=True)
 class Hit:
-    """`score` is the cosine between the photo and the query, or 0 where no model was asked.
+    """`score` is a cosine with the query, of the whole photo and its best region together.
 
-    `worded` says where it has the query's words, if those found it: in its name, folder, place,
-    caption, text or speech. `box` and `at` say which part of it was the hit.
+    It is 0 where no model was asked. `worded` says where it has the query's words, if those found
+    it: in its name, folder, place, caption, text or speech. `box` and `at` say which part of it was
+    the hit. `match` is set where matches were asked for.
     """
 
     photo: File
@@ -45,6 +48,7 @@ class Hit:
     worded: str | None = None
     box: Box | None = None
     at: float | None = None
+    match: Match | None = None
 
     @property
     def path(self) -> Path:
@@ -64,51 +68,79 @@ class Searching:
         like: Terms[PhotoTerm] = (),
         avoid: Terms[str] = (),
         unlike: Terms[PhotoTerm] = (),
+        crop: Box | None = None,
+        right: Collection[int] = (),
+        wrong: Collection[int] = (),
         where: Filter = EVERYTHING,
         among: Collection[int] | None = None,
         matches: bool = False,
+        possible: bool = False,
         limit: int | None = None,
         progress: OnProgress = silent,
     ) -> Results[Hit]:
         """The best `limit` photos, or all `matches`, for texts that `Asking` has already read."""
-        query = Query.of(text, like, avoid, unlike)
-        if matches and not query.sought:
+        query = Query.of(text, like, avoid, unlike, crop).split_at_without(self._is_written)
+        if matches and query.photos and not query.sought:
             raise InputError("Only a search with words can tell matches from the rest.")
         embedder = self.models.ready(progress, missing=where.missing)
+        notes = reading_notes(embedder, (each for each, _ in query.texts))
+        matching = Matching(self.models, embedder, progress)
+        unwanted = self._unwanted(query, wrong, matching)
+        if query.only_avoids:
+            hits = self._all_but(unwanted, matching.seeing, where, None if matches else limit)
+            return Results(hits, notes + embedder.notes, len(hits) if matches else None)
+
         with self.storage.catalogue.reading() as db:
             conditions = Selection(db, where).conditions()
             worded = WordHits(db, query.sought[0]) if query.is_one_text else None
         conditions = conditions if among is None else conditions.among([*among])
-        space = self.models.images(embedder) if query.texts else self.models.likeness(embedder)
-        replica = space.index(progress)
-        vector = self._query_vector(query, embedder, progress)
-        notes = reading_notes(embedder, (each for each, _ in query.texts))
+        seeing = matching.seeing if query.texts else Seeing(self.models.likeness(embedder))
+        aim = self._aim(query, matching, seeing, embedder, progress)
+        ranking = Ranking(seeing, aim, unwanted, progress)
 
         def within(ids: Collection[int] | None) -> Conditions:
             return conditions if ids is None else conditions.among([*ids])
 
+        @cache
+        def verdicts() -> Verdicts:
+            return matching.judge(query.sought, conditions, right, wrong)
+
         sight = Sight(
-            nearest=lambda count, ids: dict(replica.nearest(vector, count, within(ids))),
-            showing=lambda texts, ids: self._showing(
-                texts, embedder, replica, within(ids), progress
+            nearest=lambda count, ids: ranking.nearest(count, within(ids)),
+            showing=lambda texts, ids: (
+                (
+                    verdicts()
+                    if ids is None and texts == query.sought
+                    else matching.judge(texts, within(ids))
+                ).clear
             ),
             images=self.models.images(embedder),
             embedder=embedder,
         )
         tiers = worded.tiers(sight) if worded else Tiers()
+        kinds: dict[int, Match] = {}
         if matches:
-            scores = tiers.matches(sight, query.sought)
+            scores = replace(tiers, counted=tiers.counted.union(right)).matches(sight, query.sought)
+            kinds = dict.fromkeys(scores, "clear")
+            if possible and (less := verdicts().margins.keys() - verdicts().clear - scores.keys()):
+                scores |= sight.nearest(len(less), less)
+                kinds = dict.fromkeys(scores, "possible") | kinds  # type: ignore[assignment]
+            if right or wrong:
+                scores = _as_marked(scores, kinds, verdicts(), {*right})
         else:
             scores = tiers.best(sight, limit or DEFAULT_LIMIT)
         with self.storage.catalogue.reading() as db:
             files = files_passing(db, where, [*scores])
-        # Vectors are stored in half precision, which can carry a cosine just past 1.
-        hits = (
-            Hit(files[i][0], min(score, 1.0), worded=BY_WORDS if i in tiers.worded else None)
+        hits = [
+            # Vectors are stored in half precision, which can carry a cosine just past 1.
+            Hit(files[i][0], min(score, 1.0), box=ranking.box(i), match=kinds.get(i))
+            if i not in tiers.worded
+            else Hit(files[i][0], min(score, 1.0), worded=BY_WORDS, match=kinds.get(i))
             for i, score in scores.items()
             if i in files
-        )
-        return Results(hits, notes + embedder.notes, len(scores) if matches else None)
+        ]
+        total = sum(hit.match == "clear" for hit in hits) if matches else None
+        return Results(hits, notes + embedder.notes, total)
 
     def warm(self, progress: OnProgress = silent, *, concepts: bool = False) -> None:
         """Load the model and the search index ahead of the first search.
@@ -122,47 +154,72 @@ class Searching:
         if concepts:
             self.models.bank(embedder, progress)
 
-    def _query_vector(self, query: Query, embedder: Embedder, progress: OnProgress) -> Vectors:
-        """In the head's space, if there is one and the query has no text."""
-        terms = [self.vectors.of_photo(photo, embedder, progress) for photo, _ in query.photos]
-        if query.texts:
-            terms += list(embedder.embed_texts([text for text, _ in query.texts], progress))
-        else:
-            terms = list(embedder.project(np.stack(terms)))
-        if len(terms) == 1:
-            return terms[0]
-        space = self.models.images(embedder) if query.texts else self.models.likeness(embedder)
-        _, sample = space.vectors(space.present(SAMPLE_PHOTOS))
-        return mix(np.stack(terms), [weight for _, weight in query.photos + query.texts], sample)
-
-    def _showing(
+    def _aim(
         self,
-        texts: list[str],
+        query: Query,
+        matching: Matching,
+        seeing: Seeing,
         embedder: Embedder,
-        replica: Replica,
-        conditions: Conditions,
         progress: OnProgress,
-    ) -> set[int]:
-        """The photos that show every one of `texts`."""
-        bank, scale = self.models.bank(embedder, progress), embedder.info.logit_scale
-        queries = [unit(embedder.embed_texts(match_prompts(t)).mean(0)) for t in texts]
-        found: set[int] = set()
-        seen = 0
-        while True:
-            depth = max(MATCH_BLOCK, 2 * seen)
-            block = replica.nearest(unit(np.sum(queries, axis=0)), depth, conditions)[seen:]
-            ids, vectors = self.models.images(embedder).vectors([photo_id for photo_id, _ in block])
-            shown = np.all(
-                [
-                    relevance.matches(
-                        vectors, query, bank, scale=scale, everyday=is_everyday_phrase(text)
-                    )
-                    for text, query in zip(texts, queries, strict=True)
-                ],
-                0,
+    ) -> Aim:
+        """In the head's space, if there is one and the query has no text."""
+        aims = []
+        for photo, weight in query.photos:
+            crop = query.crop if weight > 0 else None
+            vector = self.vectors.of_photo(photo, embedder, progress, crop=crop)
+            aims.append(
+                Aim.at_photo(vector if query.texts else embedder.project(vector), seeing.codec)
             )
-            found.update(ids[row] for row in np.flatnonzero(shown))
-            seen += len(block)
-            if seen < depth or not shown[len(shown) // 2 :].any():
-                return found
-            progress(Progress("Counting matches", len(found)))
+        aims += [matching.aim(text) for text, _ in query.texts]
+        if len(aims) == 1:
+            return aims[0]
+        _, sample = seeing.wholes.vectors(seeing.wholes.present(SAMPLE_PHOTOS))
+        return mix(aims, [weight for _, weight in query.photos + query.texts], sample, seeing.codec)
+
+    def _is_written(self, text: str) -> bool:
+        with self.storage.catalogue.reading() as db:
+            return bool(word_search.with_phrase(db, text, word_search.ALL))
+
+    def _unwanted(
+        self, query: Query, wrong: Collection[int], matching: Matching
+    ) -> _Unwanted | None:
+        """What picks out the photos that match an avoided text, or were marked wrong."""
+        if not query.avoided:
+            return (lambda seen: {*seen.ids}.intersection(wrong)) if wrong else None
+        relevance, known = matching.relevance(query.avoided), {*wrong}
+        with self.storage.catalogue.reading() as db:
+            for text in query.avoided:
+                known |= word_search.with_all(db, word_search.telling(text), ["written"])
+
+        def unwanted(seen: Seen) -> set[int]:
+            shown = relevance.margins(seen.scenes).max(axis=1) > 0
+            return {i for i, shows in zip(seen.ids, shown, strict=True) if shows or i in known}
+
+        return unwanted
+
+    def _all_but(
+        self, unwanted: _Unwanted | None, seeing: Seeing, where: Filter, limit: int | None
+    ) -> list[Hit]:
+        """With nothing to look for, the newest come first."""
+        with self.storage.catalogue.reading() as db:
+            ids = Selection(db, where).page(by_date=True)
+        kept = (
+            photo_id
+            for seen in seeing.read(ids)
+            for gone in [{*unwanted(seen)} if unwanted else set()]
+            for photo_id in seen.ids
+            if photo_id not in gone
+        )
+        ids = list(islice(kept, limit))
+        with self.storage.catalogue.reading() as db:
+            files = files_passing(db, where, ids)
+        return [Hit(files[i][0], 0.0, match=None if limit else "clear") for i in ids if i in files]
+
+
+def _as_marked(
+    scores: dict[int, float], kinds: dict[int, Match], verdicts: Verdicts, right: set[int]
+) -> dict[int, float]:
+    """Those marked right lead, and those like them rise."""
+    moved = {i: score + _SCORE_A_LOGIT * verdicts.added.get(i, 0) for i, score in scores.items()}
+    order = sorted(moved, key=lambda i: (i not in right, kinds[i] != "clear", -moved[i], i))
+    return {i: moved[i] for i in order}

@@ -1,17 +1,27 @@
-"""How small a picture may be decoded, and its thumbnail."""
+"""How small a picture may be decoded, the tiles of a long one, and its thumbnail."""
 
 import io
 import math
 
 from PIL import Image
 
+from picsift.findings import Box
+
+WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
+
 THUMBNAIL_HEIGHT = 256
 THUMBNAIL_MAX_WIDTH = 1024
+# Width over height. The whole of a longer picture would be a sliver, so its thumbnail shows a part.
+_NARROWEST_THUMBNAIL, _WIDEST_THUMBNAIL = 0.4, 8
 
 # The shorter edge that a picture keeps, in model inputs; both set by benchmarks/previews.py.
 REDUCED_MARGIN = 1.35  # the least at which no scene's cosine fell below 0.995
 PREVIEW_MARGIN = 1.5  # previews are compressed hard, and lose more at the same size
 _LONGEST_SHAPE = 16  # a longer strip gives up some of its short edge, to stay small
+
+_LONGEST_UNTILED = 2.5  # a phone's screen, at about 2.2, is still read whole
+_TILE_OVERLAP = 0.2
+MAX_TILES = 32
 
 
 def reduced_edge(side: int) -> int:
@@ -40,8 +50,37 @@ def shrink(image: Image.Image, side: int | None) -> Image.Image:
     return image.reduce(block).resize(size, Image.Resampling.HAMMING, box)
 
 
+def tiles(width: int, height: int) -> list[Box]:
+    """The parts in which a model should read a picture: for most, just the whole of it.
+
+    A panorama or a long screenshot gives nearly square tiles that overlap.
+    """
+    length = max(width, height) / min(width, height)
+    if length <= _LONGEST_UNTILED:
+        return [WHOLE]
+    count = min(round(length), MAX_TILES)
+    size = 1 / (count - (count - 1) * _TILE_OVERLAP)
+    starts = [(1 - size) * number / (count - 1) for number in range(count)]
+    spans = [(start, min(start + size, 1.0)) for start in starts]
+    return [(a, 0.0, b, 1.0) if width > height else (0.0, a, 1.0, b) for a, b in spans]
+
+
+def cropped(image: Image.Image, box: Box) -> Image.Image:
+    """The part of a picture that `box` covers, which is at least a pixel."""
+    if box == WHOLE:
+        return image
+    left, top, right, bottom = (at * size for at, size in zip(box, image.size * 2, strict=True))
+    return image.crop((math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)))
+
+
 def thumbnail(image: Image.Image) -> bytes:
-    """A JPEG of an RGB picture in its true shape, without metadata and never enlarged."""
+    """A JPEG of an RGB picture, without metadata and never enlarged or stretched.
+
+    Of a very long picture it shows the top, or the middle of a panorama.
+    """
+    shape = image.width / image.height
+    margin = max(0.0, 1 - _WIDEST_THUMBNAIL / shape) / 2
+    image = cropped(image, (margin, 0.0, 1 - margin, min(1.0, shape / _NARROWEST_THUMBNAIL)))
     scale = min(THUMBNAIL_HEIGHT / image.height, THUMBNAIL_MAX_WIDTH / image.width)
     if scale < 1:
         size = max(1, round(image.width * scale)), max(1, round(image.height * scale))

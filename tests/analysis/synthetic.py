@@ -10,7 +10,9 @@ SCALE = 100.0
 
 def bank_of(concepts, *, broad=None, foreign=None):
     none = concepts[:0]
-    return Bank(concepts, none if broad is None else broad, none if foreign is None else foreign)
+    return Bank(
+        concepts, concepts if broad is None else broad, none if foreign is None else foreign
+    )
 
 
 class World:

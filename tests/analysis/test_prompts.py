@@ -1,6 +1,6 @@
 import pytest
 
-from picsift.analysis.concepts import concepts, is_everyday_phrase, match_prompts
+from picsift.analysis.concepts import concepts, is_everyday_phrase, subject
 from picsift.analysis.prompts import TEMPLATES, prompts_for
 from picsift.errors import InputError
 
@@ -16,7 +16,7 @@ def test_a_bare_name_goes_into_every_template(name):
     ["a dog runs along the beach", "Photo of two cats", "Es regnet.", "一只小狗在海滩上追着球跑"],
 )
 def test_a_sentence_stays_as_it_is(sentence):
-    assert prompts_for(sentence) == match_prompts(sentence) == [sentence]
+    assert prompts_for(sentence) == [subject(sentence)] == [sentence]
 
 
 def test_stray_spaces_change_nothing():
@@ -41,11 +41,15 @@ def test_concepts_are_distinct_names():
         ("at the beaches", "beach"),
         ("photos of my puppies.", "puppy"),
         ("glasses", "glasses"),
+        ("show me photos with a fire hydrant", "fire hydrant"),
+        ("find pictures that have an okapi in them", "okapi"),
+        ("show", "show"),
+        ("photo booth", "photo booth"),
         ("a dog on a beach", "a dog on a beach"),
     ],
 )
 def test_a_listed_word_is_asked_as_listed_however_it_is_typed(typed, asked):
-    assert match_prompts(typed) == [asked]
+    assert subject(typed) == asked
 
 
 def test_everyday_phrases_are_told_from_names():

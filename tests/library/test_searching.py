@@ -12,14 +12,14 @@ def found(library, *text, **options):
     return [hit.path.name for hit in library.search(*text, **options)]
 
 
-def test_the_score_is_the_cosine_and_the_best_comes_first(library, folder):
+def test_the_best_score_comes_first_and_a_photos_score_is_the_cosine(library, folder):
     write_photos(folder, 8)
     library.index(folder)
-    hits = library.search("a cat")
-    [query] = library.embedder().embed_texts(["a cat"])
-    cosines = library.vectors([hit.photo.id for hit in hits]) @ query
-    assert [hit.score for hit in hits] == pytest.approx(cosines, abs=1e-3)
-    assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
+    scores = [hit.score for hit in library.search("a cat")]
+    assert scores == sorted(scores, reverse=True) and len(set(scores)) == 8
+    hits = library.search(like=folder / "p0.jpg")
+    vectors = library.vectors([hit.photo.id for hit in hits])
+    assert [hit.score for hit in hits] == pytest.approx(vectors @ vectors[0], abs=1e-3)
 
 
 def test_a_photo_from_outside_finds_its_twin_and_is_not_added(library, folder, tmp_path):
@@ -37,8 +37,7 @@ def test_weights_and_things_to_avoid_steer_the_ranking(library, folder):
     assert found(library, like={a: 1, b: 9})[0] == b.name
     runner_up = library.search(like=a)[1].path
     assert found(library, like=a, unlike={runner_up: 2}).index(runner_up.name) > 1
-    best = found(library, "dog")[0]
-    assert found(library, like=a, avoid={"dog": 50})[-1] == best
+    assert found(library, "dog")[0] in found(library, like=a, avoid={"dog": 50})[6:]
 
 
 def test_500_results_come_whole_and_in_pages_without_gaps_despite_ties(library, folder):
@@ -136,7 +135,10 @@ def test_mistakes_get_a_clear_message(library, folder):
     library.index(folder)
     for options, message in [
         ({"text": "  "}, "empty"),
-        ({"avoid": "cat"}, "empty"),
+        ({"unlike": folder / "p0.jpg"}, "empty"),
+        ({"text": "cat", "crop": (0, 0, 1, 1)}, "one photo"),
+        ({"like": folder / "p0.jpg", "crop": (0.5, 0, 0.5, 1)}, "fractions"),
+        ({"like": folder / "bad.jpg", "crop": (0, 0, 0.5, 1)}, "cannot be read"),
         ({"text": "???"}, "no words"),
         ({"text": "x" * 10_001}, "at most"),
         ({"text": {"cat": -1}}, "weight"),

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
+import numpy as np
 import qdrant_edge as edge
 
 from picsift.catalogue.selection import Conditions
@@ -17,7 +18,11 @@ from picsift.vectors import Vectors
 
 
 class EmbeddedIndex:
-    def __init__(self, folder: Path, width: int, *, parts: bool = False) -> None:
+    def __init__(
+        self, folder: Path, width: int, *, parts: bool = False, coarse: bool = False
+    ) -> None:
+        kinds = edge.VectorStorageDatatype
+        self._datatype = kinds.Turbo4 if coarse else kinds.Float16
         self._width, self._parts, self._born = width, parts, 0
         self._lock, self._folder = slots.claim(folder)
         self._seal_file = self._folder.with_suffix(".json")
@@ -48,7 +53,7 @@ class EmbeddedIndex:
         params = edge.EdgeVectorParams(
             self._width,
             edge.Distance.Dot,
-            datatype=edge.VectorStorageDatatype.Float16,
+            datatype=self._datatype,
             multivector_config=best_part if self._parts else None,
         )
         with self._failures():
@@ -76,7 +81,9 @@ class EmbeddedIndex:
 
     def query(self, vector: Vectors, limit: int, where: Conditions) -> list[tuple[int, float]]:
         assert self._shard
-        nearest = edge.Query.Nearest((vector[None] if self._parts else vector).tolist(), VECTOR)
+        nearest = edge.Query.Nearest(
+            (np.atleast_2d(vector) if self._parts else vector).tolist(), VECTOR
+        )
         request = edge.QueryRequest(limit, query=nearest, filter=_filter(where))
         with self._failures():
             return [(int(point.id), point.score) for point in self._shard.query(request)]

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
+import numpy as np
 from filelock import FileLock
 from qdrant_client import QdrantClient, models
 from qdrant_client.common.client_exceptions import QdrantException, ResourceExhaustedResponse
@@ -126,7 +127,7 @@ class ServerIndex:
         response = _retried(
             lambda: self._client.query_points(
                 self._collection,
-                query=(vector[None] if self._parts else vector).tolist(),
+                query=(np.atleast_2d(vector) if self._parts else vector).tolist(),
                 using=VECTOR,
                 query_filter=_filter(where),
                 search_params=params,

@@ -1,0 +1,170 @@
+"""Fit the match rule, on half of each set's queries. Run: python -m benchmarks.match_rule
+
+With --write it replaces picsift/analysis/match_rule.json, and with --codec the default model's
+codec. `benchmarks.matches` then measures the result on both halves.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch.nn.functional import softplus
+
+from benchmarks.datasets import argument_parser, library_of
+from benchmarks.questions import f1, questions
+from picsift import analysis
+from picsift.analysis.bank import Bank, bank_texts
+from picsift.analysis.clues import Witness
+from picsift.analysis.codec import Codec
+from picsift.analysis.concepts import subject
+from picsift.analysis.relevance import Layer
+from picsift.analysis.scenes import Scenes
+from picsift.embedder import Embedder
+from picsift.library.models import Models
+from picsift.library.storage import Storage
+
+FOLDER = Path(analysis.__file__).parent
+# What each set counts for. Everyday photos come first.
+WEIGHTS = {
+    "coco": 4,
+    "imagenet": 2,
+    "fashion": 1,
+    "fashion, scenery": 0.1,
+    "flickr words": 0.6,
+    "flickr, translated": 0.3,
+    "flickr phrases": 0.2,
+    "flickr, more phrases": 0.6,
+    "flickr captions": 0.3,
+    "coco captions": 0.1,
+}
+COCO_MISS = 2  # COCO marks every speck, so that its chances would come out too low otherwise
+# F1 is best where the line is at half of it, so at a chance of about a third.
+ODDS_AT_LINE = -0.7
+RUNS, UNITS, STEPS, DECAY, F1_WEIGHT = 4, 8, 150, 0.025, 15
+
+
+@cache
+def scenes_of(name, data):
+    """In the order of their file names."""
+    with library_of(name, data) as library:
+        ids = [photo.id for photo in sorted(library.photos(), key=lambda photo: photo.path.name)]
+    storage = Storage(library.folder, None)
+    seeing = Models(storage, None, exact=False).seeing(library.embedder())
+    scenes = seeing.read_all(ids).scenes
+    storage.close()
+    return scenes, seeing.codec
+
+
+def gathered(asked, scenes, codec, embedder, bank):
+    """The clues, rows and columns of the pairs that pass the floor and have a known answer."""
+    texts, scale = [subject(text) for text in asked.texts], embedder.info.logit_scale
+    witness = Witness(texts, embedder.embed_texts(texts, cache=True), bank, codec, scale=scale)
+    found = list(witness.clues(scenes))
+    values, rows, columns = (
+        np.concatenate([getattr(each, name) for each in found])
+        for name in ("values", "rows", "columns")
+    )
+    known = ~np.isnan(asked.truth[rows, columns])
+    return values[known], rows[known], columns[known]
+
+
+def lessons(asked, pairs, rng):
+    """For fitting: clues, answers, each pair's set and how many pairs it stands for."""
+    columns = []
+    for number, (name, (values, rows, of)) in enumerate(pairs.items()):
+        right, fitted = asked[name].truth[rows, of] == 1, asked[name].fitted[of]
+        # Most pairs are plainly wrong, so a few of those stand for the rest.
+        share = np.where(right | (values[:, 0] > 9), 1, min(1, 4000 / fitted.sum()))
+        kept = fitted & (rng.random(len(rows)) < share)
+        columns.append((values[kept], right[kept], np.full(kept.sum(), number), 1 / share[kept]))
+    return [np.concatenate(each) for each in zip(*columns, strict=True)]
+
+
+def fit(asked, pairs):
+    """The mean of a few runs that lower the log loss, and raise a smooth F1 of each set."""
+    clues, right, sets, counts = lessons(asked, pairs, np.random.default_rng(0))
+    mean, spread = clues.mean(axis=0), clues.std(axis=0)
+    worth = np.array([WEIGHTS[name] for name in pairs])
+    true = np.array([max((a.truth[:, a.fitted] == 1).sum(), 20) for a in asked.values()])
+    weights = counts * (worth / true)[sets] * np.where(right & (sets == 0), COCO_MISS, 1)
+    x, y, weights, member, worth, true = (
+        torch.tensor(each, dtype=torch.float32)
+        for each in (
+            (clues - mean) / spread,
+            right,
+            weights,
+            np.eye(len(pairs))[sets].T * counts,
+            worth,
+            true,
+        )
+    )
+
+    def run(seed):
+        torch.manual_seed(seed)
+        shapes = [(x.shape[1], UNITS), (UNITS,), (UNITS,), (x.shape[1],), ()]
+        inner, shifts, outer, direct, bias = all_five = [
+            (0.2 * torch.randn(shape)).requires_grad_() for shape in shapes
+        ]
+
+        def loss():
+            optimiser.zero_grad()
+            margins = torch.tanh(x @ inner + shifts) @ outer + x @ direct + bias
+            logits, found = margins + ODDS_AT_LINE, torch.sigmoid(2 * margins)
+            smooth_f1 = 2 * (member @ (found * y)) / (member @ found + true)
+            total = weights @ (softplus(logits) - y * logits) - F1_WEIGHT * worth @ smooth_f1
+            total += DECAY * sum(each.square().sum() for each in (inner, outer, direct))
+            total.backward()
+            return total
+
+        optimiser = torch.optim.LBFGS(
+            all_five, max_iter=STEPS, history_size=10, line_search_fn="strong_wolfe"
+        )
+        optimiser.step(loss)
+        return [each.detach().numpy() for each in all_five]
+
+    inner, shifts, outer, direct, bias = zip(*map(run, range(RUNS)), strict=True)
+    inner, direct = np.hstack(inner) / spread[:, None], np.mean(direct, axis=0) / spread
+    shifts, bias = np.hstack(shifts) - mean @ inner, np.mean(bias) - mean @ direct
+    return Layer(inner, shifts, np.hstack(outer) / RUNS, direct, bias)
+
+
+def report(asked, pairs, layer):
+    for name, (values, rows, columns) in pairs.items():
+        truth, fitted = asked[name].truth, asked[name].fitted
+        found = np.zeros(truth.shape, bool)
+        found[rows, columns] = layer(values) > 0
+        every, one, other = (f1(found[:, h], truth[:, h]) for h in (slice(None), fitted, ~fitted))
+        print(f"  {name:21}{every:.3f}  fitted {one:.3f}  held out {other:.3f}  ({found.sum()})")
+
+
+def main():
+    parser = argument_parser(__doc__)
+    parser.add_argument("--write", action="store_true")
+    parser.add_argument("--codec", action="store_true")
+    options, embedder = parser.parse_args(), Embedder()
+    bank = Bank.of(embedder.embed_texts(bank_texts(), cache=True))
+    if options.codec:
+        file = FOLDER / "codecs" / f"{embedder.info.image_fingerprint}.npy"
+        file.write_bytes(Codec.fit(bank).to_bytes())
+        return
+    asked, rule = questions(options.data), {}
+    for kind in ("regions", "wholes"):
+        pairs = {}
+        for name, each in asked.items():
+            scenes, codec = scenes_of(each.photos, options.data)
+            scenes = scenes if kind == "regions" else Scenes.of_wholes(scenes.wholes)
+            pairs[name] = gathered(each, scenes, codec, embedder, bank)
+        layer = fit(asked, pairs)
+        print(kind)
+        report(asked, pairs, layer)
+        rule[kind] = {
+            name: np.float64(each).round(5).tolist() for name, each in vars(layer).items()
+        }
+    if options.write:
+        (FOLDER / "match_rule.json").write_text(json.dumps(rule, separators=(",", ":")) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+"""Queries with known answers on the public data sets. Half of each set's are for fitting."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.datasets import photos_alone, table
+from picsift.analysis.concepts import word_list
+
+WORDS = (
+    "dog man boy girl woman water child grass rock beach field ball mountain hat toy baby sand "
+    "pool helmet car snow bike bench lake swing river ocean boat tree frisbee crowd backpack "
+    "fountain horse statue guitar sunglasses street"
+)
+PHRASES = (
+    "black dog,brown dog,white dog,red shirt,blue shirt,little girl,two dogs,dog running,"
+    "dog swimming,dog in the snow,dog on the beach,man climbing,boy jumping,girl in pink,"
+    "dog with a ball,people sitting,man on a bike,child in the water,yellow shirt,red jacket"
+)
+# Model-written: some of the WORDS in German, French, Spanish, Russian, and Japanese or Chinese.
+TRANSLATIONS = {
+    "dog": "ein Hund,un chien,perro,собака,犬",
+    "man": "ein Mann,un homme,hombre,мужчина,男人",
+    "beach": "am Strand,la plage,playa,пляж,海滩",
+    "car": "ein Auto,une voiture,coche,машина,車",
+    "snow": "Schnee,la neige,nieve,снег,雪",
+    "bike": "ein Fahrrad,un vélo,bicicleta,велосипед,自転車",
+    "horse": "ein Pferd,un cheval,caballo,лошадь,馬",
+    "boat": "ein Boot,un bateau,barco,лодка,船",
+    "guitar": "eine Gitarre,une guitare,guitarra,гитара,ギター",
+    "swing": "eine Schaukel,une balançoire,columpio,качели,ブランコ",
+}
+# No product photo on white shows any of these.
+SCENERY = "snow sky ice water sand fog clouds grass beach dog bird boat tree road cake night"
+CAPTIONS, MORE_PHRASES = 250, 120
+
+
+@dataclass(frozen=True, eq=False)
+class Questions:
+    """`truth` (photos, texts) is 1, 0, or NaN where it is unknown. Photos go by their names."""
+
+    photos: str
+    names: list[str]
+    texts: list[str]
+    truth: np.ndarray
+
+    @property
+    def fitted(self) -> np.ndarray:
+        return np.random.default_rng(0).permutation(len(self.texts)) % 2 == 0
+
+
+def questions(data: Path) -> dict[str, Questions]:
+    names, things, areas = coco_things(data)
+    foreign = {text: word for word, texts in TRANSLATIONS.items() for text in texts.split(",")}
+    classes = (data / "imagenet" / "classes.txt").read_text("utf-8").splitlines()
+    return {
+        "coco": Questions("coco", names, things, (areas > 0).astype(float)),
+        "imagenet": _classes(data, "imagenet", "labels.csv", classes),
+        "fashion": _classes(data, "fashion", "metadata.csv"),
+        "fashion, scenery": _classes(data, "fashion", "metadata.csv", SCENERY.split()),
+        "flickr words": _said(data, WORDS.split()),
+        "flickr, translated": _said(data, list(foreign), list(foreign.values())),
+        "flickr phrases": _said(data, PHRASES.split(",")),
+        "flickr, more phrases": _said(data, _common_phrases(data)),
+        "flickr captions": captions(data, "flickr", CAPTIONS),
+        "coco captions": captions(data, "coco", CAPTIONS),
+    }
+
+
+def coco_things(data: Path) -> tuple[list[str], list[str], np.ndarray]:
+    """Photos, things, and the share of each photo that each thing's largest box covers."""
+    names, rows = _names(data, "coco"), table(data / "coco" / "labels.csv")
+    things = sorted({row["label"] for row in rows})
+    areas = np.zeros((len(names), len(things)))
+    for row in rows:
+        areas[names.index(row["file_name"]), things.index(row["label"])] = float(row["area"]) + 1e-9
+    return names, things, areas
+
+
+def captions(data: Path, name: str, count: int | None = None) -> Questions:
+    """Each photo's first caption."""
+    rows = table(data / name / ("captions.csv" if name == "coco" else "metadata.csv"))
+    first, names = {row["file_name"]: row["caption"] for row in reversed(rows)}, _names(data, name)
+    return Questions(name, names, [first[n] for n in names[:count]], np.eye(len(names))[:, :count])
+
+
+def f1(found: np.ndarray, truth: np.ndarray) -> float:
+    hits = (found & (truth == 1)).sum()
+    return 2 * hits / max(hits + (found & (truth == 0)).sum() + (truth == 1).sum(), 1)
+
+
+def _names(data: Path, name: str) -> list[str]:
+    return sorted(path.name for path in photos_alone(name, data).glob("*.jpg"))
+
+
+def _classes(data: Path, name: str, file: str, texts: list[str] | None = None) -> Questions:
+    labels = {row["file_name"]: row["label"] for row in table(data / name / file)}
+    names, texts = _names(data, name), texts or sorted({*labels.values()})
+    truth = np.array([labels[photo] for photo in names])[:, None] == np.array(texts)
+    return Questions(name, names, texts, truth.astype(float))
+
+
+def _common_phrases(data: Path) -> list[str]:
+    """The commonest runs of everyday words in Flickr's captions, such as "girl in a pink dress"."""
+    things, plain = {*word_list("broad_words")}, {*word_list("plain_words")}
+    joining = {*word_list("plain_words")[: word_list("plain_words").index("one")]}
+    counts = Counter[str]()
+    for row in table(data / "flickr" / "metadata.csv"):
+        words = re.findall("[a-z]+", row["caption"].lower())
+        runs = (words[at : at + n] for n in (2, 3, 4, 5) for at in range(len(words) - n + 1))
+        counts.update(
+            " ".join(run)
+            for run in runs
+            if run[0] not in joining and run[-1] in things and {*run} <= things | plain
+        )
+    return [text for text, _ in counts.most_common() if text not in PHRASES][:MORE_PHRASES]
+
+
+def _said(data: Path, texts: list[str], meanings: list[str] | None = None) -> Questions:
+    """A Flickr photo shows a text if two of its captions have the words, and not if none has."""
+
+    def words(text: str) -> set[str]:
+        return {word.removesuffix("s") for word in re.findall("[a-z]+", text.lower())}
+
+    said, names = defaultdict(list), _names(data, "flickr")
+    for row in table(data / "flickr" / "metadata.csv"):
+        said[row["file_name"]].append(words(row["caption"]))
+    wanted = [
+        words(text) - {"a", "the", "in", "on", "with", "is", "and"} for text in meanings or texts
+    ]
+    counts = np.array([[sum(w <= c for c in said[name]) for w in wanted] for name in names])
+    return Questions("flickr", names, texts, np.where(counts == 1, np.nan, counts > 1))

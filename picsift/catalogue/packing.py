@@ -1,0 +1,24 @@
+"""Vectors in four bits a number, for those that are many and need not be exact."""
+
+import numpy as np
+
+from picsift.vectors import Vectors
+
+_STEP = 0.335  # in deviations: the best even spacing of 16 levels for a bell curve (Max 1960)
+_SCALE = np.dtype("<f4")
+_PAIRS = np.stack(np.divmod(np.arange(256), 16), axis=1).astype(np.float32) - 7.5
+
+
+def packed(vectors: Vectors) -> bytes:
+    """`vectors` is (n, width). An odd count of numbers is padded."""
+    step = max(_STEP * float(np.sqrt(np.mean(np.square(vectors)))), 1e-12)
+    levels = np.clip(np.floor(vectors.ravel() / step) + 8, 0, 15).astype(np.uint8)
+    levels = np.pad(levels, (0, len(levels) % 2))
+    return np.array(step, _SCALE).tobytes() + bytes(levels[::2] * 16 + levels[1::2])
+
+
+def unpacked(blob: bytes, width: int) -> Vectors:
+    step = np.frombuffer(blob, _SCALE, 1)[0]
+    values = (_PAIRS * step).take(np.frombuffer(blob, np.uint8, offset=4), axis=0).ravel()
+    vectors: Vectors = values[: len(values) // width * width].reshape(-1, width)
+    return vectors

@@ -1,0 +1,67 @@
+"""A library's photos as one model has seen them: the spaces of their wholes and their regions."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from picsift.analysis.codec import Codec
+from picsift.analysis.query import Aim
+from picsift.analysis.scenes import Scenes
+from picsift.catalogue.selection import Conditions
+from picsift.indexer.space import Space
+from picsift.progress import OnProgress
+
+# Qdrant rounds regions again, by about a third of this for a query of length one.
+_ROUNDING = 0.012
+_BLOCK = 256
+
+
+@dataclass(frozen=True)
+class Seen:
+    ids: list[int]
+    scenes: Scenes
+
+
+@dataclass(frozen=True)
+class Seeing:
+    """`regions` and their `codec` are None for a model that has given none."""
+
+    wholes: Space
+    regions: Space | None = None
+    codec: Codec | None = None
+
+    def read(self, ids: Sequence[int]) -> Iterator[Seen]:
+        """A few at a time, since regions take ten times the memory of wholes."""
+        return (self.read_all(ids[at : at + _BLOCK]) for at in range(0, len(ids), _BLOCK))
+
+    def read_all(self, ids: Sequence[int]) -> Seen:
+        found, wholes = self.wholes.vectors(ids)
+        parts = self.regions.parts(found) if self.regions else {}
+        regions = [parts[i].vectors if i in parts else None for i in found]
+        boxes = [parts[i].boxes if i in parts else None for i in found]
+        return Seen(found, Scenes(wholes, regions, boxes))
+
+    def ceilings(
+        self, aim: Aim, depth: int, where: Conditions, progress: OnProgress
+    ) -> tuple[dict[int, float], float]:
+        """The most that each of the likeliest photos can score, and the most that any other can.
+
+        They are the best `depth` by their wholes and by their regions (Fagin et al. 2003).
+        """
+        by_whole = dict(self.wholes.nearest(aim.whole, depth, where, progress))
+        if len(by_whole) < depth:  # these are all
+            return dict.fromkeys(by_whole, math.inf), -math.inf
+        last = [*by_whole][-1]
+        if not (self.regions and len(aim.regions)):
+            return by_whole, by_whole[last]
+        by_region = dict(self.regions.nearest(aim.regions, depth, where, progress))
+        slack = _ROUNDING * float((aim.regions**2).sum()) ** 0.5
+        # A photo that has no regions yet gains about what its whole stands in for.
+        stand_in = (aim.flattened(self.codec) - aim.whole) @ self.wholes.vectors([last])[1].T
+        rest = max([*stand_in.tolist(), *[*by_region.values()][depth - 1 :]], default=0) + slack
+        lacking = self.regions.lacking([i for i in by_whole if i not in by_region])
+        ceilings = {
+            i: by_whole.get(i, by_whole[last]) + (by_region[i] + slack if i in by_region else rest)
+            for i in by_whole | by_region
+        }
+        return ceilings | dict.fromkeys(lacking, math.inf), by_whole[last] + rest

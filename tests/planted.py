@@ -1,0 +1,70 @@
+"""A real library on a tiny model, whose photos' vectors are planted to show chosen words."""
+
+import hashlib
+import shutil
+
+import numpy as np
+
+from picsift import Library
+from picsift.analysis.bank import Bank, bank_texts
+from picsift.catalogue import Catalogue, files, photos, stored_findings, words
+from picsift.findings import Vector
+from picsift.library.codecs import settled_codec
+from tests.embedder.conftest import edit_weights
+
+CORNER = (0.75, 0.5, 1.0, 1.0)
+STRONG = 22  # logits
+
+
+def sure_model(tiny_model, folder):
+    """The tiny model with the default model's logit scale."""
+    shutil.copytree(tiny_model, folder)
+    edit_weights(folder, lambda weights: weights["logit_scale"].fill_(np.log(110)))
+    return folder
+
+
+def planted_library(folder, model, contents):
+    """Each of `contents` is what a photo's whole shows and what its corner does: {word: logits}.
+
+    A photo whose corner is None has no regions. Photo n is n.jpg, and is the nth newest.
+    """
+    library = Library(folder / "library", model=model)
+    (folder / "photos").mkdir()
+    library.index(folder / "photos")
+    embedder, catalogue = library.embedder(), Catalogue(library.folder / "catalogue.sqlite")
+    space, codec = embedder.info.image_fingerprint, settled_codec(catalogue, embedder, lambda _: 0)
+    bank = Bank.of(embedder.embed_texts(bank_texts(), cache=True))
+    named = sorted({word for pair in contents for shown in pair for word in shown or ()})
+    # Each word's own direction, which the others and the usual concept barely answer to.
+    asked = embedder.info.logit_scale * (embedder.embed_texts(named) - bank.centre)
+    spread = np.linalg.inv(np.cov(bank.concepts.T) + 1e-5 * np.eye(len(bank.centre)))
+    ways = np.linalg.solve(asked @ spread @ asked.T, asked @ spread)
+    rng = np.random.default_rng(0)
+
+    def vector(shown):
+        logits = [shown.get(word, 0) + rng.normal(scale=0.5) for word in named]
+        return (logits @ ways).astype(np.float32)
+
+    with catalogue.writing() as db:
+        for number, (whole, corner) in enumerate(contents):
+            path = folder / "photos" / f"{number}.jpg"
+            path.touch()
+            photo_id = photos.add(db, hashlib.sha256(path.name.encode()).hexdigest())
+            taken = f"{np.datetime64('2024-01-01T12:00:00') - np.timedelta64(number, 'h')}"
+            photos.describe(db, photo_id, {"width": 64, "height": 48, "taken_at": taken})
+            files.put(db, str(path), photo_id, files.stamp_of(path.stat()))
+            words.refresh(db, [photo_id])
+            found = [Vector(space, vector(whole))]
+            for shown, box in [(whole, (0, 0, 0.5, 1))] * 3 + [(whole | (corner or {}), CORNER)]:
+                [code] = codec.encode(vector(shown)[None])
+                found += [Vector(codec.space(space), code, box=box, coarse=True)] * (
+                    corner is not None
+                )
+            stored_findings.store(db, photo_id, f"scene/{space}", found)
+        db.execute("DELETE FROM due")
+    catalogue.close()
+    return library
+
+
+def numbers(hits):
+    return [int(hit.path.stem) for hit in hits]
