@@ -9,7 +9,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.datasets import argument_parser, photo_vectors
-from benchmarks.matches import labelled
+from benchmarks.questions import labelled
 from picsift.analysis.clusters import cluster
 from picsift.analysis.concepts import concepts
 from picsift.analysis.layout import map_2d

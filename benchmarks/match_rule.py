@@ -127,7 +127,8 @@ def fit(asked, pairs):
     inner, shifts, outer, direct, bias = zip(*map(run, range(RUNS)), strict=True)
     inner, direct = np.hstack(inner) / spread[:, None], np.mean(direct, axis=0) / spread
     shifts, bias = np.hstack(shifts) - mean @ inner, np.mean(bias) - mean @ direct
-    return Layer(inner, shifts, np.hstack(outer) / RUNS, direct, bias)
+    least, most = np.percentile(clues, [0.1, 99.9], axis=0)
+    return Layer(least, most, inner, shifts, np.hstack(outer) / RUNS, direct, bias)
 
 
 def report(asked, pairs, layer):

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.datasets import photos_alone, table
+from benchmarks.datasets import photo_vectors, photos_alone, table
 from picsift.analysis.concepts import word_list
+from picsift.vectors import unit
 
 WORDS = (
     "dog man boy girl woman water child grass rock beach field ball mountain hat toy baby sand "
@@ -85,6 +86,25 @@ def captions(data: Path, name: str, count: int | None = None) -> Questions:
     rows = table(data / name / ("captions.csv" if name == "coco" else "metadata.csv"))
     first, names = {row["file_name"]: row["caption"] for row in reversed(rows)}, _names(data, name)
     return Questions(name, names, [first[n] for n in names[:count]], np.eye(len(names))[:, :count])
+
+
+def labelled(name, data):
+    """Vectors, each photo's class number and split, and the class names."""
+    names, vectors = photo_vectors(name, data)
+    file = "labels.csv" if name == "imagenet" else "metadata.csv"
+    rows = {row["file_name"]: row for row in table(data / name / file)}
+    if name == "imagenet":
+        classes = (data / name / "classes.txt").read_text("utf-8").splitlines()
+    else:
+        classes = sorted({row["label"] for row in rows.values()})
+    answers = np.array([classes.index(rows[photo]["label"]) for photo in names])
+    return vectors, answers, np.array([rows[photo].get("split", "") for photo in names]), classes
+
+
+def mean_vectors(embedder, prompts):
+    """One unit vector for each list of prompts."""
+    flat = embedder.embed_texts([prompt for each in prompts for prompt in each], cache=True)
+    return unit(np.add.reduceat(flat, np.cumsum([0, *map(len, prompts[:-1])])))
 
 
 def f1(found: np.ndarray, truth: np.ndarray) -> float:

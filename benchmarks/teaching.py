@@ -11,12 +11,9 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.datasets import argument_parser
 from benchmarks.label_tasks import prompt_vectors, tasks
-from benchmarks.matches import WORDS, f1, flickr_words, labelled, mean_vectors
-from picsift.analysis.bank import Bank, bank_texts
-from picsift.analysis.concepts import MATCH_TEMPLATES
-from picsift.analysis.labels import Judge, Lessons, evidence_of
+from benchmarks.questions import labelled, mean_vectors
+from picsift.analysis.labels import Judge, Lessons
 from picsift.analysis.prompts import prompts_for
-from picsift.analysis.relevance import margins
 from picsift.analysis.teaching import softmax
 from picsift.embedder import Embedder
 from picsift.vectors import unit
@@ -28,10 +25,9 @@ def first_of_each(answers, rows, count, wanted):
     return np.concatenate([rows[answers[rows] == label][:count] for label in wanted])
 
 
-def label_photos(photos, labels, *, scale, examples=None, answers=(), bank=None, multi=False):
+def label_photos(photos, labels, *, scale, examples=None, answers=()):
     lessons = Lessons.of(photos[:0] if examples is None else examples, answers)
-    evidence = bank and evidence_of(photos, labels, bank, scale=scale)
-    return Judge(labels, lessons, photos[:2000], scale=scale, multi=multi).label(photos, evidence)
+    return Judge(labels, lessons, photos[:2000], scale=scale).label(photos)
 
 
 def picsift(task, examples, scale):
@@ -136,7 +132,7 @@ def main():
     parser.add_argument("--half", type=int, choices=(0, 1), default=1)
     options, embedder = parser.parse_args(), Embedder()
     data = options.data
-    bank, scale = Bank.of(embedder.embed_texts(bank_texts(), cache=True)), embedder.info.logit_scale
+    scale = embedder.info.logit_scale
 
     def vectors(names, templates=None):
         return mean_vectors(embedder, [prompts_for(name, templates) for name in names])
@@ -146,27 +142,14 @@ def main():
         photos, answers, splits, classes = labelled(name, data)
         result = label_photos(photos, vectors(classes), scale=scale)
         right = result.chosen.argmax(axis=1) == answers
-        bare = vectors(classes, MATCH_TEMPLATES)
+        bare = vectors(classes, ["{}"])
         doubtful = np.argsort(result.certainty)[: len(photos) // 5]
         print(
             f"{name} zero-shot {right.mean():.1%}, "
             f"bare names {((photos @ bare.T).argmax(axis=1) == answers).mean():.1%}; "
             f"the least certain fifth has {(~right)[doubtful].sum() / (~right).sum():.0%} of errors"
         )
-        offered = np.unique(answers)[::10]
-        chosen = label_photos(photos, bare[offered], scale=scale, bank=bank).chosen
-        truth = answers[:, None] == offered
-        forced = label_photos(photos, bare[offered], scale=scale).chosen
-        print(
-            f"  {len(offered)} labels, allowing none: F1 {f1(chosen, truth):.2f}, "
-            f"recall {chosen[truth].mean():.2f}; forced: F1 {f1(forced, truth):.2f}"
-        )
     teach(photos, answers, splits, vectors(classes), scale)
-    photos, truth = flickr_words(data)
-    words = vectors(WORDS.split(), MATCH_TEMPLATES)
-    chosen = label_photos(photos, words, scale=scale, bank=bank, multi=True).chosen
-    strict = margins(photos, words, bank, scale=scale) > 0
-    print(f"flickr words, multi: F1 {f1(chosen, truth):.2f}; as searches {f1(strict, truth):.2f}")
 
 
 if __name__ == "__main__":

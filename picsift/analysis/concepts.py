@@ -62,10 +62,3 @@ def is_everyday_phrase(text: str) -> bool:
 @cache
 def _listed() -> frozenset[str]:
     return frozenset(word_list("concepts") + word_list("broad_words"))
-
-
-MATCH_TEMPLATES = ("{}",)
-
-
-def match_prompts(text: str) -> list[str]:
-    return [subject(text)]

@@ -8,10 +8,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.analysis.bank import Bank
 from picsift.analysis.neighbours import Rows
 from picsift.analysis.recognition import Gallery, Recogniser
-from picsift.analysis.relevance import Logits, margins
+from picsift.analysis.relevance import Logits
 from picsift.analysis.teaching import Classifier, labels_in_turn, softmax, taught
 from picsift.analysis.verification import SAME_THING
 from picsift.vectors import Vectors, unit
@@ -19,9 +18,6 @@ from picsift.vectors import Vectors, unit
 EVERY_LABEL = -1  # what "No label" denies
 
 # All set with benchmarks/teaching.py.
-# Logits by which a label may miss the bar of a search: a person's labels are likelier to be in
-# their photos than any query is.
-_LENIENCY = 2.0
 # A denial reaches photos whose cosines with the three nearest denied ones pass a bar by `_NEAR` in
 # all, unless the prompt fits them better by `_BETTER_FIT` logits. The bar is `_NEAR`, or a share of
 # how alike the denied ones are.
@@ -62,11 +58,6 @@ class Guesses:
     probabilities: NDArray[np.float32]
     chosen: NDArray[np.bool_]
     certainty: NDArray[np.float32]
-
-
-def evidence_of(photos: Vectors, labels: Vectors, bank: Bank, *, scale: float) -> Logits:
-    """(n, L) logits, positive where a photo shows a label at all, going by its prompt alone."""
-    return margins(photos, labels, bank, scale=scale, leniency=_LENIENCY)
 
 
 class Judge:

@@ -28,8 +28,13 @@ NEVER = -12.0
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """margin = tanh(clues @ inner + shifts) @ outer + clues @ direct + bias"""
+    """margin = tanh(clues @ inner + shifts) @ outer + clues @ direct + bias
 
+    Clues are first brought within the range that it was fitted on, from `least` to `most`.
+    """
+
+    least: Vectors
+    most: Vectors
     inner: Vectors
     shifts: Vectors
     outer: Vectors
@@ -37,6 +42,7 @@ class Layer:
     bias: Vectors
 
     def __call__(self, clues: Vectors) -> Logits:
+        clues = np.clip(clues, self.least, self.most)
         hidden = np.tanh(clues @ self.inner + self.shifts)
         found: Logits = hidden @ self.outer + clues @ self.direct + self.bias
         return found
@@ -70,12 +76,3 @@ class Relevance:
         for clues in self._witness.clues(scenes):
             margins[clues.rows, clues.columns] = fitted(clues.has_regions)(clues.values)
         return margins
-
-
-def margins(
-    photos: Vectors, queries: Vectors, bank: Bank, *, scale: float, leniency: float = 0.0
-) -> Logits:
-    """The margins of whole photos (n, d) alone."""
-    return Relevance([""] * len(queries), queries, bank, None, scale=scale).margins(
-        Scenes.of_wholes(photos)
-    )

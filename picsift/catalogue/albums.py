@@ -6,6 +6,8 @@ from typing import Any
 
 from picsift.catalogue.database import Db
 
+PHOTOS = ("like", "unlike", "right", "wrong")  # the terms that are lists of photos' ids
+
 
 def every(db: Db) -> dict[str, dict[str, Any]]:
     rows = db.execute("SELECT name, terms FROM saved_searches ORDER BY name COLLATE NOCASE")
@@ -27,15 +29,15 @@ def follow_facet(db: Db, facet: str, renamed: Callable[[str], str]) -> None:
     for name, terms in every(db).items():
         if old := terms["where"].get(facet):
             new = renamed(old) if isinstance(old, str) else [renamed(each) for each in old]
-            _update(db, name, terms | {"where": terms["where"] | {facet: new}})
+            update(db, name, terms | {"where": terms["where"] | {facet: new}})
 
 
 def follow_photo(db: Db, old: int, new: int) -> None:
     for name, terms in every(db).items():
-        ids = {key: [new if i == old else i for i in terms[key]] for key in ("like", "unlike")}
-        _update(db, name, terms | ids)
+        ids = {key: [new if i == old else i for i in terms.get(key, ())] for key in PHOTOS}
+        update(db, name, terms | ids)
 
 
-def _update(db: Db, name: str, terms: dict[str, Any]) -> None:
+def update(db: Db, name: str, terms: dict[str, Any]) -> None:
     query = "UPDATE saved_searches SET terms = ?1 WHERE name = ?2 AND terms != ?1"
     db.execute(query, [json.dumps(terms), name])

@@ -128,14 +128,6 @@ def judged(db: Db, set_id: int, ids: Iterable[int]) -> None:
     )
 
 
-def judge_again(db: Db, set_ids: Iterable[int], ids: Iterable[int]) -> None:
-    db.execute(
-        "INSERT OR IGNORE INTO unjudged SELECT photos.id, label_sets.id FROM photos, label_sets"
-        f" WHERE photos.id {IN_LIST} AND label_sets.id {IN_LIST}",
-        [as_list(ids), as_list(set_ids)],
-    )
-
-
 def embedded(db: Db, space: str) -> list[int]:
     """Every photo with a vector in this space, whether or not its files are there."""
     query = "SELECT photo_id FROM vectors WHERE space = ? ORDER BY photo_id"

@@ -8,15 +8,20 @@ from picsift.cli.options import with_filter, with_library
 from picsift.cli.output import line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.library import Filter, Library, records, typed_weights
+from picsift.library.queries import checked_box
 
 
 @click.command()
 @click.argument("text", nargs=-1)
 @click.option("--and", "more", multiple=True, metavar="TEXT", help="Another thing to look for.")
 @click.option("--like", multiple=True, metavar="PHOTO", help="A photo to resemble.")
-@click.option("--not", "avoid", multiple=True, metavar="TEXT", help="A thing to avoid.")
+@click.option("--crop", metavar="L,T,R,B", help="Only this part of --like, as fractions of it.")
+@click.option(
+    "--not", "avoid", multiple=True, metavar="TEXT", help="Leave out photos that show this."
+)
 @click.option("--unlike", multiple=True, metavar="PHOTO", help="A photo to differ from.")
 @click.option("--matches", is_flag=True, help="Only photos that show the text, possibly none.")
+@click.option("--possible", is_flag=True, help="The matches, and then the possible ones.")
 @click.option("--sort", type=click.Choice(["fit", "date"]), default="fit", show_default=True)
 @click.option("--limit", type=int, help="How many.  [default: 20, or all matches]")
 @click.option("--offset", type=int, default=0, help="How many to pass over first.")
@@ -28,9 +33,11 @@ def search(
     text: tuple[str, ...],
     more: tuple[str, ...],
     like: tuple[str, ...],
+    crop: str | None,
     avoid: tuple[str, ...],
     unlike: tuple[str, ...],
     matches: bool,
+    possible: bool,
     sort: Literal["fit", "date"],
     limit: int | None,
     offset: int,
@@ -47,8 +54,10 @@ def search(
             like=typed_weights(like),
             avoid=typed_weights(avoid),
             unlike=typed_weights(unlike),
+            crop=None if crop is None else checked_box(crop),
             where=where,
             matches=matches,
+            possible=possible,
             sort=sort,
             limit=limit,
             offset=offset,
@@ -63,4 +72,4 @@ def search(
         print_json([records.of_hit(hit) for hit in hits])
         return
     for hit in hits:
-        line(f"{hit.score:6.3f}  {hit.path}")
+        line(f"{hit.score:6.3f}{'?' if hit.match == 'possible' else ' '} {hit.path}")

@@ -1,6 +1,7 @@
 """Searches kept under a name. Only the terms are kept, so new photos show up in them."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
@@ -8,6 +9,7 @@ from picsift.catalogue import albums, files, undo
 from picsift.catalogue.facets import EVERYTHING, Filter
 from picsift.catalogue.undo import Undoable
 from picsift.errors import InputError
+from picsift.findings import Box
 from picsift.library.queries import checked
 from picsift.library.storage import Storage
 
@@ -20,6 +22,9 @@ class Search:
     avoid: str = ""
     like: tuple[int, ...] = ()
     unlike: tuple[int, ...] = ()
+    crop: Box | None = None
+    right: tuple[int, ...] = ()
+    wrong: tuple[int, ...] = ()
     where: Filter = EVERYTHING
     sort: Literal["fit", "date"] = "fit"
 
@@ -31,13 +36,19 @@ class Albums:
     def saved_searches(self) -> dict[str, Search]:
         with self.storage.catalogue.reading() as db:
             stored = albums.every(db)
-            ids = [i for terms in stored.values() for i in terms["like"] + terms["unlike"]]
+            ids = [
+                i for terms in stored.values() for key in albums.PHOTOS for i in terms.get(key, ())
+            ]
             there = {seen.photo_id for seen in files.showing(db, ids).values()}
         for terms in stored.values():
-            like, unlike = ([i for i in terms[key] if i in there] for key in ("like", "unlike"))
+            kept = {
+                key: tuple(i for i in terms.get(key, ()) if i in there) for key in albums.PHOTOS
+            }
             # With nothing left to look for, it must say that its photo is gone, not show them all.
-            terms["like"] = tuple(like if like or terms["text"] else terms["like"])
-            terms["unlike"], terms["where"] = tuple(unlike), Filter(**terms["where"])
+            if not (kept["like"] or terms["text"]):
+                kept["like"] = tuple(terms["like"])
+            crop = tuple(terms["crop"]) if terms.get("crop") and kept["like"] else None
+            terms |= kept | {"crop": crop, "where": Filter(**terms["where"])}
         return {name: Search(**terms) for name, terms in stored.items()}
 
     def save_search(self, name: str, search: Search) -> None:
@@ -49,6 +60,14 @@ class Albums:
         with self.storage.catalogue.writing() as db:
             if not albums.add(db, name, asdict(search)):
                 raise InputError(f"The name “{name}” is taken: choose another.")
+
+    def mark(self, name: str, *, right: Iterable[int] = (), wrong: Iterable[int] = ()) -> None:
+        """Give a saved search these marks, in place of those that it had."""
+        with self.storage.catalogue.writing() as db:
+            terms = albums.every(db).get(name.strip())
+            if terms is None:
+                raise InputError(f"There is no saved search “{name}”.")
+            albums.update(db, name.strip(), terms | {"right": [*right], "wrong": [*wrong]})
 
     def rename_search(self, name: str, new_name: str) -> None:
         name, new_name = checked(name.strip()), _named(new_name)

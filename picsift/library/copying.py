@@ -39,15 +39,18 @@ class Copying:
         )
         if search is None:
             raise InputError(f"There is no saved search “{name}”.")
-        if not (search.text or search.like):
+        if not (search.text or search.like or search.avoid):
             return self.browsing.browse(where=search.where, sort="date", limit=limit or -1)
         hits = self.asking.search(
             typed_weights(search.text.split(" + ")),
             like=search.like,
             avoid=typed_weights(search.avoid.split(" + ")),
             unlike=search.unlike,
+            crop=search.crop,
+            right=search.right,
+            wrong=search.wrong,
             where=search.where,
-            matches=bool(search.text),
+            matches=bool(search.text or not search.like),
             sort=search.sort,
             limit=limit,
             progress=progress,

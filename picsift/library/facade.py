@@ -104,7 +104,7 @@ class Library:
         viewing = job(Viewing(storage, browsing))
         job(Videos(storage, browsing, passes))
         vectors = job(PhotoVectors(storage, models))
-        prompting = Prompting(models)
+        prompting = Prompting(models, vectors)
         judges = SetJudges(storage, models, prompting)
         labelling = job(Labelling(storage, models, vectors, prompting, judges))
         relabelling = job(Relabelling(storage, models, judges))
@@ -182,6 +182,7 @@ class Library:
     saved_searches = _offered(Albums.saved_searches)
     save_search = _offered(Albums.save_search)
     rename_search = _offered(Albums.rename_search)
+    mark = _offered(Albums.mark)
     remove_search = _offered(Albums.remove_search)
 
     classify = taking_pictures(_offered(Labelling.classify))

@@ -92,7 +92,7 @@ class Labelling:
         evidence = None
         if rule.by_evidence:
             evidence = self.prompting.evidence(
-                embedder, targets.photos, targets.vectors, prompts, progress
+                embedder, targets.photos, targets.vectors, chosen, prompts, progress
             )
         guesses = judge.label(targets.vectors, evidence)
 

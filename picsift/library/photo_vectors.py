@@ -3,12 +3,15 @@
 import os
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from picsift.analysis.codec import Codec
 from picsift.catalogue import files, photos, stored_vectors
+from picsift.catalogue.packing import packed, unpacked
 from picsift.catalogue.paths import canonical
 from picsift.embedder import Embedder
 from picsift.errors import InputError, UnreadablePhoto
@@ -24,11 +27,15 @@ from picsift.photos.sizing import cropped
 from picsift.progress import OnProgress, Progress
 from picsift.vectors import Vectors
 
+_KEPT_REGIONS = 20_000  # files, at 2 kB each
+
 
 @dataclass(frozen=True)
 class PhotoVectors:
     storage: Storage
     models: Models
+    # The packed regions of the files that `of_files` read last, by their space and path.
+    _outside: dict[tuple[str, PhotoTerm], bytes] = field(default_factory=dict)
 
     def vectors(self, photo_ids: Sequence[int]) -> Vectors:
         """The photos' stored unit vectors, (n, dim)."""
@@ -36,6 +43,24 @@ class PhotoVectors:
         if len(found) < len(photo_ids):
             raise InputError("Some of these photos have not been embedded with this model.")
         return vectors
+
+    def codec(self, embedder: Embedder) -> Codec | None:
+        """One that is at hand without waiting. An empty library has none of its own."""
+        return self.models.seeing(embedder).codec or Codec.shipped(embedder.info.image_fingerprint)
+
+    def regions(self, embedder: Embedder, named: Sequence[PhotoTerm]) -> list[Vectors | None]:
+        """Of photos in the library, and of files that `of_files` has read."""
+        stored, codec = self.models.seeing(embedder).regions, self.codec(embedder)
+        parts = stored.parts([each for each in named if isinstance(each, int)]) if stored else {}
+        space, width = embedder.info.image_fingerprint, codec.axes.shape[1] if codec else 0
+
+        def of(photo: PhotoTerm) -> Vectors | None:
+            if isinstance(photo, int):
+                return parts[photo].vectors if photo in parts else None
+            blob = self._outside.get((space, os.fspath(photo)))
+            return unpacked(blob, width) if blob else None
+
+        return [*map(of, named)]
 
     def of_photo(
         self, photo: PhotoTerm, embedder: Embedder, progress: OnProgress, *, crop: Box | None = None
@@ -82,14 +107,23 @@ class PhotoVectors:
         self, embedder: Embedder, paths: Sequence[str], progress: OnProgress
     ) -> tuple[list[str], Vectors, list[Skipped]]:
         """The readable `paths` in order, their vectors, and the rest. Stored vectors are reused."""
-        scene, space = Scene(embedder), embedder.info.image_fingerprint
-        found: dict[str, Vectors] = {}
+        codec, space = self.codec(embedder), embedder.info.image_fingerprint
+        scene, found = Scene(embedder, lambda _: codec), dict[str, Vectors]()
+        for key in [*self._outside][:-_KEPT_REGIONS]:
+            self._outside.pop(key, None)
+
+        def keep(path: str, regions: ArrayLike | None) -> None:
+            self._outside.pop((space, path), None)
+            if regions is not None and np.size(regions):
+                self._outside[space, path] = packed(np.asarray(regions, np.float32))
 
         def plan(visit: Visit) -> list[Scene]:
             with self.storage.catalogue.reading() as db:
-                stored = stored_vectors.of_photo(db, photos.with_digest(db, visit.digest), space)
-            if stored is None:
+                photo_id = photos.with_digest(db, visit.digest)
+                stored = stored_vectors.of_photo(db, photo_id, space)
+            if stored is None or photo_id is None:
                 return [scene]
+            keep(visit.path, self.regions(embedder, [photo_id])[0])
             found[visit.path] = stored
             return []
 
@@ -107,9 +141,10 @@ class PhotoVectors:
                     skipped.append(outcome)
                 elif outcome:
                     skipped += [Skipped(Path(outcome.path), why) for why in outcome.failed.values()]
-                    for each in outcome.found.get(scene.name, ()):
-                        if isinstance(each, Vector) and each.space == space:
-                            found[outcome.path] = each.vector
+                    seen = [v for v in outcome.found.get(scene.name, ()) if isinstance(v, Vector)]
+                    if seen:  # the whole comes first
+                        found[outcome.path] = seen[0].vector
+                        keep(outcome.path, [each.vector for each in seen[1:]])
                 done += bool(outcome)
                 progress(Progress("Reading photos", done, len(paths)))
         read = [path for path in paths if path in found]

@@ -1,7 +1,6 @@
 """Keep saved sets up to date: with new photos at once, and with lessons before they are read."""
 
 import threading
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from picsift.catalogue import files, judging, label_store
@@ -51,12 +50,6 @@ class Relabelling:
                 self.afresh(set_id, embedder, progress)
             elif ids:
                 self._judge(set_id, embedder, progress, only=ids, tolerance=0)
-
-    def look_again(self, photo_ids: Iterable[int]) -> None:
-        """More is known of what these photos show, so `label_new` is to judge them again."""
-        with self.storage.catalogue.writing() as db:
-            sets = [each.id for each in label_store.label_sets(db) if each.rule.by_evidence]
-            judging.judge_again(db, sets, photo_ids)
 
     def _judge(
         self,

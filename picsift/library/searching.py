@@ -27,6 +27,7 @@ from picsift.library.word_hits import Sight, Tiers, WordHits
 from picsift.progress import OnProgress, silent
 
 DEFAULT_LIMIT = 20
+MAX_MARKS = 500
 BY_WORDS = "words"  # a hit's `worded`, until it is known where they stand
 _SCORE_A_LOGIT = 0.015  # about how much higher a photo scores whose margin is one logit more
 
@@ -79,6 +80,8 @@ class Searching:
         progress: OnProgress = silent,
     ) -> Results[Hit]:
         """The best `limit` photos, or all `matches`, for texts that `Asking` has already read."""
+        if len(right) + len(wrong) > MAX_MARKS or not {*right}.isdisjoint(wrong):
+            raise InputError(f"A search takes at most {MAX_MARKS} marks, each right or wrong.")
         query = Query.of(text, like, avoid, unlike, crop).split_at_without(self._is_written)
         if matches and query.photos and not query.sought:
             raise InputError("Only a search with words can tell matches from the rest.")

@@ -76,7 +76,7 @@ class SetJudges:
             return lambda _, vectors: judge.label(vectors)
         self.models.bank(embedder, progress)  # now, while its progress can be shown
         return lambda photos, vectors: judge.label(
-            vectors, self._evidence(label_set.id, embedder, labels, photos, vectors)
+            vectors, self._evidence(label_set, embedder, labels, photos, vectors)
         )
 
     def _by_centres(
@@ -107,15 +107,15 @@ class SetJudges:
 
     def _evidence(
         self,
-        set_id: int,
+        label_set: LabelSet,
         embedder: Embedder,
         labels: Vectors,
         photos: Sequence[PhotoTerm],
         vectors: Vectors,
     ) -> Logits:
-        ids = _ids(photos)
+        ids, set_id, named = _ids(photos), label_set.id, label_set.labels
         if not ids or len(labels) > _MAX_KEPT_EVIDENCE:
-            return self.prompting.evidence(embedder, photos, vectors, labels, silent)
+            return self.prompting.evidence(embedder, photos, vectors, named, labels, silent)
         meaning = f"{EVIDENCE_VERSION} {embedder.info.image_fingerprint}".encode()
         prompts = zlib.crc32(meaning + labels.tobytes())
         with self.storage.catalogue.reading() as db:
@@ -125,7 +125,9 @@ class SetJudges:
         if len(rows) < len(ids):
             rest = np.setdiff1d(np.arange(len(ids)), rows)
             ids = [ids[row] for row in rest]
-            logits[rest] = self.prompting.evidence(embedder, ids, vectors[rest], labels, silent)
+            logits[rest] = self.prompting.evidence(
+                embedder, ids, vectors[rest], named, labels, silent
+            )
             with self.storage.catalogue.writing() as db:
                 judging.keep_evidence(db, set_id, prompts, ids, logits[rest])
         return logits

@@ -3,7 +3,9 @@ import pytest
 from scipy.special import softmax
 
 from picsift.analysis import teaching
-from picsift.analysis.labels import EVERY_LABEL, Judge, Lessons, evidence_of
+from picsift.analysis.labels import EVERY_LABEL, Judge, Lessons
+from picsift.analysis.relevance import Relevance
+from picsift.analysis.scenes import Scenes
 from picsift.vectors import unit
 from tests.analysis.synthetic import SCALE, World, bank_of
 
@@ -12,7 +14,8 @@ SUBJECTS = np.arange(120) % 4
 
 def label_photos(photos, labels, *, examples=None, example_labels=(), bank=None, multi=False):
     lessons = Lessons.of(photos[:0] if examples is None else examples, example_labels)
-    evidence = bank and evidence_of(photos, labels, bank, scale=SCALE)
+    relevance = bank and Relevance(["thing"] * len(labels), labels, bank, None, scale=SCALE)
+    evidence = relevance and relevance.margins(Scenes.of_wholes(photos))
     return Judge(labels, lessons, photos, scale=SCALE, multi=multi).label(photos, evidence)
 
 

@@ -16,7 +16,7 @@ def test_a_bare_name_goes_into_every_template(name):
     ["a dog runs along the beach", "Photo of two cats", "Es regnet.", "一只小狗在海滩上追着球跑"],
 )
 def test_a_sentence_stays_as_it_is(sentence):
-    assert prompts_for(sentence) == [subject(sentence)] == [sentence]
+    assert prompts_for(sentence) == [sentence]
 
 
 def test_stray_spaces_change_nothing():

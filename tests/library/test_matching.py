@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from picsift import Filter
+from picsift.library import Search
 from tests.planted import CORNER, STRONG, numbers, planted_library, sure_model
 
 DOGS, LEASHED, SMALL_DOGS, OLD_DOGS = range(1200), range(100), range(1200, 1230), range(1230, 1240)
@@ -85,13 +86,12 @@ def test_possible_matches_follow_the_clear_and_marks_move_the_line(planted):
 
 
 def test_an_album_remembers_its_marks(planted):
-    from picsift.library import Search
-
     marked = Search(text="bird", right=(5, 6), wrong=(7,))
     planted.save_search("Birds", marked)
-    planted.mark("Birds", right=[7], wrong=[6, 8])
+    planted.mark("Birds", right=[5, 7], wrong=[6, 8])
     kept = planted.saved_searches()["Birds"]
     assert (kept.right, kept.wrong) == ((5, 7), (6, 8))
+    assert {photo.id for photo in planted.album("Birds")[:2]} == {5, 7}
 
 
 def test_labels_that_only_a_region_shows_are_given(planted):
