@@ -25,9 +25,15 @@ class Viewing:
             self.storage.thumbnails.put(file.digest, jpeg)
         return jpeg
 
-    def picture(self, photo_id: int, *, side: int = 1200, at: float | None = None) -> Image.Image:
-        """Upright and in sRGB, reduced to no less than `side` pixels on its shorter side."""
-        with self.storage.decoders.opened(self.browsing.photo(photo_id).path, side) as media:
+    def picture(
+        self, photo_id: int | AnyPath, *, side: int = 1200, at: float | None = None
+    ) -> Image.Image:
+        """Upright and in sRGB, reduced to no less than `side` pixels on its shorter side.
+
+        A path, in place of an id, names any file.
+        """
+        path = self.browsing.photo(photo_id).path if isinstance(photo_id, int) else photo_id
+        with self.storage.decoders.opened(path, side) as media:
             if at is None or media.kind != "video":
                 return media.photo().image
             from picsift.photos.video.frames import frame_at

@@ -5,8 +5,10 @@ from typing import Any
 
 from picsift.errors import InputError
 from picsift.library import FACETS, Filter, Search
+from picsift.library.queries import checked_box
 
 FILTERS = tuple(FACETS)
+PHOTOS = ("like", "unlike", "right", "wrong")
 
 Parameters = dict[str, list[str]]
 
@@ -36,16 +38,23 @@ def flag(parameters: Parameters, name: str) -> bool:
     return value in ("true", "1")
 
 
-def search_in(parameters: Parameters) -> Search:
+def search_in(parameters: Parameters, *, posted: bool = False) -> Search:
+    """`posted` says that a picture came with the parameters."""
     sort = last(parameters, "sort", "fit")
     if sort not in ("fit", "date"):
         raise InputError("“sort” must be fit or date.")
     filters: dict[str, Any] = {name: parameters.get(name) for name in FILTERS}
+    ids: dict[str, Any] = {
+        name: tuple(whole_number(each, name) for each in parameters.get(name, []))
+        for name in PHOTOS
+    }
+    # A crop is of one picture, and means nothing once another has joined it or it has gone.
+    cropped = len(ids["like"]) + ("picture" in parameters or posted) == 1 and "crop" in parameters
     return Search(
         text=last(parameters, "q"),
         avoid=last(parameters, "not"),
-        like=tuple(whole_number(each, "like") for each in parameters.get("like", [])),
-        unlike=tuple(whole_number(each, "unlike") for each in parameters.get("unlike", [])),
+        **ids,
+        crop=checked_box(last(parameters, "crop")) if cropped else None,
         where=Filter(**filters, missing=flag(parameters, "missing")),
         sort="date" if sort == "date" else "fit",
     )
@@ -53,8 +62,8 @@ def search_in(parameters: Parameters) -> Search:
 
 def parameters_of(search: Search) -> Parameters:
     pairs = [("q", search.text), ("not", search.avoid)]
-    pairs += [("like", str(each)) for each in search.like]
-    pairs += [("unlike", str(each)) for each in search.unlike]
+    pairs += [(name, str(each)) for name in PHOTOS for each in getattr(search, name)]
+    pairs += [("crop", ",".join(map(str, search.crop or ())))]
     pairs += [(name, str(value)) for name in FILTERS for value in search.where.values(name)]
     pairs += [("missing", "true" if search.where.missing else "")]
     return grouped([*pairs, ("sort", "date" if search.sort == "date" else "")])

@@ -1,4 +1,4 @@
-"""What a search shows: its matches, then the nearest others, fetched as they are needed."""
+"""What a search shows: its matches, the possible ones, and then the nearest others."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +13,11 @@ from picsift.web.feeds import PAGE, Feed, Tile, tile
 _Item = TypeVar("_Item")
 
 _WORDED = {"speech": "Said"}  # else "In the text", "In the name", and so on
+_POSSIBLE = {
+    "title": "Possible matches",
+    "detail": "Mark a few as right or wrong, and the rest follow.",
+    "apart": True,
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,9 @@ def hits(library: Library, search: Search, picture: Path | None, **options: Any)
         like=[*search.like, *([picture] if picture else [])],
         avoid=terms(search.avoid),
         unlike=search.unlike,
+        crop=search.crop,
+        right=search.right,
+        wrong=search.wrong,
         where=search.where,
         **options,
     )
@@ -54,19 +62,23 @@ def find_matches(
 ) -> Findings:
     """For a search with words. This needs the concept bank, and takes longer the more match."""
     nearest = partial(hits, library, search, picture)
-    matches = nearest(matches=True, sort=search.sort, progress=progress)
+    matches = nearest(possible=True, sort=search.sort, progress=progress)
 
     def tiles() -> Iterator[Tile]:
-        yield from (
-            _found(h, **(_month(h.photo) if search.sort == "date" else {})) for h in matches
-        )
+        for hit in matches:
+            if hit.match == "possible":
+                yield _found(hit, section=_POSSIBLE)
+            else:
+                yield _found(hit, **(_month(hit.photo) if search.sort == "date" else {}))
+        if not search.text:  # only things to avoid: the rest show them
+            return
         shown = {hit.photo.id for hit in matches}
         section = {"title": "Nearest others" if shown else "Nearest photos", "apart": True}
         for hit in _pages(nearest, nearest(limit=PAGE)):
             if hit.photo.id not in shown:
-                yield _found(hit, section=section)
+                yield _found(hit, section=section, box=None)
 
-    return Findings(len(matches), _notes(library, search, matches), Feed(tiles()))
+    return Findings(matches.total, _notes(library, search, matches), Feed(tiles()))
 
 
 def _browse(library: Library, search: Search) -> Findings:
@@ -97,7 +109,7 @@ def _notes(library: Library, search: Search, found: Results[Hit]) -> list[str]:
 def _found(hit: Hit, **more: Any) -> Tile:
     if hit.worded:
         more["badge"] = _WORDED.get(hit.worded, f"In the {hit.worded}")
-    return tile(hit.photo, **more)
+    return tile(hit.photo, **{"box": hit.box} | more)
 
 
 def _month(photo: File) -> dict[str, Any]:

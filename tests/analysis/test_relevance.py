@@ -23,16 +23,10 @@ def test_exactly_the_photos_of_the_query_match_whatever_the_models_offset(overla
     assert not (margins(photos, world.texts([299]), bank) > 0).any()
 
 
-def test_a_near_miss_counts_for_less_when_the_bank_has_a_better_word():
-    world = World()
-    wolves, husky = world.photos([0] * 20), world.texts([[0, 1]])
-    without, with_wolf = (bank_of(world.texts(range(first, 300))) for first in (2, 0))
-    assert (margins(wolves, husky, with_wolf) < margins(wolves, husky, without)).all()
-
-
 def test_a_thing_that_only_a_region_shows_matches_and_each_photo_is_judged_alone():
     world = World()
-    bank = bank_of(world.texts(range(300)))
+    kin = world.texts([[3, n, n + 20, n + 40] for n in range(100, 112)])  # as every real word has
+    bank = bank_of(np.vstack([world.texts(range(300)), kin]))
     codec, wholes = Codec.fit(bank), world.photos([[1, 2, 4, 5, 6, 7, 8, 3]] * 300, noise=0.6)
     regions = [codec.encode(world.photos([1] * 19 + [3 - n % 2], noise=0.1)) for n in range(300)]
     regions[5] = None

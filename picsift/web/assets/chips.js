@@ -1,10 +1,11 @@
 // The terms of a search. Each can be taken away.
 
 import { change, without } from "./address.js";
-import { el, fill, iconButton } from "./dom.js";
+import { button, el, fill, iconButton } from "./dom.js";
+import { choosePart } from "./parts.js";
 
 export default (root) => ({
-  update({ chips }) {
+  update({ chips, whole }) {
     const chip = ({ name, value, text, image, action, change: patch }) =>
       el(
         "span.chip",
@@ -13,6 +14,10 @@ export default (root) => ({
         el("span", { title: text }, text),
         iconButton(action ?? `Remove: ${text}`, "close", () => change(patch ?? without(name, value))),
       );
-    fill(root, chips.map(chip));
+    const choose = () => {
+      const dialog = choosePart(whole.image, whole.box, (crop) => change({ crop: [crop] }));
+      root.parentNode.appendChild(dialog).showModal();
+    };
+    fill(root, chips.map(chip), whole && button("Search by a part", "crop_free", choose));
   },
 });

@@ -50,6 +50,9 @@ export default function (root, send) {
     else if (action.kind === "similar") go("search", { like: action.ids });
     else if (action.kind === "more") change(steering(action.ids, "like", "unlike"));
     else if (action.kind === "less") change(steering(action.ids, "unlike", "like"));
+    else if (action.kind === "right") change(steering(action.ids, "right", "wrong"));
+    else if (action.kind === "wrong") change(steering(action.ids, "wrong", "right"));
+    else if (action.kind === "part") go("search", { like: action.ids, crop: [action.crop] });
     else send(action);
   }
   on("picsift", ({ detail }) => act(detail));

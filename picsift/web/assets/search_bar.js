@@ -7,7 +7,7 @@ import { attach } from "./menu.js";
 export default function (root) {
   const box = textField({
     name: "q",
-    ends: ["like", "unlike", "picture"],
+    ends: ["like", "unlike", "picture", "crop", "right", "wrong", "album"],
     type: "search",
     placeholder: "Describe a photo",
     "aria-label": "Search",

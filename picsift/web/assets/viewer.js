@@ -2,9 +2,11 @@
 
 import { address, bar, button, el, fill, icon, iconButton, request, tellFrame } from "./dom.js";
 import { faceLinks } from "./faces.js";
+import { hint, partsOver } from "./parts.js";
 import { isVideo, length, playIn, still } from "./player.js";
 
 const SWIPE_PX = 60;
+const REFINING = ["right", "wrong", "more", "less"];
 // Holding an arrow key down must not have the server decode every photo that flies by.
 const LINGER_MS = 120;
 
@@ -39,7 +41,8 @@ export class Viewer {
     let start;
     this.#picture.addEventListener("touchstart", ({ touches, target }) => {
       const winding = target.localName === "video" && target.controls;
-      start = touches.length === 1 && !winding ? touches[0].clientX : NaN;
+      const choosing = target.closest(".ps-choosing");
+      start = touches.length === 1 && !winding && !choosing ? touches[0].clientX : NaN;
     });
     this.#picture.addEventListener("touchend", ({ changedTouches }) => {
       const moved = changedTouches[0].clientX - start;
@@ -68,7 +71,9 @@ export class Viewer {
     const image = el("img", { src: still(tile), alt: tile.name, draggable: false });
     // A small photo is enlarged a little, but not into a blur.
     image.style.maxWidth = `${Math.max(tile.width * 2.5, 320)}px`;
-    fill(this.#picture, image);
+    const parts = !isVideo(tile) && partsOver(tile, (crop) => this.#act(tile, "part", { crop }));
+    if (parts) parts.style.maxWidth = image.style.maxWidth;
+    fill(this.#picture, image, parts);
     clearTimeout(this.#timer);
     this.#playing.abort();
     this.#playing = new AbortController();
@@ -90,12 +95,21 @@ export class Viewer {
     fill(this.#facts, el("h2", {}, tile.name), failed || this.#describe(tile, facts));
   }
 
+  #act(tile, kind, more) {
+    this.element.close();
+    tellFrame({ kind, ids: [tile.id], ...more });
+  }
+
+  #askForPart() {
+    const parts = this.#picture.querySelector(".ps-parts:not(.ps-choosing)");
+    parts?.classList.add("ps-choosing");
+    parts?.after(hint());
+  }
+
   #describe(tile, facts) {
-    const act = (kind) => () => {
-      this.element.close();
-      tellFrame({ kind, ids: [tile.id] });
-    };
-    const refining = this.#source.actions.filter(({ kind }) => kind === "more" || kind === "less");
+    const act = (kind) => () => this.#act(tile, kind);
+    const byPart = button("Search by a part", "crop_free", () => this.#askForPart());
+    const refining = this.#source.actions.filter(({ kind }) => REFINING.includes(kind));
     const download = el(
       "a.button",
       { href: address(tile, "original"), download: "" },
@@ -119,6 +133,7 @@ export class Viewer {
         "div.buttons",
         {},
         button("Find similar", "image_search", act("similar"), ".primary"),
+        !facts.missing && !isVideo(tile) && byPart,
         !facts.missing && download,
         refining.map((each) => button(each.label, each.icon, act(each.kind))),
       ),

@@ -21,6 +21,21 @@ def album_of(library: Library, search: Search) -> str | None:
     return named if named in names else next(iter(names), None)
 
 
+def keep_marks(library: Library, search: Search) -> None:
+    """Marks that are made or taken away while an album is open become the album's."""
+    name, before = st.session_state.get("open_album") or (None, None)
+    marked = name and before != search and _unmarked(before) == _unmarked(search)
+    # A search that is typed anew has no marks, and must not wipe an album's.
+    meant = search.right or search.wrong or last(navigation.parameters(), "album") == name
+    if marked and meant and album_of(library, before) == name:
+        library.mark(name, right=search.right, wrong=search.wrong)
+    st.session_state.open_album = album_of(library, search), search
+
+
+def _unmarked(search: Search) -> Search:
+    return replace(search, right=(), wrong=(), sort="fit")
+
+
 def saving(bench: Workbench, search: Search) -> None:
     with (
         st.popover("Save as album", icon=":material/bookmark_add:", type="tertiary"),

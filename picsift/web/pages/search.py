@@ -12,7 +12,7 @@ from picsift.web.findings import Findings, find, find_matches
 from picsift.web.pages import album_controls, search_controls
 from picsift.web.parts import controls, download, navigation
 from picsift.web.parts.actions import button
-from picsift.web.parts.grid import FORGET, LESS, MORE, SIMILAR, grid
+from picsift.web.parts.grid import FORGET, LESS, MORE, RIGHT, SIMILAR, WRONG, grid
 from picsift.web.parts.text import heading, nothing_yet, notices
 from picsift.web.parts.waiting import abandon, computed, discard, remembered
 from picsift.web.wording import counted
@@ -35,9 +35,13 @@ def show(bench: Workbench) -> None:
     search_controls.show(bench.library)
     library, parameters = bench.library, navigation.parameters()
     search, picture = search_in(parameters), last(parameters, "picture")
+    album_controls.keep_marks(library, search)
     st.session_state.picture = held = bench.pictures.get(picture) if picture else None
     path = held.path if held else None  # the file is kept while a tab holds its picture
-    revision, counting = bench.revision(live=not parameters), bool(search.text) and bench.ready
+    revision, counting = (
+        bench.revision(live=not parameters),
+        _counts(search, picture) and bench.ready,
+    )
 
     def nearest() -> _Shown:
         abandon("Counting")
@@ -81,14 +85,19 @@ def _draw(
         if findings.total and not picture:
             name = album or search.text or "Photos"
             download.offer(bench, name, lambda: bench.library.album(search), about=search)
-        if (album or ranked or search.where != Filter()) and not picture:
+        if (album or ranked or search.avoid or search.where != Filter()) and not picture:
             _keeping(bench, search, album, groupable=findings.total != 0)
     with st.container(key="notes"):
         notices(findings.notes)
         if not findings.feed.page()["tiles"]:
             nothing_yet("filter_alt_off", "No photos here", "Try with fewer filters.")
     actions = [MORE, LESS, FORGET] if ranked else [SIMILAR, FORGET]
+    actions = [RIGHT, WRONG, *actions] if search.text else actions
     grid(bench, findings.feed, place=(search, picture), actions=actions)
+
+
+def _counts(search: Search, picture: str) -> bool:
+    return bool(search.text or (search.avoid and not (search.like or search.unlike or picture)))
 
 
 def _emptied(bench: Workbench, album: str, reason: str) -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from picsift.errors import InputError
 from picsift.library import FACETS, Library
-from picsift.web.addresses import Parameters, last
+from picsift.web.addresses import PHOTOS, Parameters, last, search_in
 from picsift.web.findings import terms
 from picsift.web.parts import navigation
 from picsift.web.parts.views import view
@@ -18,6 +18,9 @@ _CHIPS = {
     "picture": "Like this picture",
     "like": "More like",
     "unlike": "Less like",
+    "crop": "Only a part",
+    "right": "Matches",
+    "wrong": "Not a match",
     "not": "Without {}",
     **{name: f"{facet.title}: {{}}" for name, facet in FACETS.items()},
     "missing": "With missing photos",
@@ -28,13 +31,24 @@ def show(library: Library) -> None:
     with st.container(key="search_bar"):
         view("search_bar")
     parameters = navigation.parameters()
-    view("chips", chips=[*_read(library, last(parameters, "q")), *_chips(parameters, _CHIPS)])
+    read = _read(library, last(parameters, "q"))
+    view("chips", chips=[*read, *_chips(parameters, _CHIPS)], whole=_croppable(parameters))
 
 
 def chips(parameters: Parameters, *, words: bool = False) -> None:
     """A chip's button takes its value out of the address, or else makes its `change` there."""
     kinds = {"q": "Showing {}", **_CHIPS} if words else _CHIPS
     view("chips", chips=list(_chips(parameters, kinds)))
+
+
+def _croppable(parameters: Parameters) -> dict[str, Any] | None:
+    """The one picture that is searched by, if there is just one, and its part."""
+    with suppress(InputError):
+        search, dropped = search_in(parameters), last(parameters, "picture")
+        images = [f"/photos/{photo_id}/large" for photo_id in search.like]
+        images += [f"/page/pictures/{dropped}/large"] if dropped.isalnum() else []
+        return {"image": images[0], "box": search.crop} if len(images) == 1 else None
+    return None
 
 
 def _read(library: Library, query: str) -> Iterator[dict[str, Any]]:
@@ -52,11 +66,13 @@ def _read(library: Library, query: str) -> Iterator[dict[str, Any]]:
 
 def _chips(parameters: Parameters, kinds: dict[str, str]) -> Iterator[dict[str, str]]:
     for name, wording in kinds.items():
+        if name == "crop" and not _croppable(parameters):
+            continue
         for value in parameters.get(name, []):
             # A chip is too narrow for a path, whose end says the most.
             short = PurePath(value).name or value if name == "folder" else value
             chip = {"name": name, "value": value, "text": wording.format(short)}
-            if name in ("like", "unlike") and value.isdigit():
+            if name in PHOTOS and value.isdigit():
                 chip["image"] = f"/photos/{value}/thumbnail"
             elif name == "picture" and value.isalnum():
                 chip["image"] = f"/page/pictures/{value}"

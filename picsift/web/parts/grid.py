@@ -14,6 +14,8 @@ Action = dict[str, Any]
 SIMILAR = {"kind": "similar", "label": "Find similar", "icon": "image_search", "global": True}
 MORE = {"kind": "more", "label": "More like this", "icon": "thumb_up", "global": True}
 LESS = {"kind": "less", "label": "Less like this", "icon": "thumb_down", "global": True}
+RIGHT = {"kind": "right", "label": "It matches", "icon": "check_circle", "global": True}
+WRONG = {"kind": "wrong", "label": "Not a match", "icon": "cancel", "global": True}
 _DOWNLOAD = {"kind": "download", "label": "Download", "icon": "download", "global": True}
 FORGET = {"kind": "forget", "label": "Forget", "icon": "visibility_off", "global": True}
 

@@ -12,7 +12,16 @@ from starlette.routing import Route
 from picsift.errors import InputError
 from picsift.library import FALSE_ACCEPTS, GROUPS, Hit, Labelled, parse_rate, records
 from picsift.photos import kind_of
-from picsift.web.addresses import FILTERS, Parameters, flag, grouped, last, search_in, whole_number
+from picsift.web.addresses import (
+    FILTERS,
+    PHOTOS,
+    Parameters,
+    flag,
+    grouped,
+    last,
+    search_in,
+    whole_number,
+)
 from picsift.web.findings import hits
 from picsift.web.jobs import Job
 from picsift.web.routes.downloads import zip_of
@@ -22,9 +31,10 @@ from picsift.web.workbench import Workbench
 MAX_LIMIT = 10_000
 MAX_DETAILS = 200
 
-_SEARCH = ("q", "not", "like", "unlike", *FILTERS, "missing", "matches", "sort", "limit", "offset")
+_TERMS = ("q", "not", *PHOTOS, "crop", *FILTERS)
+_SEARCH = (*_TERMS, "missing", "matches", "possible", "sort", "limit", "offset")
 _CLASSIFY = ("set", "label", "template", "multi", "allow_none", "limit", "offset")
-_DOWNLOAD = ("photo", "album", "q", "not", "like", "unlike", *FILTERS, "limit", "jpeg", "places")
+_DOWNLOAD = ("photo", "album", *_TERMS, "limit", "jpeg", "places")
 _RECOGNISE = ("set", "false_accepts", "faces")
 
 
@@ -61,12 +71,16 @@ def _status(bench: Workbench, request: Request) -> dict[str, Any]:
 
 def _search(bench: Workbench, request: Request) -> dict[str, Any]:
     parameters = _parameters(request, _SEARCH)
-    search, (limit, offset) = search_in(parameters), _page(parameters, 20)
+    search = search_in(parameters, posted=request.method == "POST")
+    limit, offset = _page(parameters, 20)
+    if "crop" in parameters and not search.crop:
+        raise InputError("“crop” needs exactly one picture: the body, or one “like”.")
     found = hits(
         bench.library,
         search,
         _picture(bench, request),
         matches=flag(parameters, "matches"),
+        possible=flag(parameters, "possible"),
         sort=search.sort,
         limit=limit,
         offset=offset,

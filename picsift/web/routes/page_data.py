@@ -1,5 +1,6 @@
 """What the scripts in assets/ fetch while a page is open. It is no part of the JSON API."""
 
+from io import BytesIO
 from typing import Any
 
 from starlette.requests import Request
@@ -11,6 +12,7 @@ from picsift.web.filter_controls import filter_controls
 from picsift.web.routes.api import job_record
 from picsift.web.routes.downloads import prepared_zip
 from picsift.web.routes.endpoints import NotFound, body, route
+from picsift.web.routes.photos import LARGE_LIMIT
 from picsift.web.workbench import Workbench
 
 
@@ -26,6 +28,7 @@ def routes(bench: Workbench) -> list[Route]:
         route(bench, "/page/filters", _filters),
         route(bench, "/page/pictures", _receive_picture, ["POST"]),
         route(bench, "/page/pictures/{id}", _picture),
+        route(bench, "/page/pictures/{id}/large", _large_picture),
         route(bench, "/page/reports/{name}", _report),
         route(bench, "/page/audits/{key}", _audit),
     ]
@@ -79,6 +82,16 @@ def _receive_picture(bench: Workbench, request: Request) -> dict[str, str]:
 def _picture(bench: Workbench, request: Request) -> Response:
     picture = bench.pictures.get(request.path_params["id"])
     return Response(picture.thumbnail, 200, {"cache-control": "no-store"}, "image/jpeg")
+
+
+def _large_picture(bench: Workbench, request: Request) -> Response:
+    image, jpeg = (
+        bench.library.picture(bench.pictures.get(request.path_params["id"]).path),
+        BytesIO(),
+    )
+    image.thumbnail((LARGE_LIMIT, LARGE_LIMIT))
+    image.save(jpeg, "JPEG", quality=88)
+    return Response(jpeg.getvalue(), 200, {"cache-control": "no-store"}, "image/jpeg")
 
 
 def _report(bench: Workbench, request: Request) -> Response:
