@@ -13,9 +13,12 @@ import skimage
 from picsift import Library
 from picsift.catalogue import Catalogue, photos, stored_vectors, words
 from picsift.catalogue import files as catalogue_files
+from picsift.findings import Vector
 from picsift.indexer.thumbnails import Thumbnails
+from picsift.library.codecs import settled_codec
 from picsift.photos import decode, thumbnail
 from picsift.photos.signatures import signature
+from picsift.progress import silent
 from picsift.vectors import unit
 
 PHOTOS = ["astronaut.png", "chelsea.png", "coffee.png", "rocket.jpg", "motorcycle_left.png"]
@@ -47,6 +50,9 @@ def synthetic_library(folder: Path, count: int, *, files: bool = True) -> Librar
         Catalogue(library.folder / "catalogue.sqlite"),
         Thumbnails(library.folder),
     )
+    space, tower = embedder.info.image_fingerprint, embedder.image_tower()
+    codec = settled_codec(catalogue, embedder, silent) if tower.regions else None
+    glances = tower.regions.look([*map(tower.prepare, images)]) if tower.regions else []
     for at, image in enumerate(images):
         thumbnails.put(_digest(at), thumbnail(image))
 
@@ -71,10 +77,23 @@ def synthetic_library(folder: Path, count: int, *, files: bool = True) -> Librar
                 photos.describe(db, photo_id, facts | {"taken_at": taken})
                 catalogue_files.put(db, str(path), photo_id, stamp)
                 words.refresh(db, [photo_id])
-                stored_vectors.put(db, photo_id, embedder.info.image_fingerprint, vector)
+                stored_vectors.put(db, photo_id, space, vector)
+                if codec:
+                    _put_regions(db, photo_id, space, codec, glances[kind], vector - real[kind])
             db.execute("DELETE FROM due")
     catalogue.close()
     return library
+
+
+def _put_regions(db, photo_id, space, codec, glance, offset) -> None:
+    """The real photo's regions, moved as its whole was, and each a little on its own."""
+    codes, name = (glance.regions + offset) @ codec.axes, codec.space(space)
+    codes += 0.01 * np.random.default_rng(photo_id).standard_normal(codes.shape, np.float32)
+    parts = [
+        Vector(name, code, box=box, coarse=True)
+        for code, box in zip(codes, glance.boxes.tolist(), strict=True)
+    ]
+    stored_vectors.put_parts(db, photo_id, name, f"scene/{space}", parts)
 
 
 def _digest(number: int) -> str:
