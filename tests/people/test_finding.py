@@ -26,6 +26,24 @@ def test_faces_are_off_until_asked_for_and_then_follow_new_photos(library, folde
     assert not library.face_status().waiting
 
 
+@pytest.mark.parametrize(("people", "unclear"), [(None, ()), ([], ()), ([1], [0]), ([1], ())])
+def test_a_library_of_one_photo_or_none(library, folder, tmp_path, people, unclear):
+    if people is not None:
+        library.index(write_faces(folder / "only.png", people, unclear=unclear))
+    library.find_people()
+    clear = bool(people and not unclear)
+    (match,) = library.who_is(write_faces(tmp_path / "outside.png", [1]))
+    assert (len(library.people()), bool(match.person), library.likely_merges()) == (
+        clear,
+        clear,
+        [],
+    )
+    if people:
+        library.name_faces([face_in(library, folder / "only.png").id], "Mum")
+        assert library.identify_faces(tmp_path / "outside.png")[0].group == "Mum"
+        assert library.verify_faces(folder / "only.png", tmp_path / "outside.png").same
+
+
 def test_an_unclear_face_joins_a_person_but_founds_none(family, folder):
     for name in "abc":
         write_faces(folder / f"{name}.png", [3, 9], unclear=[0, 1])

@@ -11,7 +11,7 @@ from benchmarks.face_scores import pairwise, sightings
 from picsift.analysis.people import grouping
 from picsift.analysis.people.grouping import group
 from picsift.analysis.people.linkage import link
-from picsift.analysis.people.regrouping import regroup
+from picsift.analysis.people.regrouping import regroup, update
 from picsift.analysis.people.strangers import UNPUBLISHED, Likeness
 from picsift.vectors import unit
 
@@ -125,3 +125,28 @@ def test_two_people_whom_someone_has_decided_on_stay_two():
     found = group(replace(faces, people=np.r_[7, 9, [-1] * 8], pinned=said), USUAL)
     assert found[:2].tolist() == [7, 9]
     assert {*found} == {7, 9}
+
+
+def test_whatever_was_decided_holds_in_any_small_library():
+    for seed in range(300):
+        rng = np.random.default_rng(seed)
+        count = rng.integers(1, 14)
+        faces = faces_of(rng.integers(4, size=count), shots=rng.integers(9, size=count), seed=seed)
+        read, clear, fresh, pinned = rng.random((4, count)) < rng.random((4, 1))
+        people = np.where(pinned, rng.integers(1, 4, count), rng.integers(-1, 2, count) * 5).clip(
+            -1
+        )
+        refused = np.flatnonzero(people < 0)[:2]
+        faces = replace(
+            faces,
+            vectors=faces.vectors * read[:, None],
+            clear=clear & read,
+            people=people,
+            pinned=pinned,
+            fresh=fresh,
+            refusals=np.c_[refused, np.ones_like(refused)],
+        )
+        found, _ = update(faces, USUAL if seed % 2 else None, 0.363)
+        assert (found[pinned] == people[pinned]).all()
+        assert (found[faces.clear] >= 0).all()
+        assert (found[refused] != 1).all()

@@ -74,6 +74,15 @@ def test_regions_name_people_without_a_click(library, folder, written_for):
     assert photos_of(library, "Dad") == "2 3 4 5 side"
 
 
+def test_a_region_names_someone_in_a_library_without_any_face(library, folder):
+    write_sidecar(write_faces(folder / "dog.png", []), region("Rex", (0.1, 0.1, 0.3, 0.4), "Pet"))
+    library.index(folder)
+    library.find_people()
+    library.name_person("Rex", "Rex II")
+    assert (photos_of(library, "Rex II"), library.likely_merges()) == ("dog", [])
+    assert library.portrait(library.person("Rex II").cover).startswith(b"RIFF")
+
+
 def test_what_is_decided_here_outweighs_the_file_and_a_changed_file_is_heard(family, folder):
     write_sidecar(folder / "0.png", region("Ann", box_of(0)))
     write_sidecar(folder / "5.png", region("Bob", box_of(0)))

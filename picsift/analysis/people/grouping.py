@@ -31,6 +31,8 @@ def group(faces: Sightings, likeness: Likeness, progress: OnProgress = silent) -
     people = faces.people.copy()
     unused = max(people.max(initial=0), faces.refusals[:, 1].max(initial=0)) + 1
     people[loose] = unused + np.arange(loose.sum())
+    if (people < 0).all():
+        return people
     crowd = _Crowd(faces, people)
     queue = np.unique(crowd.rows[(faces.fresh | loose) & (crowd.rows >= 0)])
     changed = np.zeros(len(crowd.sizes), bool)
@@ -81,7 +83,9 @@ class _Crowd:
         extra = faces.shots.max(initial=0) + 1 + np.arange(len(refused))
         self._groups = np.concatenate(rows)
         self._shots = np.concatenate([faces.shots[placed], extra, extra])
-        self._weights = np.repeat(np.float32([1, _NEVER]), [len(placed), 2 * len(refused)])
+        self._weights = np.repeat(
+            np.array([1, _NEVER], np.float32), [len(placed), 2 * len(refused)]
+        )
         # Only photos with several faces can keep groups apart.
         several = np.bincount(self._shots)[self._shots] > 1
         self._groups, self._shots = self._groups[several], self._shots[several]

@@ -74,7 +74,5 @@ def bar(tightness: Vectors, others: Vectors, likeness: Likeness) -> Vectors:
     """The mean cosine needed to join, where `tightness` sums the cosines within over `others`."""
     usual = likeness.threshold + _SLACK * likeness.spread
     excess = (tightness - others * usual) / (others + _UNSURE_FACES)
-    needed: Vectors = likeness.threshold + np.minimum(
-        np.maximum(excess, 0), STRICTEST * likeness.spread
-    )
-    return needed
+    raised = np.minimum(np.maximum(excess, 0), STRICTEST * likeness.spread)
+    return np.asarray(likeness.threshold + raised, np.float32)

@@ -34,7 +34,7 @@ def recogniser(
     """Its groups are rows of `named` (p,), which is sorted. None if none of them has a vector."""
     order = np.random.default_rng(0).permutation(len(faces.people))
     theirs = np.isin(faces.people[order], named)
-    rows = order[theirs & faces.vectors.any(axis=1)[order] & (faces.clear | faces.pinned)[order]]
+    rows = order[theirs & faces.vectors[order].any(axis=1) & (faces.clear | faces.pinned)[order]]
     if not len(rows):
         return None
     rows = rows[np.lexsort((~faces.clear[rows], faces.people[rows]))]

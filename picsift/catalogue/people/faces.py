@@ -54,7 +54,7 @@ def erase(db: Db) -> None:
     db.execute("DELETE FROM portraits")
     db.execute("DELETE FROM decisions")
     db.execute(f"DELETE FROM faces WHERE NOT {_DECIDED}")
-    db.execute("UPDATE faces SET clear = 0, person_id = iif(pinned, person_id, NULL)")
+    db.execute("UPDATE faces SET clear = 0, quality = -1, person_id = iif(pinned, person_id, NULL)")
     db.execute(
         "DELETE FROM people WHERE name IS NULL AND merged_into IS NULL"
         " AND NOT EXISTS (SELECT 1 FROM faces WHERE person_id = people.id)"
