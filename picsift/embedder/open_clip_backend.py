@@ -118,6 +118,7 @@ class OpenClipTowers:
 
 
 class OpenClipImages:
+    hurried = None
     streams = 1
 
     def __init__(

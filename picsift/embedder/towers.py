@@ -47,6 +47,10 @@ class ImageTower(Protocol):
     def regions(self) -> RegionReader | None:
         """None for a model that has no patch tokens."""
 
+    @property
+    def hurried(self) -> "ImageTower | None":
+        """The same tower on fewer pixels, for a first look. None if it has no such way."""
+
     def prepare(self, image: "Image") -> Array:
         """The model's own preprocessing. Thread-safe."""
 

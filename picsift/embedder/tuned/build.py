@@ -20,11 +20,12 @@ from picsift.embedder.preprocess import Preprocess
 from picsift.embedder.towers import Array
 from picsift.embedder.tuned import samples
 from picsift.embedder.tuned.exports import STAGE, Export, write_manifest
+from picsift.embedder.tuned.fewer_pixels import fewer_positions
 from picsift.embedder.tuned.graph import pooling_graph, write_graph
 from picsift.embedder.tuned.plan import Plan, Unsupported
 from picsift.embedder.tuned.quantise import Channels, empty_statistics, quantise
 from picsift.embedder.tuned.reader import image_plan, text_plan
-from picsift.embedder.tuned.runtime import GRAPH, POOLING, WordRows, open_graph, run_graph
+from picsift.embedder.tuned.runtime import GRAPH, HURRIED, POOLING, WordRows, open_graph, run_graph
 from picsift.embedder.tuned.vocabulary import write_vocabulary
 from picsift.errors import ModelError
 from picsift.progress import OnProgress, Progress, silent
@@ -79,6 +80,8 @@ def _image_trial(model: Any, folder: Path, draft: Path) -> Trial:
     plan = _read(image_plan, model)
     (draft / POOLING).write_bytes(pooling_graph(plan))
     preprocess = Preprocess.of(open_clip_config(folder))
+    if fewer := fewer_positions(plan, preprocess.size):
+        np.savez(draft / HURRIED, size=fewer[0], positions=fewer[1])
     calibration = [preprocess(picture) for picture in samples.pictures("calibration")]
     proof = [preprocess(picture) for picture in samples.pictures("proof")]
     expected = model.encode_image(torch.from_numpy(np.stack(proof)))

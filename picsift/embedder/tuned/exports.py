@@ -15,7 +15,7 @@ from picsift.errors import ModelError
 from picsift.progress import OnProgress, Progress
 
 # Raise it when graphs or their settings change, so that old exports are not read.
-FORMAT = 4
+FORMAT = 5
 MANIFEST = "manifest.json"
 STAGE = "Preparing the model (once)"
 # Below this, starting torch again in a child costs more memory and time than the build itself.

@@ -25,6 +25,7 @@ MIDDLE, HALF, TINY = np.uint8(128), np.float32(127), np.float32(1e-20)
 def write_graph(plan: Plan, path: Path, *, taps: bool = False) -> None:
     """The first output is the vector. A picture's next are its tokens and its patches' cosines.
 
+    A picture of another size than the model's needs "positions" of its own.
     With `taps`, the others are instead the inputs of each block's four linear layers, in order.
     """
     weights = path.with_suffix(".weights")
@@ -32,7 +33,8 @@ def write_graph(plan: Plan, path: Path, *, taps: bool = False) -> None:
         writer = _Writer(file, taps=taps)
         vector, tokens = writer.tower(plan, "input")
         seen = [tokens, writer.cosines(plan, tokens)] if plan.patch else []
-    path.write_bytes(writer.model(["input"], [vector, *(writer.tapped if taps else seen)]))
+    inputs = ["input", "positions"] if plan.patch else ["input"]
+    path.write_bytes(writer.model(inputs, [vector, *(writer.tapped if taps else seen)]))
 
 
 def pooling_graph(plan: Plan) -> bytes:
@@ -76,7 +78,10 @@ class _Writer:
         if plan.prefix is not None:
             x = self.op("Concat", plan.prefix, x, axis=0)
         length = self.op("Shape", x, end=1)
-        x = self.op("Add", x, self.op("Slice", plan.positions, [0], length))
+        positions = self.constant(plan.positions)
+        if plan.patch:  # a constant that is also an input has its value only by default
+            self.constants[-1].name = positions = "positions"
+        x = self.op("Add", x, self.op("Slice", positions, [0], length))
         if plan.first_norm:
             x = self.norm(plan.first_norm, x)
         mask = None

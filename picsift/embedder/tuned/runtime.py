@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +21,7 @@ from picsift.vectors import Vectors, unit
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-GRAPH, POOLING = "tower.onnx", "pooling.onnx"
+GRAPH, POOLING, HURRIED = "tower.onnx", "pooling.onnx", "hurried.npz"
 
 onnxruntime.disable_telemetry_events()  # in case the caller had imported it before we could
 
@@ -35,8 +36,8 @@ def open_graph(graph: Path | bytes, *, threads: int) -> Any:
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
-def run_graph(session: Any, inputs: Sequence[Array]) -> Vectors:
-    return unit(np.concatenate([session.run(None, {"input": one})[0] for one in inputs]))
+def run_graph(session: Any, inputs: Sequence[Array], **more: Array) -> Vectors:
+    return unit(np.concatenate([session.run(None, {"input": one, **more})[0] for one in inputs]))
 
 
 class OnnxPooling:
@@ -61,20 +62,30 @@ class OnnxImages:
 
     batch_size = 1
 
-    def __init__(self, folder: Path, preprocess: Preprocess) -> None:
+    def __init__(
+        self, folder: Path, preprocess: Preprocess, session: Any = None, **more: Array
+    ) -> None:
         self.streams = cores()
-        self._preprocess = preprocess
-        self._session = open_graph(folder / GRAPH, threads=1)
+        self._folder, self._preprocess, self._more = folder, preprocess, more
+        self._session = session or open_graph(folder / GRAPH, threads=1)
         self.regions = TokenRegions(preprocess, self._tokens, OnnxPooling(folder / POOLING))
+
+    @cached_property
+    def hurried(self) -> "OnnxImages | None":
+        if not (self._folder / HURRIED).exists():
+            return None
+        with np.load(self._folder / HURRIED) as fewer:
+            smaller = replace(self._preprocess, size=tuple(fewer["size"].tolist()))
+            return OnnxImages(self._folder, smaller, self._session, positions=fewer["positions"])
 
     def prepare(self, image: "Image") -> Array:
         return self._preprocess(image)
 
     def embed(self, prepared: Sequence[Array]) -> Vectors:
-        return run_graph(self._session, prepared)
+        return run_graph(self._session, prepared, **self._more)
 
     def _tokens(self, prepared: Sequence[Array]) -> list[Tokens]:
-        outputs = (self._session.run(None, {"input": one}) for one in prepared)
+        outputs = (self._session.run(None, {"input": one, **self._more}) for one in prepared)
         return [Tokens(unit(vector[0]), values, cosines) for vector, values, cosines in outputs]
 
 
