@@ -20,12 +20,14 @@ class Finding:
 class Vector(Finding):
     """A photo has one vector of the whole in a space, or else any number of parts.
 
-    `coarse` parts are stored in four bits a number.
+    `coarse` parts are stored in four bits a number. A `rough` vector is a first look's: the
+    extractors that read its pixels stay due.
     """
 
     space: str
     vector: Vectors
     coarse: bool = False
+    rough: bool = False
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ def store(db: Db, photo_id: int, extractor: str, found: Sequence[Finding]) -> No
     for each in found:
         part = [*(each.box or [None] * 4), each.at]
         if isinstance(each, Vector) and each.box is None and each.at is None:
-            stored_vectors.put(db, photo_id, each.space, each.vector)
+            stored_vectors.put(db, photo_id, each.space, each.vector, rough=each.rough)
         elif isinstance(each, Vector):
             parts[each.space].append(each)
         elif isinstance(each, Words):

@@ -37,10 +37,13 @@ def _unpacked(blob: bytes, dtype: np.dtype[np.generic] = _STORED) -> Vectors:
     return np.frombuffer(blob, dtype).astype(np.float32)
 
 
-def put(db: Db, photo_id: int, space: str, vector: Vectors) -> None:
-    """A photo keeps the vector that it has, be it exact or rounded, until its bytes change."""
-    blob = vector.astype(_STORED).tobytes()
-    db.execute("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", [photo_id, space, blob])
+def put(db: Db, photo_id: int, space: str, vector: Vectors, *, rough: bool = False) -> None:
+    """A photo keeps the vector that it has until its bytes change, unless that one is `rough`."""
+    db.execute(
+        "INSERT INTO vectors VALUES (?1, ?2, ?3, ?4)"
+        " ON CONFLICT DO UPDATE SET vector = ?3, rough = ?4 WHERE rough",
+        [photo_id, space, vector.astype(_STORED).tobytes(), rough],
+    )
 
 
 def put_parts(db: Db, photo_id: int, space: str, extractor: str, parts: Sequence[Vector]) -> None:
@@ -56,9 +59,10 @@ def put_parts(db: Db, photo_id: int, space: str, extractor: str, parts: Sequence
     db.execute("REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
-def of_photo(db: Db, photo_id: int | None, space: str) -> Vectors | None:
-    query = "SELECT vector FROM vectors WHERE photo_id = ? AND space = ?"
-    row = db.execute(query, [photo_id, space]).fetchone()
+def of_photo(db: Db, photo_id: int | None, space: str, *, rough: bool = False) -> Vectors | None:
+    """`rough` says whether a first look's will do."""
+    query = "SELECT vector FROM vectors WHERE photo_id = ? AND space = ? AND rough <= ?"
+    row = db.execute(query, [photo_id, space, rough]).fetchone()
     return _unpacked(row[0]) if row else None
 
 
