@@ -9,8 +9,8 @@ from picsift.catalogue.database import IN_LIST, Db, as_list
 from picsift.catalogue.words import SEEN
 from picsift.findings import Box
 from picsift.language.folding import GAP, tokens
-from picsift.language.lexicon import JOINING, forms, ordinary_words
-from picsift.language.spelling import neighbours
+from picsift.language.lexicon import forms, telling
+from picsift.language.spelling import MISREAD_FROM, misreadings
 from picsift.photos import kind_of
 
 WHOLE = ("names", "folders", "places", "written")
@@ -26,7 +26,6 @@ _SOURCES = {
     "parts": "name",
     "seen": "text",
 }
-_MISREAD_FROM = 5  # letters. Shorter words have too many neighbours.
 
 
 @dataclass(frozen=True)
@@ -37,12 +36,6 @@ class Wording:
     box: Box | None = None
     at: float | None = None
     moments: tuple[float, ...] = ()  # at which they are said again
-
-
-def telling(text: str) -> list[str]:
-    """The words of `text` by which a photo can be found."""
-    words = [word for word in dict.fromkeys(text.split()) if tokens(word)]
-    return [word for word in words if " ".join(tokens(word)) not in JOINING] or words
 
 
 def named(db: Db, text: str) -> set[int]:
@@ -74,15 +67,14 @@ def with_all(db: Db, words: Iterable[str], columns: Sequence[str]) -> set[int]:
 def misread(db: Db, word: str) -> set[int]:
     """The photos whose text has `word` with a wrong letter, or run into the next word."""
     [token, *more] = tokens(word)
-    if more or len(token) < _MISREAD_FROM or not (token.isascii() and token.isalpha()):
+    if more or not (near := misreadings(token)):
         return set()
-    near = {other for other, _ in neighbours(token)} - ordinary_words()
     return _matching(db, f'{_either([each] for each in near)} OR "{token}"*', ["seen"])
 
 
 def has_word(db: Db, word: str) -> bool:
     """Short words in pictures are mostly noise, so they vouch for nothing."""
-    expression = _within(_phrase([word]), ALL if len(word) >= _MISREAD_FROM else OWN)
+    expression = _within(_phrase([word]), ALL if len(word) >= MISREAD_FROM else OWN)
     return bool(db.execute("SELECT 1 FROM words WHERE words MATCH ?", [expression]).fetchone())
 
 

@@ -48,6 +48,14 @@ def tokens(text: str) -> list[str]:
     return found
 
 
+def placed_tokens(text: str) -> list[tuple[str, int, int]]:
+    """Each token with its start and end in `text`."""
+    spans: list[tuple[int, int]] = []
+    for run in _RUN.finditer(text):
+        spans += [(at, at + 1) for at in range(*run.span())] if run[1] else [run.span()]
+    return [(fold(text[start:end]), start, end) for start, end in spans]
+
+
 def key(name: str) -> str:
     """The same for "Saint-Étienne" and "saint etienne"."""
     return " ".join(token for token in tokens(name) if token != GAP)

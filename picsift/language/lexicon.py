@@ -9,6 +9,8 @@ from pathlib import Path
 
 import msgpack
 
+from picsift.language.folding import key
+
 # Those in Latin letters.
 _LARGE_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
 _SMALL_LANGUAGES = "ca cs da fi fil hu id is lt lv ms nb pl ro sh sk sl sv tr vi"
@@ -28,6 +30,12 @@ JOINING = word_set(
     "a an the my our your his her their its some all any and or of in on at to with by for from "
     "near is are was were that this it"
 )
+
+
+def telling(text: str) -> list[str]:
+    """The words of `text` by which a photo can be found."""
+    words = [word for word in dict.fromkeys(text.split()) if key(word)]
+    return [word for word in words if key(word) not in JOINING] or words
 
 
 @cache

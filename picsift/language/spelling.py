@@ -27,6 +27,7 @@ _FOREIGN = 3.0
 _SHORT = {2: 3.0, 3: 1.5, 4: 0.5}  # by length: nearly any few letters are a word somewhere
 _SWAPPED, _DROPPED, _NEAR_KEY, _FAR_KEY, _FIRST_LETTER = 0.6, 0.0, -0.7, -1.5, -0.3
 _MAX_WORDS = 3  # more strange words than this are another language
+MISREAD_FROM = 5  # letters. Shorter words have too many neighbours.
 _KEYS = {
     letter: (row, column + row / 3)
     for row, letters in enumerate(("qwertyuiop", "asdfghjkl", "zxcvbnm"))
@@ -136,6 +137,13 @@ def neighbours(word: str) -> Iterator[tuple[str, float]]:
             yield start + letter + rest, cost + _DROPPED
             if rest and letter != rest[0]:
                 yield start + letter + rest[1:], cost + _struck(rest[0], letter)
+
+
+def misreadings(token: str) -> set[str]:
+    """What a machine may have read in place of `token`. Other real words are taken as they are."""
+    if len(token) < MISREAD_FROM or not (token.isascii() and token.isalpha()):
+        return set()
+    return {other for other, _ in neighbours(token)} - ordinary_words()
 
 
 def _struck(typed: str, meant: str) -> float:

@@ -1,8 +1,10 @@
 // One photo, large, with what is known of it.
 
 import { address, bar, button, el, fill, icon, iconButton, request, tellFrame } from "./dom.js";
+import { values } from "./address.js";
 import { faceLinks } from "./faces.js";
 import { hint, partsOver } from "./parts.js";
+import { copyable, wordsOver } from "./picture_text.js";
 import { isVideo, length, playIn, still } from "./player.js";
 
 const SWIPE_PX = 60;
@@ -88,9 +90,15 @@ export class Viewer {
       el("img", { onload, src: address(tile, "large") });
     }, LINGER_MS);
 
-    const facts = await request(`/photos/${tile.id}`).catch((error) => error);
+    const sought = new URLSearchParams({ q: values("q").at(-1) ?? "" });
+    const facts = await request(`/photos/${tile.id}?${sought}`).catch((error) => error);
     if (!isCurrent()) return;
     if (this.#facts.contains(document.activeElement)) this.#close.focus();
+    if (parts && facts.text?.some(({ stretches }) => stretches.length > 1)) {
+      const words = wordsOver(tile, facts.text);
+      words.style.maxWidth = image.style.maxWidth;
+      parts.before(words);
+    }
     const failed = facts instanceof Error && el("p", {}, facts.message);
     fill(this.#facts, el("h2", {}, tile.name), failed || this.#describe(tile, facts));
   }
@@ -140,6 +148,7 @@ export class Viewer {
       facts.missing && row("Missing", "error", "The file is missing. Is its disk connected?"),
       facts.faces.length && row("People", "group", faceLinks(facts.faces, this.element)),
       written.length && row("Description", "notes", written.map((text) => el("p", {}, text))),
+      facts.text.length && row("Text", "text_fields", copyable(facts.text)),
       facts.taken_at && row("Taken", "calendar_today", when(facts.taken_at), source),
       (facts.place || position) && row("Place", "location_on", facts.place, position),
       facts.rating > 0 && row("Rating", "star", `${facts.rating} of 5`),

@@ -10,7 +10,9 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from picsift.errors import InputError
-from picsift.library import File
+from picsift.language.marking import marked
+from picsift.library import File, Library
+from picsift.web.findings import terms
 from picsift.web.routes.endpoints import NotFound, route
 from picsift.web.wording import legible, size
 from picsift.web.workbench import Workbench
@@ -95,4 +97,14 @@ def _facts(bench: Workbench, request: Request) -> dict[str, Any]:
         "faces": [vars(face) for face in bench.library.faces_in([photo.id]) if not face.hidden],
         "columns": list(photo.columns.items()),
         "labels": bench.library.labels_of([photo.id]).get(photo.id, []),
+        "text": _text(bench.library, photo, request.query_params.get("q", "")),
     }
+
+
+def _text(library: Library, photo: File, query: str) -> list[dict[str, Any]]:
+    """The lines that were read in it, with the words of `query` marked."""
+    lines = library.text_of(photo.id)
+    readings = map(library.interpret, terms(query)) if lines else ()
+    parts = (part for read in readings for part in (read.text, *(c.typed for c in read.filters)))
+    cut = marked([line.text for line in lines], " ".join(parts))
+    return [{"stretches": each, "box": line.box} for line, each in zip(lines, cut, strict=True)]
