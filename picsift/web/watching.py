@@ -36,7 +36,7 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
 _ABOUT_PHOTOS = (".xmp", ".json")
 
 
-class Changes:
+class ChangedPaths:
     """The paths that have changed, each with the time of its last change."""
 
     def __init__(self) -> None:
@@ -59,7 +59,7 @@ class Changes:
 
 
 class _Handler(events.FileSystemEventHandler):
-    def __init__(self, folder: Path, changes: Changes) -> None:
+    def __init__(self, folder: Path, changes: ChangedPaths) -> None:
         self._folder, self._changes = folder, changes
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
@@ -70,7 +70,7 @@ class _Handler(events.FileSystemEventHandler):
                 continue
             if os.path.islink(path):  # named itself, it would stand for where it leads
                 self._changes.note(path.parent, now)
-            elif event.is_directory or kind_of(name):
+            elif event.is_directory or kind_of(name) != "other":
                 self._changes.note(path, now)
             elif name.endswith(_ABOUT_PHOTOS) or is_caption_table(name):
                 self._changes.note(path.parent, now)
@@ -81,7 +81,7 @@ class Watcher:
         self._library, self._intake = library, intake
         self._observer = Observer()
         self._watches: dict[Path, ObservedWatch | None] = {}
-        self._changes = Changes()
+        self._changes = ChangedPaths()
         self._tables: dict[Path, int] = {}
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="Watching folders", daemon=True)

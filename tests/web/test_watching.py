@@ -1,16 +1,17 @@
 import itertools
+import json
 import os
 from pathlib import Path
 
 import pytest
 
-from picsift.web.watching import LONGEST_SECONDS, Changes, Watcher
+from picsift.web.watching import LONGEST_SECONDS, ChangedPaths, Watcher
 from tests.pictures import write_photo, write_photos
 from tests.running_app import until
 
 
 def test_a_move_is_taken_up_whole_and_a_file_still_being_written_waits():
-    changes, (old, new, growing) = Changes(), map(Path, "abc")
+    changes, (old, new, growing) = ChangedPaths(), map(Path, "abc")
     changes.note(new, 0)
     changes.note(old, 0.5)
     assert changes.take_ripe(1.2) == []
@@ -62,5 +63,19 @@ def test_a_new_link_to_a_photo_elsewhere_is_noticed(bench, library, folder, tmp_
         until(lambda: bench.intake.runs >= 1)
         (folder / "link.jpg").symlink_to(write_photo(tmp_path / "elsewhere.jpg", 7))
         until(lambda: library.status().photos == 2)
+    finally:
+        watcher.close()
+
+
+def test_a_sidecar_that_is_written_beside_a_photo_is_read(bench, library, folder):
+    [photo] = write_photos(folder, 1)
+    library.index(folder, quick=True)
+    watcher = Watcher(library, bench.intake)
+    watcher.start()
+    try:
+        until(lambda: bench.intake.runs >= 1)
+        taken = {"title": photo.name, "photoTakenTime": {"timestamp": "1560000000"}}
+        Path(f"{photo}.json").write_text(json.dumps(taken))
+        assert until(lambda: library.photos()[0].taken_at).year == 2019
     finally:
         watcher.close()
