@@ -32,6 +32,7 @@ class Child:
     """Started on first use, and again after a failure. One thread uses it; any may `kill` it.
 
     It is killed after `patience` seconds without a word. A `loud` one shares our standard error.
+    A `detached` one is spared when the terminal closes, and so can tidy up after us.
     """
 
     def __init__(
@@ -40,8 +41,10 @@ class Child:
         patience: float | None = None,
         environment: Mapping[str, str] | None = None,
         loud: bool = False,
+        detached: bool = False,
     ) -> None:
         self._patience, self._environment, self._loud = patience, environment or {}, loud
+        self._detached = detached
         self._process: subprocess.Popen[bytes] | None = None
         self._busy = False
 
@@ -96,6 +99,8 @@ class Child:
                 stdout=subprocess.PIPE,
                 stderr=None if self._loud else subprocess.DEVNULL,
                 env={**os.environ, **self._environment},
+                start_new_session=self._detached,
+                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0) if self._detached else 0,
             )
         process, watchdog = self._process, threading.Timer(self._patience or 0, self.kill)
         assert process and process.stdin and process.stdout

@@ -51,7 +51,7 @@ class File:
     live: bool = False  # a Live Photo or a motion photo
 
 
-class Seen(NamedTuple):
+class KnownFile(NamedTuple):
     """A file as it was when last read."""
 
     photo_id: int
@@ -98,7 +98,7 @@ def of_photos(db: Db, ids: Sequence[int], *, missing: bool = False) -> dict[int,
     return found
 
 
-def below(db: Db, path: str) -> dict[str, Seen]:
+def below(db: Db, path: str) -> dict[str, KnownFile]:
     return _seen(db, IN_SUBTREE, subtree(path))
 
 
@@ -109,13 +109,13 @@ def of_stem(db: Db, path: str) -> list[str]:
     return [os.fsdecode(p) for (p,) in db.execute(query, [stem + b".", stem + b"/"])]
 
 
-def showing(db: Db, ids: Iterable[int]) -> dict[str, Seen]:
+def showing(db: Db, ids: Iterable[int]) -> dict[str, KnownFile]:
     return _seen(db, f"photo_id {IN_LIST}", [as_list(ids)])
 
 
-def _seen(db: Db, condition: str, values: Sequence[object]) -> dict[str, Seen]:
+def _seen(db: Db, condition: str, values: Sequence[object]) -> dict[str, KnownFile]:
     query = f"SELECT path, photo_id, size, mtime_ns, ctime_ns, missing FROM files WHERE {condition}"
-    return {os.fsdecode(r[0]): Seen(r[1], r[2:5], r[5]) for r in db.execute(query, values)}
+    return {os.fsdecode(r[0]): KnownFile(r[1], r[2:5], r[5]) for r in db.execute(query, values)}
 
 
 def id_at(db: Db, path: str) -> int | None:

@@ -18,7 +18,7 @@ _HALF = np.dtype("<f2")
 
 
 @dataclass
-class Changes:
+class Judgements:
     """Rows to write, gathered block by block. `moved` counts the photos whose labels change.
 
     A probability counts as changed once it has moved by more than `tolerance`. A photo that would

@@ -71,7 +71,7 @@ class Relabelling:
                     [label_set] = (each for each in label_store.label_sets(db) if each.id == set_id)
                     new = only or judging.unjudged(db, set_id, space)
                     ids = only or judging.embedded(db, space)
-                changes = judging.Changes(label_set, tolerance, () if only else began.kept)
+                changes = judging.Judgements(label_set, tolerance, () if only else began.kept)
                 self._compare(changes, label_set, ids, embedder, progress, afresh=not only)
                 with catalogue.writing() as db:
                     now = label_store.learning(db, set_id)
@@ -84,7 +84,7 @@ class Relabelling:
 
     def _compare(
         self,
-        changes: judging.Changes,
+        changes: judging.Judgements,
         label_set: LabelSet,
         ids: list[int],
         embedder: Embedder,

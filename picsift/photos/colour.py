@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageCms
 
-from picsift.photos.spaces import Space, from_space
+from picsift.photos.spaces import ColourSpace, from_space
 
 _GREYS = ("1", "L", "LA", "La")
 
@@ -36,7 +36,7 @@ def _scaled(image: Image.Image) -> Image.Image:
     return Image.fromarray(values.clip(0, 255, out=values).round(out=values).astype(np.uint8))
 
 
-def to_srgb(image: Image.Image, profile: object, space: Space | None) -> Image.Image:
+def to_srgb(image: Image.Image, profile: object, space: ColourSpace | None) -> Image.Image:
     """Convert a result of `eight_bit`. A profile that is broken or does not fit is ignored."""
     alpha = None
     if image.mode in ("LA", "RGBA"):

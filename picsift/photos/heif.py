@@ -15,7 +15,7 @@ from picsift.photos.embedded import load_exif, metadata_of
 from picsift.photos.limits import Ticket
 from picsift.photos.metadata import Metadata
 from picsift.photos.sizing import preview_edge
-from picsift.photos.spaces import Space, coded_space
+from picsift.photos.spaces import ColourSpace, coded_space
 from picsift.photos.stills import read_whole
 from picsift.photos.stored import CUT_SHORT, Stored
 
@@ -89,7 +89,7 @@ def read_avif(data: bytes, side: int | None, ticket: Ticket) -> Stored:
     return stored
 
 
-def _space(info: dict[Any, Any]) -> Space | None:
+def _space(info: dict[Any, Any]) -> ColourSpace | None:
     codes = info.get("nclx_profile")
     if not codes:
         return None

@@ -28,21 +28,21 @@ _STRIP_PIXELS = 1 << 18
 
 
 @dataclass(frozen=True)
-class Space:
+class ColourSpace:
     primaries: Primaries
     curve: Curve
 
 
-ADOBE_RGB = Space((0.64, 0.33, 0.21, 0.71, 0.15, 0.06), "gamma 2.2")
+ADOBE_RGB = ColourSpace((0.64, 0.33, 0.21, 0.71, 0.15, 0.06), "gamma 2.2")
 
 
-def coded_space(primaries: int, transfer: int) -> Space | None:
+def coded_space(primaries: int, transfer: int) -> ColourSpace | None:
     """None for sRGB, and for what viewers show as sRGB."""
-    space = Space(_PRIMARIES.get(primaries, _SRGB), _CURVES.get(transfer, "srgb"))
-    return None if space == Space(_SRGB, "srgb") else space
+    space = ColourSpace(_PRIMARIES.get(primaries, _SRGB), _CURVES.get(transfer, "srgb"))
+    return None if space == ColourSpace(_SRGB, "srgb") else space
 
 
-def from_space(image: Image.Image, space: Space) -> Image.Image:
+def from_space(image: Image.Image, space: ColourSpace) -> Image.Image:
     """An RGB picture in `space` as sRGB, a strip at a time to keep the floats small."""
     to_light = _light(np.linspace(0, 1, 256), space.curve).astype(np.float32)
     matrix = np.linalg.solve(_to_xyz(_SRGB), _to_xyz(space.primaries)).T.astype(np.float32)

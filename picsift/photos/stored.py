@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PIL import Image
 
 from picsift.photos.metadata import Metadata
-from picsift.photos.spaces import Space
+from picsift.photos.spaces import ColourSpace
 
 CUT_SHORT = "The file is cut short."
 
@@ -17,5 +17,5 @@ class Stored:
     image: Image.Image  # whole, reduced or a preview; `info` has its ICC profile, if any
     size: tuple[int, int]  # of the original, before `orientation` is applied
     orientation: int = 1  # the EXIF turn that `image` still needs
-    space: Space | None = None  # where the file names one instead of embedding a profile
+    space: ColourSpace | None = None  # where the file names one instead of embedding a profile
     metadata: Metadata
