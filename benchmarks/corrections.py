@@ -4,16 +4,20 @@ A photo's label counts as right if it is the true one, or none where the list la
 constants were set on --half 0.
 """
 
+import shutil
+import tempfile
 from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.datasets import argument_parser
-from benchmarks.label_tasks import prompt_vectors, tasks
+from benchmarks.datasets import argument_parser, library_of, table
+from benchmarks.label_tasks import FASHION, prompt_vectors, tasks
+from picsift import Library
 from picsift.analysis.labels import EVERY_LABEL, Judge, Lessons
 from picsift.embedder import Embedder
 
 PHOTOS = 240
+RULES = {"one label": {}, "or none": {"allow_none": True}, "several": {"multi": True}}
 # Each way to work gives the photos to choose the next from: wrong, certainty, step -> preference.
 HABITS = {
     "wrong ones": lambda wrong, certainty, step: wrong,
@@ -74,6 +78,40 @@ def report(every, steps, scale):
     print(f"{np.sum(np.array(everything) < -3)} of {len(everything)} actions cost over 3 points.")
 
 
+def saved_sets(data, steps):
+    """Through the library: a mistake is corrected, and then a sure photo confirmed, in turn."""
+    truth = {row["file_name"]: row["label"] for row in table(data / "fashion" / "metadata.csv")}
+    labels, rng = FASHION["sandals"], np.random.default_rng(0)
+    with library_of("fashion", data) as whole, tempfile.TemporaryDirectory() as scratch:
+        shutil.copy(whole.folder / "catalogue.sqlite", scratch)
+        library = Library(scratch)
+        others = [file.path for file in library.photos() if truth[file.path.name] not in labels]
+        library.forget(others[40:])
+        for name, options in RULES.items():
+            library.save_labels(name, labels, **options)
+            gains, growth, before = [], [], library.labelled(name)
+            wanted = [tuple({truth[photo.path.name]} & {*labels}) for photo in before]
+            for step in range(steps):
+                right = np.array([e.labels == w for e, w in zip(before, wanted, strict=True)])
+                free = np.array([not e.confirmed and bool(e.labels) for e in before])
+                at = rng.choice(np.flatnonzero(free & (right == step % 2)))
+                library.confirm(name, [before[at].id], wanted[at])
+                after = library.labelled(name)
+                gains.append(np.mean([e.labels == w for e, w in zip(after, wanted, strict=True)]))
+                gains[-1] = 100 * (gains[-1] - right.mean())
+                if step % 2:
+                    sizes = [
+                        sum(wanted[at][0] in e.labels for e in each) for each in (before, after)
+                    ]
+                    growth.append(sizes[1] - sizes[0])
+                before = after
+            print(
+                f"saved, {name}: gain {sum(gains):+.1f}, worst action {min(gains):+.1f}, "
+                f"least growth of a confirmed label {min(growth):+}"
+            )
+        library.close()
+
+
 def main():
     parser = argument_parser(__doc__)
     parser.add_argument("--half", type=int, choices=(0, 1), default=1)
@@ -81,6 +119,7 @@ def main():
     options, embedder = parser.parse_args(), Embedder()
     every = tasks(options.data, prompt_vectors(embedder), options.half)
     report(every, options.steps, embedder.info.logit_scale)
+    saved_sets(options.data, options.steps)
 
 
 if __name__ == "__main__":

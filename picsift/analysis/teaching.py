@@ -5,6 +5,7 @@ examples are few, and take part in soft k-means as they grow. Every weight moves
 example, so no single one overturns a label. benchmarks/teaching.py set the constants.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,12 +18,14 @@ from picsift.vectors import Vectors, unit
 _WEIGHT_DECAY, _STEPS = 0.01, 40
 _STRETCH, _INTERCEPT = 1.26, 0.55  # of the regression's inputs
 _ENOUGH_EXAMPLES = 3  # a label, for the means and priors to count in full
+_MANY_EXAMPLES = 80  # in all, among which no single one counts for much
 _ANCHORING = 24  # how many examples all anchors of a label weigh at first
+_MAX_ANCHORS, _ANCHORS_A_LABEL = 300, 40
 _CORRECTION = 1 / 6  # of an example that the prompts had right
 _NEW_NAME_REACH = 3
-_MAX_ANCHORS, _ANCHORS_A_LABEL = 300, 40
-_MEANS_WEIGHT, _MEANS_ROUNDS = 0.35, 3  # the weight is a share of the model's logit scale
-_PRIOR_WEIGHT = 0.8
+# With many examples, and with few. The means' weight is a share of the model's logit scale.
+_MEANS_WEIGHTS, _PRIOR_WEIGHTS = (0.12, 0.35), (1.5, 0.8)
+_MEANS_ROUNDS = 3
 _PRIOR_PHOTOS = 2  # imagined for each label, so that a few photos cannot move the priors far
 _MAX_EXAMPLES = 4000
 
@@ -54,17 +57,25 @@ def taught(
     examples, answers = examples[kept], answers[kept]
     counts = np.bincount(answers, minlength=len(labels))
     trust = float(np.minimum(counts / _ENOUGH_EXAMPLES, 1).mean())
-    corrected = _regression(prompts, examples, answers, sample)
+    few = math.exp(-((len(examples) / _MANY_EXAMPLES) ** 2))
+    means_weight, prior_weight = (
+        trust * float(np.interp(few, (0, 1), each)) for each in (_MEANS_WEIGHTS, _PRIOR_WEIGHTS)
+    )
+    corrected = _regression(prompts, examples, answers, sample, few * _ANCHORING)
 
     sums = np.zeros_like(labels)
     np.add.at(sums, answers, examples)
     sums += 0.01 * examples.mean(axis=0)  # a label that nothing has yet lies in the middle
-    result = corrected
+
+    def with_priors(weights: Vectors) -> Classifier:
+        priors = log_priors(Classifier(weights, corrected.bias).logits(sample))
+        return Classifier(weights, corrected.bias + prior_weight * priors)
+
+    result = with_priors(corrected.weights)
     for _ in range(_MEANS_ROUNDS):
         means = unit(sums + softmax(result.logits(sample)).T @ sample)
-        result = Classifier(corrected.weights + trust * _MEANS_WEIGHT * scale * means, result.bias)
-    priors = log_priors(result.logits(sample))
-    return Classifier(result.weights, result.bias + trust * _PRIOR_WEIGHT * priors)
+        result = with_priors(corrected.weights + means_weight * scale * means)
+    return result
 
 
 def log_priors(logits: Logits) -> Logits:
@@ -101,7 +112,7 @@ def _turns(answers: Rows) -> Rows:
 
 
 def _regression(
-    prompts: Classifier, examples: Vectors, answers: Rows, sample: Vectors
+    prompts: Classifier, examples: Vectors, answers: Rows, sample: Vectors, anchoring: float
 ) -> Classifier:
     """Anchors are photos of the sample, which ask to keep the probabilities that they have.
 
@@ -112,7 +123,7 @@ def _regression(
     # Corrections are the odd photos by their nature, so they say less of what a label is like.
     typical = np.where(prompts.logits(examples).argmax(axis=1) == answers, 1, _CORRECTION)
     known = np.bincount(answers, typical, len(prompts.bias))
-    anchoring = _ANCHORING * np.exp(-known[guesses]).sum() / max(len(sample), 1)
+    anchoring *= np.exp(-known[guesses]).sum() / max(len(sample), 1)
     # But a name that the prompts give to hardly any photo has only its examples to go by.
     shares = np.bincount(guesses, minlength=len(known)) * len(known) / max(len(sample), 1)
     reach = 1 + _NEW_NAME_REACH * np.exp(-10 * shares)
