@@ -13,7 +13,8 @@ import numpy as np
 from benchmarks.datasets import argument_parser, library_of, table
 from benchmarks.label_tasks import FASHION, prompt_vectors, tasks
 from picsift import Library
-from picsift.analysis.labels import EVERY_LABEL, Judge, Lessons
+from picsift.analysis.labels import Judge
+from picsift.analysis.lessons import EVERY_LABEL, Lessons
 from picsift.embedder import Embedder
 
 PHOTOS = 240

@@ -12,7 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.datasets import argument_parser
 from benchmarks.label_tasks import prompt_vectors, tasks
 from benchmarks.questions import labelled, mean_vectors
-from picsift.analysis.labels import Judge, Lessons
+from picsift.analysis.labels import Judge
+from picsift.analysis.lessons import Lessons
 from picsift.analysis.prompts import prompts_for
 from picsift.analysis.teaching import softmax
 from picsift.embedder import Embedder

@@ -1,35 +1,43 @@
-"""Saved clusters as labels: their centres stand where prompts would, and lessons correct them."""
+"""Saved clusters as labels: a photo joins the nearest centre, and corrections add centres."""
 
 import numpy as np
 
-from picsift.analysis.labels import Guesses, Judge, Lessons
+from picsift.analysis.denials import Denials
+from picsift.analysis.labels import Guesses
+from picsift.analysis.lessons import Lessons
 from picsift.analysis.neighbours import Rows
-from picsift.vectors import Vectors
+from picsift.vectors import Vectors, unit
 
 NEWCOMER, LEFT_OUT = -1, -2
-# Logits by which a typical photo prefers its cluster, about as prompts do among close labels.
-_TYPICAL_LEAD = 4.0
+# Examples that the old centre counts for in a new one. Without it, one example reaches few photos.
+_OLD_CENTRE = 0.5
 
 
 class CentreJudge:
-    """`centres` are (L, d) unit vectors."""
+    """`centres` are (L, d) unit vectors. The photos moved from one to another are a centre too."""
 
     def __init__(self, centres: Vectors, lessons: Lessons, sample: Vectors) -> None:
-        nearest = np.sort(sample @ centres.T, axis=1)[:, -2:]
-        lead = float(np.median(nearest[:, -1] - nearest[:, 0])) if len(sample) else 1.0
-        self._centres = centres
-        self._judge = Judge(centres, lessons, sample, scale=_TYPICAL_LEAD / max(lead, 1e-3))
+        sources = (lessons.examples @ centres.T).argmax(axis=1)
+        moves, which = np.unique(np.c_[sources, lessons.answers], axis=0, return_inverse=True)
+        sums = _OLD_CENTRE * centres[moves[:, 0]]
+        np.add.at(sums, which.ravel(), lessons.examples)
+        self._centres, self._taught, self._answers = centres, unit(sums), moves[:, 1]
+        self._denials = Denials(centres, lessons, sample)
 
     def label(self, photos: Vectors, origins: Rows) -> Guesses:
         """A photo stays in the cluster of its `origins` (n,) unless a lesson moves it.
 
         Its probability is its cosine with the centre.
         """
-        cosines, taught = photos @ self._centres.T, self._judge.label(photos)
-        best = taught.probabilities.argmax(axis=1)
-        best = np.where((origins >= 0) & (best == cosines.argmax(axis=1)), origins, best)
-        inside = taught.chosen.any(axis=1) & (origins != LEFT_OUT)
-        chosen = (np.arange(len(self._centres)) == best[:, None]) & inside[:, None]
+        cosines = photos @ self._centres.T
+        best, closest = np.where(origins >= 0, origins, cosines.argmax(axis=1)), cosines.max(axis=1)
+        if len(self._taught):
+            taught = photos @ self._taught.T
+            best = np.where(
+                taught.max(axis=1) > closest, self._answers[taught.argmax(axis=1)], best
+            )
+        chosen = np.arange(len(self._centres)) == best[:, None]
+        chosen &= (self._denials.allowed(photos) > 0) & (origins != LEFT_OUT)[:, None]
         scores = np.where(chosen, cosines.clip(0, 1), np.float32(0))
         certainty = np.where(origins == LEFT_OUT, np.float32(1), scores.max(axis=1))
         return Guesses(scores, chosen, certainty)

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.analysis.labels import EVERY_LABEL, Guesses
+from picsift.analysis.labels import Guesses
+from picsift.analysis.lessons import EVERY_LABEL
 from picsift.analysis.recognition import ENOUGH_GROUPS, Gallery, Recogniser, Rows
 from picsift.analysis.verification import SAME_THING
 from picsift.catalogue.label_store import LabelSet

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from picsift.analysis.labels import EVERY_LABEL, Lessons
+from picsift.analysis.lessons import EVERY_LABEL, Lessons
 from picsift.catalogue.verdicts import Verdict
 from picsift.indexer.space import Space
 from picsift.vectors import Vectors

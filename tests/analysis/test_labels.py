@@ -3,7 +3,8 @@ import pytest
 from scipy.special import softmax
 
 from picsift.analysis import teaching
-from picsift.analysis.labels import EVERY_LABEL, Judge, Lessons
+from picsift.analysis.labels import Judge
+from picsift.analysis.lessons import EVERY_LABEL, Lessons
 from picsift.analysis.relevance import Relevance
 from picsift.analysis.scenes import Scenes
 from picsift.vectors import unit
