@@ -1,5 +1,6 @@
 """Are two photos the same thing, and which enrolled group is this one?"""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -95,8 +96,12 @@ class Recognising:
             threshold, trade_off = pairs.threshold(false_accepts), pairs.trade_off()
         else:
             threshold, trade_off = self._by_the_library(embedder, judge, false_accepts)
-        if threshold.false_accepts > false_accepts:
+        if threshold.false_accepts > 0.5:
             notes.append("There is too little to go by to promise how often different things pass.")
+        elif threshold.false_accepts > false_accepts:
+            notes.append(
+                f"Up to {math.ceil(100 * threshold.false_accepts)}% of different things may pass."
+            )
         return Verification(
             same=score > threshold.score if same is None else same,
             score=score,
