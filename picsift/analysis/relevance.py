@@ -67,11 +67,22 @@ class Relevance:
         *,
         scale: float,
     ) -> None:
-        self._count = len(queries)
+        self._count, self._directions = len(queries), queries - bank.centre
         self._witness = Witness(texts, queries, bank, codec, scale=scale)
 
     def margins(self, scenes: Scenes) -> Logits:
-        """(n, q) logits by which each photo matches each query; negative if it does not."""
+        """(n, q) logits by which each photo matches each query; negative if it does not.
+
+        A video is judged for each query by the moment that fits that one best.
+        """
+        margins = self._margins(scenes)
+        for column, direction in enumerate(self._directions if scenes.moments else ()):
+            best = scenes.best_moments(direction)
+            stills = Scenes.of_wholes(np.stack([moment.vector for moment in best.values()]))
+            margins[[*best], column] = self._margins(stills)[:, column]
+        return margins
+
+    def _margins(self, scenes: Scenes) -> Logits:
         margins = np.full((len(scenes), self._count), NEVER, np.float32)
         for clues in self._witness.clues(scenes):
             margins[clues.rows, clues.columns] = fitted(clues.has_regions)(clues.values)

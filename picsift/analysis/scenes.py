@@ -1,11 +1,12 @@
-"""Photos as the model saw them: each as a whole, and in regions."""
+"""Photos as the model saw them: each as a whole, and in regions or moments."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from picsift.analysis.moments import BestMoment, best_moment
 from picsift.analysis.neighbours import Rows
 from picsift.vectors import Vectors
 
@@ -17,11 +18,15 @@ _BLOCK = 256
 
 @dataclass(frozen=True, eq=False)
 class Scenes:
-    """`wholes` is (n, d). Each photo has `regions` (k, c) with `boxes` (k, 4), or else None."""
+    """`wholes` is (n, d). Each photo has `regions` (k, c) with `boxes` (k, 4), or else None.
+
+    A video's row may have `moments`: their vectors (k, d) and their times (k,).
+    """
 
     wholes: Vectors
     regions: Sequence[Vectors | None]
     boxes: Sequence[Vectors | None] = ()
+    moments: Mapping[int, tuple[Vectors, Vectors]] = field(default_factory=dict)
 
     @classmethod
     def of_wholes(cls, wholes: Vectors) -> "Scenes":
@@ -29,6 +34,20 @@ class Scenes:
 
     def __len__(self) -> int:
         return len(self.wholes)
+
+    def best_moments(self, query: Vectors) -> dict[int, BestMoment]:
+        """For each row that has moments."""
+        return {
+            row: best_moment(self.wholes[row], vectors, times, query)
+            for row, (vectors, times) in self.moments.items()
+        }
+
+    def stopped_at(self, best: Mapping[int, BestMoment]) -> "Scenes":
+        """With each of those videos as a photo of its moment."""
+        wholes = self.wholes.copy() if best else self.wholes
+        for row, moment in best.items():
+            wholes[row] = moment.vector
+        return replace(self, wholes=wholes, moments={})
 
     def blocks(self) -> Iterator[tuple[Rows, Vectors | None]]:
         """Some rows at a time that have equally many regions, and those regions (m, k, c)."""

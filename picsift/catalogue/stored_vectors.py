@@ -107,6 +107,11 @@ def without_parts(db: Db, ids: Sequence[int], space: str) -> list[int]:
     return [photo_id for (photo_id,) in db.execute(query, [as_list(ids), space])]
 
 
+def any_video_has_parts(db: Db, space: str) -> bool:
+    query = "SELECT 1 FROM photos CROSS JOIN parts ON photo_id = id AND space = ?"
+    return bool(db.execute(f"{query} WHERE kind = 'video'", [space]).fetchone())
+
+
 def codec(db: Db, space: str) -> bytes | None:
     row = db.execute("SELECT weights FROM codecs WHERE space = ?", [space]).fetchone()
     return row[0] if row else None

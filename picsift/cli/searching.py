@@ -1,5 +1,6 @@
 """`picsift search`."""
 
+from datetime import timedelta
 from typing import Literal
 
 import click
@@ -72,4 +73,5 @@ def search(
         print_json([records.of_hit(hit) for hit in hits])
         return
     for hit in hits:
-        line(f"{hit.score:6.3f}{'?' if hit.match == 'possible' else ' '} {hit.path}")
+        moment = "" if hit.at is None else f"  at {timedelta(seconds=int(hit.at))}"
+        line(f"{hit.score:6.3f}{'?' if hit.match == 'possible' else ' '} {hit.path}{moment}")

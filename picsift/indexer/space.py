@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from picsift.catalogue import Catalogue, Db, stored_vectors
@@ -94,7 +95,10 @@ class Space:
         return {photo_id: each.vectors for photo_id, each in self._parts(db, ids).items()}
 
     def _parts(self, db: Db, ids: Sequence[int]) -> dict[int, Parts]:
-        return stored_vectors.parts_of(db, ids, self.fingerprint, self.width, coarse=self.coarse)
+        found = stored_vectors.parts_of(db, ids, self.fingerprint, self.width, coarse=self.coarse)
+        if not self._through:
+            return found
+        return {i: replace(each, vectors=self._through(each.vectors)) for i, each in found.items()}
 
 
 class Spaces:
@@ -128,7 +132,7 @@ class Spaces:
     def discard_heads(self, but: Space) -> None:
         """Heads are quick to make, so their indexes would pile up."""
         for folder in self._folder.glob("*-*"):
-            if folder.name != but.name:
+            if folder.name.partition("-")[2] != but.name.partition("-")[2]:
                 slots.discard(folder, born_before=math.inf)
 
     def close(self, purged: int) -> None:

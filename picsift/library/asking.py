@@ -140,12 +140,13 @@ def _narrowed(where: Filter, conditions: Sequence[Condition]) -> Filter | None:
 def _explained(db: Db, hits: list[Hit], text: str) -> list[Hit]:
     """Those that were found by their words learn where those stand. Only a page of them need."""
     found = word_search.wordings(db, text, [hit.photo.id for hit in hits if hit.worded])
-    return [
-        replace(hit, worded=where.source, box=where.box, at=where.at)
-        if (where := found.get(hit.photo.id))
-        else hit
-        for hit in hits
-    ]
+    return [_worded(hit, found[hit.photo.id]) if hit.photo.id in found else hit for hit in hits]
+
+
+def _worded(hit: Hit, where: word_search.Wording) -> Hit:
+    """A video that is found by its name still opens where it looks most like the words."""
+    hit = replace(hit, worded=where.source, box=where.box)
+    return hit if where.at is None else replace(hit, at=where.at, moments=where.moments)
 
 
 def _by_date(hits: list[Hit]) -> list[Hit]:

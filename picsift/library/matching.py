@@ -62,7 +62,9 @@ class Matching:
         while True:
             ceilings, beyond = self.seeing.ceilings(aim, depth, where, self._progress)
             block = sorted(ceilings.keys() - judged, key=lambda i: (-ceilings[i], i))
+            videos = set[int]()
             for seen in self.seeing.read(block):
+                videos.update(seen.ids[row] for row in seen.scenes.moments)
                 margins = relevance.margins(seen.scenes).min(axis=1)
                 added = marks.shifts(seen.scenes) if marks else np.zeros_like(margins)
                 for row in np.flatnonzero((margins + added > POSSIBLE) & (margins > NEVER)):
@@ -70,7 +72,9 @@ class Matching:
                     verdicts.added[seen.ids[row]] = float(added[row])
             judged.update(block)
             clear = verdicts.clear
-            if beyond == -np.inf or clear.isdisjoint(block[len(block) // 2 :]):
+            # Each kind has its own ranking, and the tail of one says nothing of the other.
+            kinds = [[i for i in block if (i in videos) == kind] for kind in (False, True)]
+            if beyond == -np.inf or all(clear.isdisjoint(ids[len(ids) // 2 :]) for ids in kinds):
                 return verdicts
             self._progress(Progress("Counting matches", len(clear)))
             depth *= 3

@@ -8,8 +8,10 @@ from picsift.analysis.bank import Bank, bank_texts
 from picsift.analysis.codec import Codec
 from picsift.catalogue import files, models, stored_vectors
 from picsift.embedder import Embedder
+from picsift.embedder.head import Projection
 from picsift.embedder.locate import reopening
 from picsift.errors import InputError
+from picsift.extractors.moments import moments_fingerprint
 from picsift.indexer.space import Space
 from picsift.library.codecs import stored_codec
 from picsift.library.seeing import Seeing
@@ -100,18 +102,25 @@ class Models:
 
     def searched(self, embedder: Embedder) -> list[Space]:
         """The spaces whose indexes a search may need."""
-        spaces = [self.images(embedder), self.likeness(embedder), self.seeing(embedder).regions]
+        views = self.seeing(embedder), self.comparing(embedder)
+        spaces = [space for view in views for space in (view.wholes, view.regions, view.moments)]
         return [space for space in dict.fromkeys(spaces) if space]
 
     def seeing(self, embedder: Embedder) -> Seeing:
-        """What texts are compared with: the wholes, and the regions if the model has given any."""
-        wholes = self.images(embedder)
+        """What texts are compared with: the wholes, and such regions and moments as there are."""
+        wholes, moments = self.images(embedder), self._moments(embedder)
         codec = self._codecs.get(wholes) or stored_codec(self._catalogue, embedder)
         if codec is None:
-            return Seeing(wholes)
+            return Seeing(wholes, moments=moments)
         self._codecs[wholes] = codec
         name, width = codec.space(wholes.fingerprint), codec.axes.shape[1]
-        return Seeing(wholes, self._spaces.get(name, width, parts=True, coarse=True), codec)
+        regions = self._spaces.get(name, width, parts=True, coarse=True)
+        return Seeing(wholes, regions, codec, moments)
+
+    def comparing(self, embedder: Embedder) -> Seeing:
+        """What a picture is compared with, when there is no text beside it."""
+        head = embedder.head.project if embedder.head else None
+        return Seeing(self.likeness(embedder), moments=self._moments(embedder, head))
 
     def bank(self, embedder: Embedder, progress: OnProgress) -> Bank:
         """The everyday concepts' vectors: slow once a model, then cached."""
@@ -120,3 +129,10 @@ class Models:
                 embedder.embed_texts(bank_texts(), progress, cache=True)
             )
         return self._banks[embedder]
+
+    def _moments(self, embedder: Embedder, through: Projection | None = None) -> Space | None:
+        name = moments_fingerprint(embedder)
+        with self._catalogue.reading() as db:
+            if not stored_vectors.any_video_has_parts(db, name):
+                return None
+        return self._spaces.get(name, embedder.info.dim, parts=True, through=through)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
+from picsift.analysis.moments import BestMoment
 from picsift.analysis.query import Aim
 from picsift.catalogue.selection import Conditions
 from picsift.findings import Box
@@ -28,10 +29,11 @@ class Ranking:
         self._seeing, self._aim, self._unwanted, self._progress = seeing, aim, unwanted, progress
         self._scores: dict[int, float | None] = {}
         self._boxes: dict[int, list[float]] = {}
+        self._moments: dict[int, BestMoment] = {}
 
     def nearest(self, count: int, where: Conditions) -> dict[int, float]:
         """The best `count` with their scores. The order is exact, so pages have no gaps."""
-        if not (len(self._aim.regions) or self._unwanted):
+        if not (len(self._aim.regions) or self._unwanted or self._seeing.moments):
             return dict(self._seeing.wholes.nearest(self._aim.whole, count, where, self._progress))
         depth = 4 * count + _SPARE
         while count > 0:
@@ -56,6 +58,11 @@ class Ranking:
         left, top, right, bottom = self._boxes[photo_id]
         return left, top, right, bottom
 
+    def moments(self, video_id: int) -> tuple[float, tuple[float, ...]]:
+        """A video's best second, and its others that fit. The start, until it has moments."""
+        best = self._moments.get(video_id)
+        return (best.at, best.others) if best else (0.0, ())
+
     def _scored(self, ids: Sequence[int]) -> list[tuple[float, int]]:
         """Each id is negated, so that of two equal scores the earlier photo's is the larger."""
         new = [photo_id for photo_id in ids if photo_id not in self._scores]
@@ -66,7 +73,9 @@ class Ranking:
         return [(score, -i) for i in ids if (score := self._scores[i]) is not None]
 
     def _score(self, seen: Seen) -> None:
-        scores, boxes = self._aim.scores(seen.scenes, self._seeing.codec)
+        best = seen.scenes.best_moments(self._aim.flattened(self._seeing.codec))
+        self._moments |= {seen.ids[row]: moment for row, moment in best.items()}
+        scores, boxes = self._aim.scores(seen.scenes.stopped_at(best), self._seeing.codec)
         # Rounded, since the last bit of a product depends on what else is in its batch.
         self._scores |= zip(seen.ids, scores.astype(float).round(5).tolist(), strict=True)
         for row in np.flatnonzero(~np.isnan(boxes[:, 0])):

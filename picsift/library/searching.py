@@ -41,7 +41,8 @@ class Hit:
 
     It is 0 where no model was asked. `worded` says where it has the query's words, if those found
     it: in its name, folder, place, caption, text or speech. `box` and `at` say which part of it was
-    the hit. `match` is set where matches were asked for.
+    the hit, and `moments` are the other seconds at which a video fits. `match` is set where matches
+    were asked for.
     """
 
     photo: File
@@ -50,6 +51,7 @@ class Hit:
     box: Box | None = None
     at: float | None = None
     match: Match | None = None
+    moments: tuple[float, ...] = ()
 
     @property
     def path(self) -> Path:
@@ -97,7 +99,7 @@ class Searching:
             conditions = Selection(db, where).conditions()
             worded = WordHits(db, query.sought[0]) if query.is_one_text else None
         conditions = conditions if among is None else conditions.among([*among])
-        seeing = matching.seeing if query.texts else Seeing(self.models.likeness(embedder))
+        seeing = matching.seeing if query.texts else self.models.comparing(embedder)
         aim = self._aim(query, matching, seeing, embedder, progress)
         ranking = Ranking(seeing, aim, unwanted, progress)
 
@@ -135,10 +137,7 @@ class Searching:
         with self.storage.catalogue.reading() as db:
             files = files_passing(db, where, [*scores])
         hits = [
-            # Vectors are stored in half precision, which can carry a cosine just past 1.
-            Hit(files[i][0], min(score, 1.0), box=ranking.box(i), match=kinds.get(i))
-            if i not in tiers.worded
-            else Hit(files[i][0], min(score, 1.0), worded=BY_WORDS, match=kinds.get(i))
+            _hit(files[i][0], score, ranking, kinds.get(i), worded=i in tiers.worded)
             for i, score in scores.items()
             if i in files
         ]
@@ -217,6 +216,19 @@ class Searching:
         with self.storage.catalogue.reading() as db:
             files = files_passing(db, where, ids)
         return [Hit(files[i][0], 0.0, match=None if limit else "clear") for i in ids if i in files]
+
+
+def _hit(file: File, score: float, ranking: Ranking, match: Match | None, *, worded: bool) -> Hit:
+    at, moments = ranking.moments(file.id) if file.kind == "video" else (None, ())
+    return Hit(
+        file,
+        min(score, 1.0),  # vectors are stored in half precision, which can carry a cosine past 1
+        worded=BY_WORDS if worded else None,
+        box=None if worded else ranking.box(file.id),
+        at=at,
+        match=match,
+        moments=moments,
+    )
 
 
 def _as_marked(

@@ -1,4 +1,4 @@
-"""A library's photos as one model has seen them: the spaces of their wholes and their regions."""
+"""A library's photos as one model has seen them: the spaces of wholes, regions and moments."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,6 +13,7 @@ from picsift.progress import OnProgress
 
 # Qdrant rounds regions again, by about a third of this for a query of length one.
 _ROUNDING = 0.012
+_HALF_PRECISION = 0.001
 _BLOCK = 256
 
 
@@ -24,11 +25,15 @@ class Seen:
 
 @dataclass(frozen=True)
 class Seeing:
-    """`regions` and their `codec` are None for a model that has given none."""
+    """`regions` and their `codec` are None for a model that has given none.
+
+    So is `moments` in a library without videos, whose searches then never open that index.
+    """
 
     wholes: Space
     regions: Space | None = None
     codec: Codec | None = None
+    moments: Space | None = None
 
     def read(self, ids: Sequence[int]) -> Iterator[Seen]:
         """A few at a time, since regions take ten times the memory of wholes."""
@@ -39,15 +44,32 @@ class Seeing:
         parts = self.regions.parts(found) if self.regions else {}
         regions = [parts[i].vectors if i in parts else None for i in found]
         boxes = [parts[i].boxes if i in parts else None for i in found]
-        return Seen(found, Scenes(wholes, regions, boxes))
+        videos = self.moments.parts(found) if self.moments else {}
+        moments = {
+            row: (video.vectors, video.moments)
+            for row, i in enumerate(found)
+            if (video := videos.get(i)) and video.moments is not None
+        }
+        return Seen(found, Scenes(wholes, regions, boxes, moments))
 
     def ceilings(
         self, aim: Aim, depth: int, where: Conditions, progress: OnProgress
     ) -> tuple[dict[int, float], float]:
         """The most that each of the likeliest photos can score, and the most that any other can.
 
-        They are the best `depth` by their wholes and by their regions (Fagin et al. 2003).
+        They are the best `depth` by their wholes, regions and moments (Fagin et al. 2003).
         """
+        ceilings, beyond = self._of_stills(aim, depth, where, progress)
+        if not self.moments or beyond == -math.inf:
+            return ceilings, beyond
+        videos = self.moments.nearest(aim.flattened(self.codec), depth, where, progress)
+        for i, score in videos:
+            ceilings[i] = max(ceilings.get(i, -math.inf), score + _HALF_PRECISION)
+        return ceilings, max(beyond, videos[-1][1]) if len(videos) == depth else beyond
+
+    def _of_stills(
+        self, aim: Aim, depth: int, where: Conditions, progress: OnProgress
+    ) -> tuple[dict[int, float], float]:
         by_whole = dict(self.wholes.nearest(aim.whole, depth, where, progress))
         if len(by_whole) < depth:  # these are all
             return dict.fromkeys(by_whole, math.inf), -math.inf

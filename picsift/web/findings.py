@@ -109,6 +109,8 @@ def _notes(library: Library, search: Search, found: Results[Hit]) -> list[str]:
 def _found(hit: Hit, **more: Any) -> Tile:
     if hit.worded:
         more["badge"] = _WORDED.get(hit.worded, f"In the {hit.worded}")
+    if hit.at is not None:
+        more |= {"at": hit.at, "moments": hit.moments}
     return tile(hit.photo, **{"box": hit.box} | more)
 
 

@@ -189,7 +189,8 @@ def _picture(bench: Workbench, request: Request) -> Path | None:
 
 
 def _hit(hit: Hit) -> dict[str, Any]:
-    return records.of_hit(hit) | {"thumbnail": f"/photos/{hit.photo.id}/thumbnail"}
+    moment = "" if hit.at is None else f"?at={hit.at}"
+    return records.of_hit(hit) | {"thumbnail": f"/photos/{hit.photo.id}/thumbnail{moment}"}
 
 
 def _labelled(photo: Labelled) -> dict[str, Any]:
