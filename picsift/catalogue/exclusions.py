@@ -20,7 +20,9 @@ _DERIVED = re.compile(rf"{_PACKAGE}(?!(?:originals|masters)(?:[/\\]|\Z))", re.I)
 
 def is_managed(path: str | os.PathLike[str]) -> bool:
     """Inside an Apple Photos library, where nothing may be written, moved or removed."""
-    return bool(_IN_PACKAGE.search(os.path.realpath(path) + os.sep))
+    # A link inside one is in it too, wherever it leads.
+    places = os.path.realpath(path), os.path.realpath(os.path.dirname(path))
+    return any(_IN_PACKAGE.search(place + os.sep) for place in places)
 
 
 def is_hidden(name: str) -> bool:

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from picsift.catalogue.files import File
 from picsift.errors import UnreadablePhoto
+from picsift.library.exports.new_files import require_unmanaged
 from picsift.library.file_names import free_name, numbered, safe_name
 from picsift.photos.converting import write_jpeg, write_placeless_video
 from picsift.photos.media import Decoders
@@ -81,6 +82,7 @@ class Copier:
 
 def into_folder(files: Iterable[ReadyFile], folder: Path) -> list[Path]:
     """Nothing is replaced, and a file that is there already is not copied again."""
+    require_unmanaged(folder)
     folder.mkdir(parents=True, exist_ok=True)
     written = []
     with tempfile.TemporaryDirectory(prefix=".", dir=folder) as scratch:

@@ -28,10 +28,11 @@ def write_keywords(
     sharers: dict[Path, list[Path]] = {}
     written, notes = [], []
     for photo in filter(Path.is_file, keywords):
-        if is_managed(str(photo)):
+        sidecars = _sidecars(photo)
+        if any(map(is_managed, (photo, *sidecars))):
             notes.append("Photos inside an Apple Photos library were skipped: it is never changed.")
             continue
-        for sidecar in _sidecars(photo):
+        for sidecar in sidecars:
             sharers.setdefault(sidecar, []).append(photo)
     for sidecar, photos in sharers.items():
         wanted = [keyword for photo in photos for keyword in keywords[photo]]
