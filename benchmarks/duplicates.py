@@ -17,6 +17,7 @@ from picsift.embedder import Embedder
 from picsift.photos import decode, thumbnail
 from picsift.photos.signatures import signature
 from picsift.vectors import unit
+from tests.pictures import page
 
 # Size, format and quality.
 RECIPES = [
@@ -51,6 +52,7 @@ def pairs_by_kind(vectors, images, times):
         [signature(image) for image in images],
         lambda row: Image.open(io.BytesIO(thumbnail(images[row]))),
         times,
+        large=images.__getitem__,
     )
     pairs = {"copy": set(), "similar": set()}
     for group in groups:
@@ -92,17 +94,39 @@ def remade(data, count=150):
     originals = [indexed(image, "JPEG", 90) for image in images]
     print(f"coco, {count} photos of 500 px")
     for name, make in ways.items():
-        signatures, thumbnails = zip(*originals, *map(make, images), strict=True)
-        groups = find_copies(signatures, lambda row, t=thumbnails: Image.open(io.BytesIO(t[row])))
+        signatures, thumbnails, large = zip(*originals, *map(make, images), strict=True)
+        groups = find_copies(
+            signatures,
+            lambda row, t=thumbnails: Image.open(io.BytesIO(t[row])),
+            large=large.__getitem__,
+        )
         found = sum(rows == [rows[0], rows[0] + count] for rows in groups)
         print(f"  {name:22}{found} copies found, {len(groups) - found} false groups")
+
+
+def pages():
+    """Screenshots and scans of one form, which differ in one line, and a copy of each."""
+    lines = "Total 1,253.00", "Total 7,253.00", "Total 1,258.00", "Code 482913", "Code 730566"
+    sizes = {(1170, 2532): 42, (1920, 1080): 16, (2480, 3508): 44}
+    images = [page(line, size, height) for size, height in sizes.items() for line in lines]
+    images += [resaved(image, 1, "JPEG", 60) for image in images]
+    signatures, thumbnails, _ = zip(*(indexed(image, "JPEG", 95) for image in images), strict=True)
+    count = len(images) // 2
+    print(f"{count} pages and a copy of each")
+    for name, large in (("picsift", images.__getitem__), ("thumbnails alone", None)):
+        groups = find_copies(
+            signatures, lambda i: Image.open(io.BytesIO(thumbnails[i])), large=large
+        )
+        pairs = [pair for rows in groups for pair in itertools.combinations(rows, 2)]
+        found = sum(other == one + count for one, other in pairs)
+        print(f"  {name:22}{found} copies found, {len(pairs) - found} false pairs")
 
 
 def indexed(image, format, quality):
     out = io.BytesIO()
     image.save(out, format, quality=quality)
     decoded = decode(out.getvalue(), side=224).image
-    return signature(decoded), thumbnail(decoded)
+    return signature(decoded), thumbnail(decoded), decoded
 
 
 def speed(vectors, images, count=100_000):
@@ -149,6 +173,7 @@ def main():
     print("fashion, all different products")
     report(*photos_of("fashion", data), copies=set(), bursts=set())
     remade(data)
+    pages()
     speed(vectors, images)
 
 

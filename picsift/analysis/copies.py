@@ -8,12 +8,20 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from picsift.analysis.neighbours import Rows, near_pairs, squared_distances
-from picsift.analysis.pixels import same_picture
+from picsift.analysis.pixels import is_page, same_detail, same_picture
 from picsift.analysis.row_sets import RowSets
-from picsift.photos.signatures import SIGNATURE_BYTES, TURNS, however_turned, turned_orders, unpack
+from picsift.photos.signatures import (
+    SIGNATURE_BYTES,
+    TURNS,
+    however_turned,
+    signature,
+    turned_orders,
+    unpack,
+)
 from picsift.progress import OnProgress, Progress, silent
 
 Times = NDArray[np.float64]
+Large = Callable[[int], Image.Image]
 
 _NEIGHBOURS = 5
 _CLOSE = 3.0**2 * SIGNATURE_BYTES  # 3 levels, root mean square; set with benchmarks/duplicates.py
@@ -24,12 +32,14 @@ def find_copies(
     thumbnail: Callable[[int], Image.Image],
     taken_at: Times | None = None,
     *,
+    large: Large | None = None,
     progress: OnProgress = silent,
 ) -> list[list[int]]:
     """Groups of two or more rows, ascending. Each row is checked against the first of its group.
 
     `thumbnail` is asked only for rows whose signatures are close. `taken_at` (n,) is in seconds,
-    NaN where unknown: photos of two different moments are never copies.
+    NaN where unknown: photos of two different moments are never copies. `large` is asked only for
+    pages, whose thumbnails are the same whatever is written on them.
     """
     if len(signatures) < 2:
         return []
@@ -42,10 +52,10 @@ def find_copies(
     def same(one: int, other: int) -> bool:
         squares = ((levels[other][orders] - levels[one]) ** 2).sum(axis=1)
         turns = [TURNS[i] for i in np.argsort(squares, kind="stable") if squares[i] <= _CLOSE]
-        return any(
-            same_picture(picture(one), picture(other) if t is None else picture(other).transpose(t))
-            for t in turns
-        )
+        fitting = (t for t in turns if same_picture(picture(one), _turned(picture(other), t)))
+        if large and turns and is_page(picture(one)):
+            return any(same_detail(large(one), _turned(large(other), t)) for t in fitting)
+        return any(True for _ in fitting)
 
     def join_near(rows: Rows) -> None:
         pairs = rows[near_pairs(outlines[rows], _NEIGHBOURS)]
@@ -63,3 +73,15 @@ def find_copies(
     # Many copies of one size fill each other's lists of neighbours and hide the other sizes.
     join_near(np.array([rows[0] for rows in sets.groups()], dtype=np.intp))
     return sets.groups()
+
+
+def is_copy_in_detail(one: Image.Image, other: Image.Image) -> bool:
+    """The closest look at two large pictures that `find_copies` has grouped."""
+    levels = unpack([signature(one), signature(other)])
+    squares = ((levels[1][turned_orders()] - levels[0]) ** 2).sum(axis=1)
+    turns = [TURNS[i] for i in np.flatnonzero(squares <= squares.min() + _CLOSE)]
+    return any(same_detail(one, _turned(other, turn)) for turn in turns)
+
+
+def _turned(image: Image.Image, turn: Image.Transpose | None) -> Image.Image:
+    return image if turn is None else image.transpose(turn)

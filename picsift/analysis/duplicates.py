@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from picsift.analysis.copies import Times, find_copies
+from picsift.analysis.copies import Large, Times, find_copies
 from picsift.analysis.neighbours import Rows, near_pairs, squared_distances
 from picsift.analysis.row_sets import RowSets
 from picsift.photos.signatures import BRIGHTNESS_BYTES, unpack
@@ -38,6 +38,7 @@ def find_duplicates(
     thumbnail: Callable[[int], Image.Image],
     taken_at: Times,
     *,
+    large: Large | None = None,
     progress: OnProgress = silent,
 ) -> list[AlikeRows]:
     """Group `photos` (n, d). `taken_at` (n,) is in seconds, NaN where unknown.
@@ -47,7 +48,7 @@ def find_duplicates(
     """
     if len(photos) < 2:
         return []
-    copies = find_copies(signatures, thumbnail, taken_at, progress=progress)
+    copies = find_copies(signatures, thumbnail, taken_at, large=large, progress=progress)
     progress(Progress("Looking for bursts"))
     originals = np.ones(len(photos), dtype=bool)
     originals[[row for rows in copies for row in rows[1:]]] = False

@@ -1,4 +1,4 @@
-"""Whether two thumbnails differ only as resizing and re-encoding make them differ.
+"""Whether two pictures differ only as resizing and re-encoding make them differ.
 
 Vectors cannot tell: a model sees two colours of one shirt as closer than a photo and its small
 copy. The limits are in 8-bit levels, grow with the pair's own noise, and were set with
@@ -18,6 +18,10 @@ _MAX_SHIFT = 0.2  # pixels at the compared size
 _MAX_ROUNDING = 1.1  # pixels of a small copy
 _SHAPE_TOLERANCE = 0.02
 _CONTRAST = 30  # local contrast or saturation at which codecs' errors double
+
+DETAIL_SIDE = 512  # the `side` to decode at for `same_detail`
+_DETAIL = 1024
+_PAPER = 0.4  # the share of a page that is within 16 levels of one tone
 
 
 def same_picture(first: Image.Image, second: Image.Image) -> bool:
@@ -43,6 +47,34 @@ def same_picture(first: Image.Image, second: Image.Image) -> bool:
         and float(_blur(unexplained**2, 3).max()) <= min(4 + 2 * noise, _MAX_LOCAL_CHANGE) ** 2
         and _colour_change(mean[1:], change[1:]) <= 2 + 0.8 * noise
     )
+
+
+def same_detail(first: Image.Image, second: Image.Image) -> bool:
+    """False if a spot differs far more than edges do everywhere, as one digit of an invoice does.
+
+    This is for large pictures whose thumbnails are the same.
+    """
+    width, height = min(first.width, second.width), min(first.height, second.height)
+    factor = min(_DETAIL / max(width, height), 0.5)
+    size = max(4, round(width * factor)), max(4, round(height * factor))
+    one, other = (
+        np.asarray(image.convert("L").resize(size, Image.Resampling.BILINEAR), np.float32)
+        for image in (first, second)
+    )
+    mean, change = (one + other) / 2, one - other
+    if first.size != second.size:
+        change -= _rounding(mean, change, _MAX_ROUNDING * factor)
+    local = np.sqrt(np.abs(_blur(change[1:-1, 1:-1] ** 2, 3)))
+    contrast = _contrast(mean)[1:-1, 1:-1]
+    # At least a hundredth of the picture, or a lone mark on a smooth ground would be its own norm.
+    edges = contrast >= min(contrast.max() / 3, np.quantile(contrast, 0.99))
+    return bool(local.max() <= 12 + 4 * np.median(local[edges]))
+
+
+def is_page(thumbnail: Image.Image) -> bool:
+    """Mostly one tone, as a document or a screenshot is, whose print no thumbnail shows."""
+    counts = np.convolve(thumbnail.convert("L").histogram(), np.ones(16))
+    return bool(counts.max() >= _PAPER * thumbnail.width * thumbnail.height)
 
 
 def _planes(image: Image.Image, size: tuple[int, int]) -> Plane:

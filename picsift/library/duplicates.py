@@ -3,6 +3,7 @@
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -10,15 +11,17 @@ import numpy as np
 from PIL import Image
 
 from picsift.analysis.duplicates import AlikeRows, find_duplicates
+from picsift.analysis.pixels import DETAIL_SIDE
 from picsift.catalogue import files, photos, stored_findings
 from picsift.catalogue.facets import EVERYTHING
 from picsift.catalogue.files import File
 from picsift.catalogue.periods import seconds
 from picsift.catalogue.selection import Selection
+from picsift.errors import UnreadablePhoto
 from picsift.library.models import Models
 from picsift.library.originals import on_disk, originality
 from picsift.library.results import Results
-from picsift.library.storage import Storage
+from picsift.library.storage import DROPPED, Storage
 from picsift.library.viewing import Viewing
 from picsift.photos.dates import DateSource
 from picsift.progress import OnProgress, Progress, silent
@@ -59,24 +62,37 @@ class DuplicateFinding:
         guessed = {i for i, [source] in sources.items() if source.value in _OF_THE_FILE}
         stills = [i for i, same in shown.items() if i in leads and same[0].kind == "photo"]
         ids, vectors = self.models.images(embedder).vectors(stills)
+
+        def small(row: int) -> Image.Image:
+            return Image.open(io.BytesIO(self.viewing.thumbnail(ids[row])))
+
+        @lru_cache(8)
+        def large(row: int) -> Image.Image:
+            try:
+                return self.viewing.picture(ids[row], side=DETAIL_SIDE)
+            except UnreadablePhoto:  # gone since the last scan
+                return small(row)
+
         alike = find_duplicates(
             vectors,
             [signatures[i] for i in ids],
-            lambda row: Image.open(io.BytesIO(self.viewing.thumbnail(ids[row]))),
+            small,
             np.array([np.nan if i in guessed else _moment(shown[i][0]) for i in ids], np.float64),
+            large=large,
             progress=progress,
         )
-        real = (on_disk(same) for same in shown.values() if len(same) > 1)
+        dropped = self.storage.folder / DROPPED
+        real = (on_disk(same, dropped) for same in shown.values() if len(same) > 1)
         exact = [Duplicates("exact", tuple(same)) for same in real if len(same) > 1]
-        return Results([*exact, *_groups(alike, ids, shown)])
+        return Results([*exact, *_groups(alike, ids, shown, dropped)])
 
 
 def _groups(
-    alike: Sequence[AlikeRows], ids: Sequence[int], shown: Mapping[int, list[File]]
+    alike: Sequence[AlikeRows], ids: Sequence[int], shown: Mapping[int, list[File]], dropped: Path
 ) -> list[Duplicates]:
     groups, standing_for = [], dict[int, list[File]]()
     for group in alike:  # copies come first
-        members = [standing_for.get(row) or on_disk(shown[ids[row]]) for row in group.rows]
+        members = [standing_for.get(row) or on_disk(shown[ids[row]], dropped) for row in group.rows]
         members = sorted(filter(None, members), key=lambda same: originality(same[0]))
         if members and group.kind == "copy":
             standing_for[group.rows[0]] = members[0]

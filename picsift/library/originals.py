@@ -18,8 +18,11 @@ _PHONES, _WEB = (".heic", ".heif", ".hif"), (".webp", ".avif", ".gif")
 _JPEG = (".jpg", ".jpeg")
 
 
-def on_disk(same: Sequence[File]) -> list[File]:
-    """One photo's real files, the one to keep first. A link, hard or symbolic, is no copy."""
+def on_disk(same: Sequence[File], dropped: Path) -> list[File]:
+    """One photo's real files, the one to keep first. A link, hard or symbolic, is no copy.
+
+    Those in the library's own folder `dropped` come last, since they go when the library does.
+    """
     names: dict[object, list[tuple[File, os.stat_result]]] = {}
     for file in same:
         with suppress(OSError):
@@ -31,8 +34,9 @@ def on_disk(same: Sequence[File]) -> list[File]:
     for each in names.values():
         if real := [(f, status) for f, status in each if not f.path.is_symlink()]:
             file, status = min(real, key=lambda pair: _plainness(pair[0].path))
-            found.append((-max(len(each), status.st_nlink), _plainness(file.path), file))
-    return [file for *_, file in sorted(found, key=lambda each: each[:2])]
+            own = file.path.is_relative_to(dropped)
+            found.append((own, -max(len(each), status.st_nlink), _plainness(file.path), file))
+    return [file for *_, file in sorted(found, key=lambda each: each[:3])]
 
 
 def _plainness(path: Path) -> tuple[bool, int, int, str]:

@@ -7,18 +7,19 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from picsift.analysis.copies import is_copy_in_detail
+from picsift.analysis.pixels import DETAIL_SIDE
 from picsift.catalogue import Db, albums, captions, files, photos, verdicts
 from picsift.catalogue.exclusions import is_managed
 from picsift.catalogue.files import File
+from picsift.catalogue.people import inheriting, listing
 from picsift.errors import InputError, UnreadablePhoto, disk_errors
 from picsift.library.duplicates import DuplicateFinding, Duplicates, Likeness
+from picsift.library.extras import is_more_than_a_picture, says_more
+from picsift.library.people.settling import settle
 from picsift.library.results import Results
 from picsift.library.storage import Storage
-from picsift.photos.kinds import RAW_SUFFIXES
 from picsift.progress import OnProgress, Progress, silent
-
-# Layers, pages, frames and a sensor's data do not show in the picture that was compared.
-_MORE_THAN_A_PICTURE = RAW_SUFFIXES | {".psd", ".tif", ".tiff", ".gif", ".apng", ".mpo"}
 
 
 @dataclass(frozen=True)
@@ -55,20 +56,26 @@ class Trashing:
         with self.storage.catalogue.reading() as db:
             paired = photos.companions(db, {file.id for each in groups for file in each.photos})
             leads, rows = set(paired.values()), _in_tables(db, groups)
+            shots = {
+                file.path: len(files.of_stem(db, str(file.path)))
+                for each in groups
+                for file in each.photos
+            }
+
+        def stays(file: File, kept: File) -> bool:
+            if file.id == kept.id:  # it may lie beside its RAW file or its Live Photo's video
+                more = shots[file.path] > max(1, shots[kept.path])
+            else:
+                more = file.id in leads or is_more_than_a_picture(file)
+            return more or file.path in rows or is_managed(file.path) or says_more(file, kept)
+
         order = ("exact", "copy", "similar")
         for group in sorted(groups, key=lambda each: order.index(each.kind)):
             kept = group.photos[0]
             for file in group.photos[1:] if group.kind in kinds else ():
-                plain = file.path.suffix.lower() not in _MORE_THAN_A_PICTURE
-                whole = plain and not file.live and file.id not in leads
-                if (
-                    (whole or file.id == kept.id)
-                    and file.path not in rows
-                    and not is_managed(str(file.path))
-                ):
-                    kind = "exact" if file.id == kept.id else group.kind
-                    if kind in kinds:
-                        found[file.path] = Spare(kind, file, kept)
+                kind = "exact" if file.id == kept.id else group.kind
+                if kind in kinds and not stays(file, kept):
+                    found[file.path] = Spare(kind, file, kept)
         return Results(_with_lasting_keeper(spare, found) for spare in found.values())
 
     @disk_errors()
@@ -76,7 +83,8 @@ class Trashing:
         """Move these of `spares()` to the system's trash, and return those that went.
 
         Each goes only if, just then, it and the kept file are two real files with the expected
-        content. What was confirmed for it passes to the kept one.
+        content, and a copy has no detail of its own. What was confirmed for it, and the names of
+        its faces, pass to the kept one.
         """
         from send2trash import send2trash
 
@@ -89,6 +97,7 @@ class Trashing:
                 self._check(spare)
                 with self.storage.catalogue.writing() as db:
                     verdicts.inherit(db, spare.file.id, spare.kept.id)
+                    inheriting.inherit(db, spare.file.id, spare.kept.id)
                 send2trash(spare.path)
             except (OSError, UnreadablePhoto) as error:
                 reason = getattr(error, "strerror", None) or str(error)
@@ -96,6 +105,9 @@ class Trashing:
                 continue
             self._record(spare)
             gone.append(spare)
+        with self.storage.catalogue.writing() as db:
+            if listing.is_on(db):
+                settle(db)
         return Results(gone, notes)
 
     def _check(self, spare: Spare) -> None:
@@ -112,6 +124,13 @@ class Trashing:
             raise UnreadablePhoto("a network drive has no trash")
         if spare.path.samefile(spare.kept.path):
             raise UnreadablePhoto("it is the very file to keep")
+        if is_managed(spare.path):
+            raise UnreadablePhoto("it is in an Apple Photos library")
+        if spare.kind == "copy":
+            look = self.finding.viewing.picture
+            pictures = (look(file.path, side=DETAIL_SIDE) for file in (spare.kept, spare.file))
+            if not is_copy_in_detail(*pictures):
+                raise UnreadablePhoto(f"seen closely, it differs from {spare.kept.path}")
 
     def _record(self, spare: Spare) -> None:
         with self.storage.catalogue.writing() as db:

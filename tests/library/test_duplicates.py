@@ -6,7 +6,8 @@ from PIL import Image
 from pillow_heif import from_pillow
 
 from picsift.errors import InputError
-from tests.pictures import picture, write_photo, write_photos
+from tests.photos.samples import dng
+from tests.pictures import page, picture, write_photo, write_photos
 from tests.trash import own_trash
 
 SIZE = 320, 240
@@ -24,7 +25,7 @@ def copies(library, folder):
     original = write_photo(folder / "a.jpg", 50, size=SIZE)
     shutil.copy(original, folder / "a (copy).jpg")
     write_photo(folder / "small.jpg", 50, size=(160, 120))
-    library.index(folder)
+    library.index(folder, quick=True)
     return original, folder / "a (copy).jpg", folder / "small.jpg"
 
 
@@ -43,10 +44,10 @@ def test_links_and_hard_links_are_no_copies(library, folder):
     original = write_photo(folder / "original.jpg", 1, size=SIZE)
     (folder / "a.jpg").symlink_to(original)
     os.link(original, folder / "hard-link.jpg")
-    library.index(folder)
+    library.index(folder, quick=True)
     assert groups(library) == []
     shutil.copy(original, folder / "b.jpg")
-    library.index(folder)
+    library.index(folder, quick=True)
     assert groups(library) == [("exact", "original.jpg", "b.jpg")]
 
 
@@ -56,7 +57,7 @@ def test_an_original_comes_before_larger_files_that_were_made_from_it(library, f
     picture(2, SIZE).save(folder / "camera.jpg", quality=80, exif=shot())
     picture(2, (640, 480)).save(folder / "big.jpg", quality=95, exif=shot())
     picture(2, SIZE).save(folder / "b.png")
-    library.index(folder)
+    library.index(folder, quick=True)
     assert sorted(groups(library)) == [
         ("copy", "a.heic", "a.jpg"),
         ("copy", "camera.jpg", "big.jpg", "b.png"),
@@ -66,7 +67,7 @@ def test_an_original_comes_before_larger_files_that_were_made_from_it(library, f
 def test_a_copy_that_is_dated_by_its_name_is_still_a_copy(library, folder):
     write_photo(folder / "a.jpg", 1, size=SIZE, taken="2020:01:02 03:04:05")
     write_photo(folder / "IMG-20220528-WA0004.jpg", 1, size=(160, 120))
-    library.index(folder)
+    library.index(folder, quick=True)
     assert groups(library) == [("copy", "a.jpg", "IMG-20220528-WA0004.jpg")]
 
 
@@ -113,19 +114,75 @@ def test_a_spare_that_was_edited_since_the_preview_stays(library, copies, trash)
 def test_bursts_are_spare_only_when_asked_for(library, folder):
     for second in (1, 2):
         write_photo(folder / f"{second}.jpg", 1, taken=f"2020:01:02 03:04:0{second}")
-    library.index(folder)
+    library.index(folder, quick=True)
     assert (groups(library)[0][0], library.spares()) == ("similar", [])
     assert len(library.spares(kinds=["similar"])) == 1
 
 
 def test_a_file_that_a_table_names_is_never_spare(library, folder, copies):
     (folder / "metadata.csv").write_text("file,caption\nsmall.jpg,a mug")
-    library.index(folder)
+    library.index(folder, quick=True)
     assert [each.path for each in library.spares()] == [copies[1]]
 
 
 def test_nothing_in_an_apple_photos_library_is_spare(library, folder):
     write_photo(folder / "a.jpg", 1)
     write_photo(folder / "Photos.photoslibrary/originals/0/long-name.jpg", 1)
-    library.index(folder)
+    library.index(folder, quick=True)
     assert (groups(library)[0][0], library.spares()) == ("exact", [])
+
+
+def test_pages_that_differ_in_one_digit_are_no_copies(library, folder):
+    page("Total 1,253.00").save(folder / "march.png")
+    page("Total 1,258.00").save(folder / "april.png")
+    page("Total 1,258.00").resize((1440, 810)).save(folder / "sent.jpg")
+    library.index(folder, quick=True)
+    assert [each for each in groups(library) if each[0] == "copy"] == [
+        ("copy", "april.png", "sent.jpg")
+    ]
+
+
+def test_a_copy_with_a_detail_of_its_own_stays(library, folder, trash):
+    image = picture(1, (2000, 1500))
+    image.save(folder / "a.jpg", quality=95)
+    image.transpose(Image.Transpose.ROTATE_90).reduce(2).save(folder / "turned.jpg")
+    for x in range(1000, 1012, 6):
+        image.paste("white", (x, 700, x + 3, 706))
+        image.paste("black", (x + 3, 700, x + 6, 706))
+    image.save(folder / "marked.jpg", quality=90)
+    library.index(folder, quick=True)
+    gone = library.trash(library.spares())
+    assert [each.path.name for each in gone] == ["turned.jpg"]
+    assert "marked.jpg: seen closely" in gone.notes[0]
+
+
+@pytest.mark.parametrize("name", ["cut-out.png", "moving.webp", "described.jpg", "twin of a.jpg"])
+def test_a_copy_that_holds_more_than_the_kept_file_is_not_spare(library, folder, name):
+    original, small, path = folder / "a.jpg", picture(1, (160, 120)), folder / name
+    write_photo(original, 1, size=SIZE)
+    if name == "cut-out.png":
+        small.putalpha(254)
+        small.save(path)
+    elif name == "moving.webp":
+        small.save(path, save_all=True, append_images=[picture(2, small.size)], lossless=True)
+    elif name == "described.jpg":
+        write_photo(path, 1, size=small.size, description="The last day at the farm")
+    else:
+        shutil.copy(original, path)
+        (folder / f"{name}.json").write_text('{"photoTakenTime": {"timestamp": "1258372800"}}')
+    library.index(folder, quick=True)
+    assert ([each[1:] for each in groups(library)], library.spares()) == ([("a.jpg", name)], [])
+
+
+def test_a_jpeg_is_not_taken_from_beside_its_raw_file(library, folder):
+    shutil.copy(write_photo(folder / "shoot/IMG_1.jpg", 9, size=(96, 64)), folder)
+    (folder / "shoot/IMG_1.dng").write_bytes(dng(picture(9, (96, 64))))
+    library.index(folder, quick=True)
+    assert (groups(library)[0][0], library.spares()) == ("exact", [])
+
+
+def test_the_owners_file_is_kept_rather_than_the_one_dropped_on_the_app(library, folder):
+    own = write_photo(folder / "2020/trip/day 1/a.jpg", 1)
+    dropped = library.receive("a.jpg", [own.read_bytes()])
+    library.index([folder, dropped], quick=True)
+    assert [(each.path, each.kept.path) for each in library.spares()] == [(dropped, own)]

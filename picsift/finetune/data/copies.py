@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from picsift.analysis.copies import find_copies
+from picsift.analysis.pixels import DETAIL_SIDE
 from picsift.finetune.data.embedding import load
 from picsift.finetune.data.splits import Row
 from picsift.progress import OnProgress
@@ -16,7 +17,10 @@ def with_families(rows: Sequence[Row], progress: OnProgress) -> list[Row]:
     distinct = {row.photo.digest: row.photo for row in rows}
     photos = sorted(distinct.values(), key=lambda photo: (-photo.pixels, photo.digest))
     groups = find_copies(
-        [photo.signature for photo in photos], lambda i: load(photos[i], SIDE), progress=progress
+        [photo.signature for photo in photos],
+        lambda i: load(photos[i], SIDE),
+        large=lambda i: load(photos[i], DETAIL_SIDE),
+        progress=progress,
     )
     originals = {photos[i].digest: photos[group[0]].digest for group in groups for i in group}
     return [

@@ -64,7 +64,9 @@ def _preview(bench: Workbench, groups: Sequence[Duplicates], key: Hashable) -> N
     present = {group.kind for group in groups}
     with st.container(horizontal=True):
         kinds = [k for k in _KINDS if k in present and st.checkbox(_KINDS[k], k != "similar")]
-    spares = bench.library.spares(groups, kinds=kinds)
+    spares = remembered(
+        "chosen spares", (key, *kinds), lambda: bench.library.spares(groups, kinds=kinds)
+    )
     if not spares:
         st.caption("Nothing of these kinds can go.")
         return
@@ -85,7 +87,9 @@ def _preview(bench: Workbench, groups: Sequence[Duplicates], key: Hashable) -> N
         key=f"spares.{hash((key, *kinds))}",
     )
     chosen = [spare for spare, ticked in zip(spares, table["Trash"], strict=True) if ticked]
-    st.caption("Labels pass to the file that is kept. You can take files back out of the trash.")
+    st.caption(
+        "Labels and names pass to the file that is kept. You can take files back out of the trash."
+    )
 
     def trash(job: Job[None]) -> None:
         gone = bench.library.trash(chosen, progress=job.report)

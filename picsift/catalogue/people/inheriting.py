@@ -1,0 +1,56 @@
+"""What someone decided about the faces in a copy passes to the photo that is kept."""
+
+import numpy as np
+
+from picsift.analysis.people.pairing import overlaps, paired
+from picsift.catalogue.database import Db
+from picsift.catalogue.people.faces import BY_HAND, STORED
+
+_FACES = (
+    "SELECT id, id IN (SELECT id FROM decided_faces WHERE photo_id = ?1), space, vector,"
+    " x0, y0, x1, y1 FROM faces LEFT JOIN face_vectors ON face_id = id WHERE photo_id = ?1"
+)
+_LATEST = "(SELECT coalesce(max(decision_id), 0) FROM faces_before WHERE face_id = ?{})"
+_SAME_FACE = 0.6  # a cosine, or else an overlap
+
+
+def inherit(db: Db, old_photo: int, new_photo: int) -> None:
+    """Where both faces were decided on, the later decision stands."""
+    old, new = (db.execute(_FACES, [photo]).fetchall() for photo in (old_photo, new_photo))
+    if old_photo == new_photo or not any(row[1] for row in old):
+        return
+    # By their looks where both have vectors, since a mirrored copy has them in other places.
+    scores = overlaps([row[4:] for row in old], [row[4:] for row in new])
+    for i, j in np.ndindex(scores.shape):
+        if old[i][2] and old[i][2] == new[j][2]:
+            one, other = (np.frombuffer(row[3], STORED) for row in (old[i], new[j]))
+            scores[i, j] = one @ other
+    twins = paired(scores, _SAME_FACE)
+    query = "SELECT 1 FROM faces WHERE photo_id = ? AND quality >= 0"
+    looked_at = db.execute(query, [new_photo]).fetchone()
+    for i, (face, decided, *_) in enumerate(old):
+        if decided and i in twins:
+            _hand_on(db, face, new[twins[i]][0])
+        elif decided and not looked_at:  # the face pass will know it again
+            db.execute("UPDATE faces SET photo_id = ? WHERE id = ?", [new_photo, face])
+
+
+def _hand_on(db: Db, face: int, twin: int) -> None:
+    taken = db.execute(
+        "UPDATE faces SET fresh = 1, pinned = old.pinned,"
+        " person_id = iif(old.pinned, old.person_id, NULL)"
+        " FROM faces AS old WHERE old.id = ?1 AND faces.id = ?2"
+        f" AND (faces.pinned != ?3 OR {_LATEST.format(1)} > {_LATEST.format(2)})",
+        [face, twin, BY_HAND],
+    )
+    if taken.rowcount:
+        db.execute(
+            "INSERT INTO refusals SELECT ?2, person_id, decision_id FROM refusals"
+            " WHERE face_id = ?1",
+            [face, twin],
+        )
+        db.execute(  # so that the decision can still be undone
+            "INSERT OR IGNORE INTO faces_before SELECT decision_id, ?2, person_id, pinned"
+            " FROM faces_before WHERE face_id = ?1",
+            [face, twin],
+        )
