@@ -88,6 +88,9 @@ class WordHits:
         self._own, self._any = find.with_all(db, words, OWN), find.with_all(db, words, ALL)
         several = len(words) > 1 and self._any
         self._in_order = find.with_phrase(db, text, ALL) if several else self._any
+        # A video in which the very phrase is said leads, however many photos look the part.
+        is_phrase = several and not self._is_visual
+        self._said = find.speaking(db, self._in_order - self._own) if is_phrase else set()
 
         sought = [word for word in words if not _WRITINGS.intersection(forms(key(word)))]
         self._is_writing = key(text) not in _things() and 0 < len(sought) < len(words)
@@ -141,7 +144,7 @@ class WordHits:
         shown = sight.showing([self._text], None) - writing
         # About as many true photos fall short of a match as pass.
         likely = set(sight.nearest(2 * len(shown), None)) - writing if writing and shown else set()
-        meant = partial | (self._any if self._is_writing else set())
+        meant = partial | (self._any if self._is_writing else self._said)
         groups = (*self._exact, meant, shown & self._own, shown, self._own, in_text - writing)
         counted = self._captioned.union(meant, *self._exact)
         return Tiers(

@@ -10,6 +10,7 @@ from picsift import Filter, Library
 from picsift.catalogue import Catalogue, stored_findings, words
 from picsift.findings import Words
 from tests.pictures import write_photo, write_photos
+from tests.videos import write_video
 
 
 def catalogue_of(library):
@@ -85,6 +86,18 @@ def test_a_screenshot_that_says_cat_neither_outranks_the_cat_nor_counts_as_one(s
     ranked = [(hit.path.name, hit.worded) for hit in seeing.search("cat")]
     assert ranked[0] == ("b.png", None)
     assert ("word.png", "text") in ranked[:3]
+
+
+def test_a_phrase_that_is_said_leads_the_photos_that_look_like_it(tmp_path, folder, sample_photos):
+    for number in range(3):
+        Image.open(sample_photos / "b.png").rotate(4 * number).save(folder / f"{number}.png")
+    write_video(folder / "talk.mp4", [("green", 9)])
+    with Library(tmp_path / "library") as library:
+        library.index(folder, quick=True)
+        give_words(library, {"talk.mp4": [Words("speech", "What a lovely cat!", at=7.5)]})
+        said, *seen = library.search("lovely cat", matches=True)
+        assert (said.path.name, said.at, len(seen)) == ("talk.mp4", 7.5, 3)
+        assert library.search("cat")[3].path.name == "talk.mp4"
 
 
 def test_a_receipt_is_found_by_what_it_says(seeing):
