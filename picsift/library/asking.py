@@ -16,6 +16,7 @@ from picsift.language.interpreting import Interpretation, interpret
 from picsift.language.known import Condition
 from picsift.library.known_words import known
 from picsift.library.queries import PhotoTerm, Terms, checked, weighted
+from picsift.library.relabelling import Relabelling
 from picsift.library.rescuing import Rescuing, unscored
 from picsift.library.results import Results
 from picsift.library.searching import DEFAULT_LIMIT, Hit, Searching
@@ -29,6 +30,7 @@ _ANY_PHOTO = "a photo"  # what is sought where a query has only photos to differ
 class Asking:
     storage: Storage
     searching: Searching
+    relabelling: Relabelling
 
     def interpret(self, text: str) -> Interpretation:
         """How `search` reads `text`: its filters, its typos and the words that are left."""
@@ -93,6 +95,8 @@ class Asking:
         notes = [note for each in readings for note in (each.typo_note, each.filter_note) if note]
         if narrowed is None:
             return Results([], [*notes, "Those filters leave nothing in common."], 0)
+        if narrowed.label:  # the text may have named one
+            self.relabelling.relabel(progress=progress)
         if read and not (texts or like or avoid):
             found = self._listed(narrowed, end)
         else:

@@ -117,7 +117,7 @@ class Library:
         job(Tagged(storage, browsing))
         job(Dropping(storage))
         job(Switching(storage, models, adding, sets, relabelling))
-        asking = job(Asking(storage, job(Searching(storage, models, vectors))))
+        asking = job(Asking(storage, job(Searching(storage, models, vectors)), relabelling))
         job(Copying(storage, job(Albums(storage)), asking, browsing))
         job(Teaching(storage, models, adding, relabelling))
         job(Recognising(storage, models, vectors, labelling))
