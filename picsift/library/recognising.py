@@ -116,6 +116,8 @@ class Recognising:
         *,
         false_accepts: float = FALSE_ACCEPTS,
         among: str = GROUPS,
+        limit: int | None = None,
+        offset: int = 0,
         progress: OnProgress = silent,
     ) -> Results[Identity]:
         """The group of each photo at `paths`, which are not added, or else of the library's.
@@ -133,7 +135,8 @@ class Recognising:
                 f"No photo enrolled in “{among}” has been embedded with {embedder.info.name}: "
                 "index with that model first, or switch the library to it."
             )
-        targets, thresholds = self.labelling.targets(paths, progress), judge.recogniser.thresholds
+        targets = self.labelling.targets(paths, progress, limit=limit, offset=offset)
+        thresholds = judge.recogniser.thresholds
         groups, scores, joins = judge.identify(targets.vectors)
         places = label_set.places
         for row, photo in enumerate(targets.photos):
@@ -161,7 +164,7 @@ class Recognising:
                 "Too few groups and photos are enrolled to promise how many strangers pass. "
                 "Reject any that do, and others like them stay out."
             )
-        return Results(found, notes + embedder.notes)
+        return Results(found, notes + embedder.notes, targets.total)
 
     def _enrolled(self, name: str) -> tuple[LabelSet, dict[int, Verdict]] | None:
         with self.storage.catalogue.reading() as db:

@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from picsift.errors import InputError
-from picsift.library import FALSE_ACCEPTS, GROUPS, Hit, Labelled, parse_rate, records
+from picsift.library import FALSE_ACCEPTS, GROUPS, Hit, Labelled, Results, parse_rate, records
 from picsift.photos import kind_of
 from picsift.web.addresses import (
     FILTERS,
@@ -134,13 +134,15 @@ def _verify(bench: Workbench, request: Request) -> dict[str, Any]:
 def _identify(bench: Workbench, request: Request) -> dict[str, Any]:
     parameters = _parameters(request, (*_RECOGNISE, "limit", "offset"))
     limit, offset = _page(parameters, 100)
-    ask: Any = bench.library.identify_faces if flag(parameters, "faces") else bench.library.identify
-    found = ask(_picture(bench, request), **_recognition(parameters))
-    results = [
-        asdict(each) | {"path": None if each.id is None else each.path}
-        for each in found[offset : offset + limit]
-    ]
-    return {"results": results, "total": len(found), "notes": found.notes}
+    picture, options = _picture(bench, request), _recognition(parameters)
+    found: Results[Any]
+    if flag(parameters, "faces"):
+        faces = bench.library.identify_faces(picture, **options)
+        found = Results(faces[offset : offset + limit], faces.notes, len(faces))
+    else:
+        found = bench.library.identify(picture, limit=limit, offset=offset, **options)
+    results = [asdict(each) | {"path": None if each.id is None else each.path} for each in found]
+    return {"results": results, "total": found.total, "notes": found.notes}
 
 
 def _recognition(parameters: Parameters) -> dict[str, Any]:
