@@ -171,7 +171,8 @@ def behind(db: Db, name: str | None) -> list[int]:
 def note_lesson(db: Db, set_id: int, kept: Set[int] = frozenset()) -> None:
     """The set's photos are to be judged again. Those with one of the labels `kept` stay so."""
     if (before := learning(db, set_id)) and before.behind:
-        kept &= before.kept
+        # Agreements add up, but a correction that is still to be applied may move any photo.
+        kept = kept | before.kept if kept and before.kept else frozenset()
     query = "UPDATE label_sets SET turn = turn + 1, kept = ? WHERE id = ?"
     db.execute(query, [as_list(kept), set_id])
 

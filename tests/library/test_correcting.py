@@ -62,6 +62,22 @@ def test_confirming_what_the_set_says_takes_that_label_from_no_photo(library, fo
         assert all(after[each] == had for each, had in before.items() if had == before[path])
 
 
+def test_agreeing_twice_before_a_look_shrinks_neither_label(library, folder):
+    paths = write_photos(folder, 40)
+    library.index(folder, quick=True)
+    library.save_labels("pets", LABELS)
+    for path, label in zip(paths, LABELS * 2, strict=False):
+        library.confirm("pets", [path], label)
+    for _ in range(4):
+        before = labels(library.labelled("pets"))
+        unsure = {each.labels: each for each in reversed(library.review("pets", 40))}
+        agreed = [*unsure][:2]
+        for each in agreed:
+            library.confirm("pets", [unsure[each].id], each)
+        after = labels(library.labelled("pets"))
+        assert all(after[path] == had for path, had in before.items() if had in agreed)
+
+
 def test_no_label_teaches_and_can_be_undone(library, pets):
     before = labels(library.labelled("pets"))
     library.confirm("pets", pets[0][:2], [])
@@ -191,7 +207,10 @@ def test_recognised_photos_count_in_filters_and_exports_until_rejected(library, 
         return {file.path for file in library.photos(where=Filter(label="Rex"))}
 
     library.enrol("Rex", pets[0][:3])
+    assert {hit.photo.path for hit in library.search("Rex", matches=True)} == set(pets[0])
     assert found() == set(pets[0])
+    page = library.identify(limit=2, offset=5)
+    assert (page, page.total) == (library.identify()[5:7], 18)
     [table] = library.export("Groups", "csv", tmp_path / "rex.csv")
     assert table.read_text("utf-8").count("Rex") == 6 == len(library.labelled("Groups"))
     library.reject("Rex", pets[0][5])
