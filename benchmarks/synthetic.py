@@ -62,6 +62,9 @@ def synthetic_library(folder: Path, count: int, *, files: bool = True) -> Librar
         vectors = unit(
             real[numbers % len(real)] + 0.6 * topics[numbers % len(topics)] + 0.5 * noise
         )
+        if codec:
+            regions = [glance.regions @ codec.axes for glance in glances]
+            offsets = (vectors - real[numbers % len(real)]) @ codec.axes
         with catalogue.writing() as db:
             for number, vector in zip(numbers.tolist(), vectors, strict=True):
                 kind, name = number % len(images), f"IMG_{number:07}"
@@ -79,19 +82,20 @@ def synthetic_library(folder: Path, count: int, *, files: bool = True) -> Librar
                 words.refresh(db, [photo_id])
                 stored_vectors.put(db, photo_id, space, vector)
                 if codec:
-                    _put_regions(db, photo_id, space, codec, glances[kind], vector - real[kind])
+                    codes = regions[kind] + offsets[number - first]
+                    _put_regions(db, photo_id, space, codec, codes, glances[kind].boxes)
             db.execute("DELETE FROM due")
     catalogue.close()
     return library
 
 
-def _put_regions(db, photo_id, space, codec, glance, offset) -> None:
+def _put_regions(db, photo_id, space, codec, codes, boxes) -> None:
     """The real photo's regions, moved as its whole was, and each a little on its own."""
-    codes, name = (glance.regions + offset) @ codec.axes, codec.space(space)
+    name = codec.space(space)
     codes += 0.01 * np.random.default_rng(photo_id).standard_normal(codes.shape, np.float32)
     parts = [
         Vector(name, code, box=box, coarse=True)
-        for code, box in zip(codes, glance.boxes.tolist(), strict=True)
+        for code, box in zip(codes, boxes.tolist(), strict=True)
     ]
     stored_vectors.put_parts(db, photo_id, name, f"scene/{space}", parts)
 
