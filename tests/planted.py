@@ -17,9 +17,9 @@ STRONG = 22  # logits
 
 
 def sure_model(tiny_model, folder):
-    """The tiny model with the default model's logit scale."""
+    """The tiny model, with a logit scale at which planted vectors are no longer than real ones."""
     shutil.copytree(tiny_model, folder)
-    edit_weights(folder, lambda weights: weights["logit_scale"].fill_(np.log(110)))
+    edit_weights(folder, lambda weights: weights["logit_scale"].fill_(np.log(900)))
     return folder
 
 

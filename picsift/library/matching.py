@@ -1,7 +1,7 @@
 """Which of a library's photos show some texts."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -14,21 +14,25 @@ from picsift.analysis.relevance import NEVER, POSSIBLE, Relevance
 from picsift.catalogue.selection import Conditions
 from picsift.embedder import Embedder
 from picsift.library.models import Models
+from picsift.library.ranking import Ranking
 from picsift.library.seeing import Seeing
 from picsift.progress import OnProgress, Progress
 from picsift.vectors import Vectors
 
-# Matches are sought down the ranking, in growing blocks, until the far half of one holds none.
+# Matches are sought down the ranking, in growing blocks, until the last third of one has none.
 MATCH_BLOCK = 512
 SAMPLE_PHOTOS = 512
+# While many matches are counted, a sample foretells how many: within a third, 19 times in 20.
+COUNTING = "Counting matches"
+_FORETELLING, _FEWEST_SAMPLED = 1024, 36
 
 
 @dataclass(frozen=True)
 class Verdicts:
     """The `margins` of the clear and the possible matches, and what marks `added` to each."""
 
-    margins: dict[int, float]
-    added: dict[int, float]
+    margins: dict[int, float] = field(default_factory=dict)
+    added: dict[int, float] = field(default_factory=dict)
 
     @property
     def clear(self) -> set[int]:
@@ -53,31 +57,54 @@ class Matching:
         where: Conditions,
         right: Collection[int] = (),
         wrong: Collection[int] = (),
+        ranking: Ranking | None = None,
     ) -> Verdicts:
-        """The photos that show every one of `texts`, as the marked photos have taught."""
+        """The photos that show every one of `texts`, as the marked photos have taught.
+
+        The `ranking` that will order them is shown what is read, and need not read it again.
+        """
         aims, relevance = [*map(self.aim, texts)], self.relevance(texts)
         aim = Aim(np.sum([a.whole for a in aims], axis=0), np.vstack([a.regions for a in aims]))
         marks = self._marks(aim, relevance, right, wrong)
-        verdicts, judged, depth = Verdicts({}, {}), set[int](), MATCH_BLOCK
-        while True:
-            ceilings, beyond = self.seeing.ceilings(aim, depth, where, self._progress)
-            block = sorted(ceilings.keys() - judged, key=lambda i: (-ceilings[i], i))
-            videos = set[int]()
-            for seen in self.seeing.read(block):
+        verdicts, judged, videos = Verdicts(), set[int](), set[int]()
+
+        def weigh(ids: Sequence[int]) -> None:
+            for seen in self.seeing.read(ids):
                 videos.update(seen.ids[row] for row in seen.scenes.moments)
                 margins = relevance.margins(seen.scenes).min(axis=1)
                 added = marks.shifts(seen.scenes) if marks else np.zeros_like(margins)
-                for row in np.flatnonzero((margins + added > POSSIBLE) & (margins > NEVER)):
-                    verdicts.margins[seen.ids[row]] = float(margins[row] + added[row])
-                    verdicts.added[seen.ids[row]] = float(added[row])
-            judged.update(block)
+                rows = np.flatnonzero((margins + added > POSSIBLE) & (margins > NEVER))
+                found = [seen.ids[row] for row in rows]
+                verdicts.margins.update(zip(found, (margins + added)[rows].tolist(), strict=True))
+                verdicts.added.update(zip(found, added[rows].tolist(), strict=True))
+                if ranking and found:
+                    ranking.score(seen)
+            judged.update(ids)
+
+        def foretold(ranking: Ranking) -> int | None:
+            sample, photos = self.seeing.wholes.present(_FORETELLING), self._models.photos()
+            if photos < 4 * _FORETELLING:  # the count itself is nearly as quick
+                return None
+            among = where.among(sample)
+            passing = dict(self.seeing.wholes.nearest(aim.whole, len(sample), among))
+            weigh([*passing.keys() - judged])
+            found = sum(map(ranking.wants, verdicts.clear.intersection(passing)))
+            return found * photos // len(sample) if found >= _FEWEST_SAMPLED else None
+
+        depth, expected = MATCH_BLOCK, None
+        while True:
+            ceilings, beyond = self.seeing.ceilings(aim, depth, where, self._progress)
+            block = sorted(ceilings.keys() - judged, key=lambda i: (-ceilings[i], i))
+            weigh(block)
             clear = verdicts.clear
             # Each kind has its own ranking, and the tail of one says nothing of the other.
             kinds = [[i for i in block if (i in videos) == kind] for kind in (False, True)]
-            if beyond == -np.inf or all(clear.isdisjoint(ids[len(ids) // 2 :]) for ids in kinds):
+            if beyond == -np.inf or all(clear.isdisjoint(k[len(k) * 2 // 3 :]) for k in kinds):
                 return verdicts
-            self._progress(Progress("Counting matches", len(clear)))
-            depth *= 3
+            if ranking and depth == MATCH_BLOCK:
+                expected = foretold(ranking)
+            self._progress(Progress(COUNTING, len(clear), expected))
+            depth = max(3 * depth, 2 * (expected or 0))
 
     def relevance(self, texts: Sequence[str]) -> Relevance:
         asked, scale = [*map(subject, texts)], self._embedder.info.logit_scale

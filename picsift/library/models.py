@@ -91,6 +91,11 @@ class Models:
             )
         return embedder
 
+    def photos(self) -> int:
+        """How many are there."""
+        with self._catalogue.reading() as db:
+            return files.counts(db)[0]
+
     def images(self, embedder: Embedder) -> Space:
         """The image tower's vectors, which texts are compared with."""
         return self._spaces.get(embedder.info.image_fingerprint, embedder.info.dim)

@@ -63,20 +63,24 @@ class Ranking:
         best = self._moments.get(video_id)
         return (best.at, best.others) if best else (0.0, ())
 
-    def _scored(self, ids: Sequence[int]) -> list[tuple[float, int]]:
-        """Each id is negated, so that of two equal scores the earlier photo's is the larger."""
-        new = [photo_id for photo_id in ids if photo_id not in self._scores]
-        self._scores |= dict.fromkeys(new)
-        for seen in self._seeing.read(new):
-            self._score(seen)
-            self._scores |= dict.fromkeys(self._unwanted(seen) if self._unwanted else ())
-        return [(score, -i) for i in ids if (score := self._scores[i]) is not None]
+    def wants(self, photo_id: int) -> bool:
+        """For a photo that has been scored."""
+        return self._scores[photo_id] is not None
 
-    def _score(self, seen: Seen) -> None:
+    def score(self, seen: Seen) -> None:
         best = seen.scenes.best_moments(self._aim.flattened(self._seeing.codec))
         self._moments |= {seen.ids[row]: moment for row, moment in best.items()}
         scores, boxes = self._aim.scores(seen.scenes.stopped_at(best), self._seeing.codec)
         # Rounded, since the last bit of a product depends on what else is in its batch.
         self._scores |= zip(seen.ids, scores.astype(float).round(5).tolist(), strict=True)
-        for row in np.flatnonzero(~np.isnan(boxes[:, 0])):
-            self._boxes[seen.ids[row]] = boxes[row].astype(float).round(4).tolist()
+        self._scores |= dict.fromkeys(self._unwanted(seen) if self._unwanted else ())
+        edges = boxes.astype(float).round(4).tolist()
+        self._boxes |= {seen.ids[row]: edges[row] for row in np.flatnonzero(~np.isnan(boxes[:, 0]))}
+
+    def _scored(self, ids: Sequence[int]) -> list[tuple[float, int]]:
+        """Each id is negated, so that of two equal scores the earlier photo's is the larger."""
+        new = [photo_id for photo_id in ids if photo_id not in self._scores]
+        self._scores |= dict.fromkeys(new)
+        for seen in self._seeing.read(new):
+            self.score(seen)
+        return [(score, -i) for i in ids if (score := self._scores[i]) is not None]

@@ -108,7 +108,7 @@ class Searching:
 
         @cache
         def verdicts() -> Verdicts:
-            return matching.judge(query.sought, conditions, right, wrong)
+            return matching.judge(query.sought, conditions, right, wrong, ranking)
 
         sight = Sight(
             nearest=lambda count, ids: ranking.nearest(count, within(ids)),

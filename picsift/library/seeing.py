@@ -11,8 +11,8 @@ from picsift.catalogue.selection import Conditions
 from picsift.indexer.space import Space
 from picsift.progress import OnProgress
 
-# Qdrant rounds regions again, by about a third of this for a query of length one.
-_ROUNDING = 0.012
+# Qdrant rounds regions again, by about a third of this for each number of a query.
+_ROUNDING = 0.166
 _HALF_PRECISION = 0.001
 _BLOCK = 256
 
@@ -77,7 +77,7 @@ class Seeing:
         if not (self.regions and len(aim.regions)):
             return by_whole, by_whole[last]
         by_region = dict(self.regions.nearest(aim.regions, depth, where, progress))
-        slack = _ROUNDING * float((aim.regions**2).sum()) ** 0.5
+        slack = _ROUNDING * float((aim.regions**2).mean(axis=1).sum()) ** 0.5
         # A photo that has no regions yet gains about what its whole stands in for.
         stand_in = (aim.flattened(self.codec) - aim.whole) @ self.wholes.vectors([last])[1].T
         rest = max([*stand_in.tolist(), *[*by_region.values()][depth - 1 :]], default=0) + slack

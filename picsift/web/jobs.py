@@ -44,6 +44,7 @@ class Job(Generic[_Result]):
         self.state: Literal["running", "done", "failed", "stopped"] = "running"
         self.stage = self.count = self.message = ""
         self.fraction: float | None = None
+        self.latest = Progress("")
         self.details: list[str] = []
         self.result: _Result | None = None
         self.undo: Callable[[], object] | None = None
@@ -58,7 +59,7 @@ class Job(Generic[_Result]):
     def report(self, progress: Progress) -> None:
         if self.stopping.is_set():
             raise Cancelled("Stopped. What was done is kept.")
-        self.stage = progress.stage
+        self.latest, self.stage = progress, progress.stage
         self.count = self._pace.describe(progress)
         self.fraction = progress.fraction
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from picsift import Filter
-from picsift.library import Search
+from picsift.library import Search, matching
 from tests.planted import CORNER, STRONG, numbers, planted_library, sure_model
 
 DOGS, LEASHED, SMALL_DOGS, OLD_DOGS = range(1200), range(100), range(1200, 1230), range(1230, 1240)
@@ -17,7 +17,7 @@ def shown(number):
             "leash": STRONG * (number in LEASHED)
         }
     if number in SMALL_DOGS:
-        return {"beach": STRONG, "dog": 5}, {"dog": STRONG}
+        return {"beach": STRONG, "dog": 11}, {"dog": STRONG}
     if number in OLD_DOGS:
         return {"dog": STRONG}, None
     if number in FAINT_BIRDS:
@@ -40,6 +40,22 @@ def test_all_matches_are_found_and_counted_however_they_are_asked_for(planted):
         assert hits.total == 1240 and {hit.match for hit in hits} == {"clear"}
     assert sorted(numbers(planted.search(["dog", "beach"], matches=True))) == [*SMALL_DOGS]
     assert len(planted.search("dog", matches=True, where=Filter(since="2024-01-01"))) == 13
+
+
+@pytest.mark.parametrize(
+    ("text", "where", "count"),
+    [
+        ("dog", Filter(), 1240),
+        ("dog without a leash", Filter(), 1140),
+        ("dog", Filter(until="2023-12-10"), 723),
+    ],
+)
+def test_a_sample_foretells_a_long_count(planted, monkeypatch, text, where, count):
+    monkeypatch.setattr(matching, "_FORETELLING", 400)
+    reports = []
+    assert planted.search(text, matches=True, where=where, progress=reports.append).total == count
+    first = next(each for each in reports if each.stage == matching.COUNTING)
+    assert first.done < count and first.total == pytest.approx(count, rel=0.15)
 
 
 def test_a_thing_in_a_corner_is_found_with_its_box(planted):

@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from picsift.library import Status
+from picsift.progress import silent
 from picsift.web.pages import library_folders
 from picsift.web.parts import dialogs
 from picsift.web.parts.actions import button, submit
@@ -33,7 +34,11 @@ def show(bench: Workbench) -> None:
     key = f"{status.photos:.1e}", status.model, len(bench.training.models.by_name())
     with disk:
         used = computed(
-            bench, "Measuring", key, lambda _: bench.library.disk_use(roughly=True), bar=False
+            bench,
+            "Measuring",
+            key,
+            lambda _: bench.library.disk_use(roughly=True),
+            meanwhile=silent,
         )
         st.metric("Disk use", size(used), border=True)
 

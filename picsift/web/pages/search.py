@@ -1,12 +1,15 @@
 """Search by words and pictures. With no search, the whole library."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import streamlit as st
 
 from picsift.errors import InputError
 from picsift.library import Filter, Search
-from picsift.progress import OnProgress
+from picsift.library.matching import COUNTING
+from picsift.progress import OnProgress, Progress
 from picsift.web.addresses import last, parameters_of, search_in
 from picsift.web.findings import Findings, find, find_matches
 from picsift.web.pages import album_controls, search_controls
@@ -54,7 +57,11 @@ def show(bench: Workbench) -> None:
             raise
         _emptied(bench, album, str(error))
         return
-    _draw(bench, search, picture, shown.findings, counting=counting)
+    headline = _draw(bench, search, picture, shown.findings, counting=counting)
+
+    def foretell(progress: Progress) -> None:
+        if progress.stage == COUNTING and progress.total and shown.counted_at is None:
+            headline(f"About {float(f'{progress.total:.2g}'):,.0f} matches", "Still counting.")
 
     def count(progress: OnProgress) -> Findings:
         shown.findings.feed.on_screen.wait(_HEAD_START_SECONDS)
@@ -62,7 +69,8 @@ def show(bench: Workbench) -> None:
 
     if counting and shown.counted_at != revision:
         try:
-            found = computed(bench, "Counting", (search, picture, revision), count, bar=False)
+            key = search, picture, revision
+            found = computed(bench, "Counting", key, count, meanwhile=foretell)
             shown.findings, shown.counted_at = found, revision
         except InputError:
             if shown.counted_at is None:
@@ -73,12 +81,19 @@ def show(bench: Workbench) -> None:
 
 def _draw(
     bench: Workbench, search: Search, picture: str, findings: Findings, *, counting: bool
-) -> None:
+) -> Callable[[str, str], None]:
+    """Returns what rewrites the headline."""
     ranked = bool(search.text or search.like or picture)
     album = album_controls.album_of(bench.library, search)
-    title, detail = _headline(search, findings.total, ranked=ranked, counting=counting)
+
+    @cache  # each wording is sent once
+    def headline(title: str, detail: str) -> None:
+        with slot:
+            heading(*((album, title) if album else (title, detail)))
+
     with st.container(horizontal=True, vertical_alignment="center", key="summary"):
-        heading(*((album, title) if album else (title, detail)))
+        slot = st.empty()
+        headline(*_headline(search, findings.total, ranked=ranked, counting=counting))
         if (counting and findings.total != 0) or not ranked:
             orders = {"fit": "Best fit" if ranked else "Last added", "date": "Date"}
             controls.segments("sort", "Order", orders)
@@ -94,6 +109,7 @@ def _draw(
     actions = [MORE, LESS, FORGET] if ranked else [SIMILAR, FORGET]
     actions = [RIGHT, WRONG, *actions] if search.text else actions
     grid(bench, findings.feed, place=(search, picture), actions=actions)
+    return headline
 
 
 def _counts(search: Search, picture: str) -> bool:

@@ -13,10 +13,12 @@ from picsift.web.workbench import Workbench
 _Result = TypeVar("_Result")
 
 
-def wait_for(job: Job[Any], *, bar: bool = True) -> None:
+def wait_for(job: Job[Any], *, meanwhile: OnProgress | None = None) -> None:
+    """Shows a bar, unless `meanwhile` is to be told of the progress, in the page's own thread."""
     slot = st.empty()
-    while not job.wait(0.4):
-        if not bar:
+    while not job.wait(0.05 if meanwhile else 0.4):
+        if meanwhile:
+            meanwhile(job.latest)
             slot.empty()  # Streamlit can end a run only where it draws
             continue
         text = ": ".join(filter(None, (job.stage or job.title, job.count)))
@@ -30,7 +32,7 @@ def computed(
     key: Hashable,
     work: Callable[[OnProgress], _Result],
     *,
-    bar: bool = True,
+    meanwhile: OnProgress | None = None,
 ) -> _Result:
     """The result of `work`, which is done once for each `title` and `key`."""
     job = bench.answers[title].get(key)
@@ -41,7 +43,7 @@ def computed(
     if earlier is not job:
         abandon(title)
     st.session_state[f"awaited.{title}"] = job
-    wait_for(job, bar=bar)
+    wait_for(job, meanwhile=meanwhile)
     if job.state == "stopped":
         st.rerun()
     if job.state == "failed":
