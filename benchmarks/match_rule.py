@@ -50,8 +50,9 @@ def scenes_of(name, data):
     """In the order of their file names."""
     with library_of(name, data) as library:
         ids = [photo.id for photo in sorted(library.photos(), key=lambda photo: photo.path.name)]
+        embedder = library.embedder()
     storage = Storage(library.folder, None)
-    seeing = Models(storage, None, exact=False).seeing(library.embedder())
+    seeing = Models(storage, None, exact=False).seeing(embedder)
     scenes = seeing.read_all(ids).scenes
     storage.close()
     return scenes, seeing.codec

@@ -13,14 +13,17 @@ from picsift.vectors import Vectors, unit
 
 # The variances of the error, in logits: what all photos share, and what those share whose wholes,
 # or whose best regions, are alike. Set with benchmarks/matches.py.
-_LINE, _WHOLE, _REGION = 1.0, 2.0, 2.0
+_LINE, _WHOLE, _REGION = 0.7, 1.0, 3.0
 _ODDS_AT_LINE = -0.7  # a third of the photos at the line are right
 _SUREST = 4.0
 _STEPS = 12
 
 
 class Marks:
-    """`marked` have these `margins` (m,) and are `right` (m,) or not. `sample` is any photos."""
+    """`marked` have these `margins` (m,) and are `right` (m,) or not.
+
+    `sample` are the photos nearest to the query. What they all share tells none of them apart.
+    """
 
     def __init__(
         self, aim: Aim, marked: Scenes, margins: Logits, right: NDArray[np.bool_], sample: Scenes

@@ -21,7 +21,7 @@ from picsift.vectors import Vectors
 
 # Matches are sought down the ranking, in growing blocks, until the last third of one has none.
 MATCH_BLOCK = 512
-SAMPLE_PHOTOS = 512
+_NEAR = 100  # the photos among which marks are to tell the right from the wrong
 # While many matches are counted, a sample foretells how many: within a third, 19 times in 20.
 COUNTING = "Counting matches"
 _FORETELLING, _FEWEST_SAMPLED = 1024, 36
@@ -120,7 +120,8 @@ class Matching:
         marked = self.seeing.read_all([*right, *wrong])
         if not marked.ids:
             return None
-        sample = self.seeing.read_all(self.seeing.wholes.present(SAMPLE_PHOTOS)).scenes
+        nearest = self.seeing.wholes.nearest(aim.flattened(self.seeing.codec), _NEAR, Conditions())
+        sample = self.seeing.read_all([i for i, _ in nearest] or marked.ids).scenes
         margins = relevance.margins(marked.scenes).min(axis=1)
         return Marks(aim, marked.scenes, margins, np.isin(marked.ids, [*right]), sample)
 

@@ -15,7 +15,7 @@ from picsift.catalogue.selection import Conditions, Selection, files_passing
 from picsift.embedder import Embedder
 from picsift.errors import InputError
 from picsift.findings import Box
-from picsift.library.matching import SAMPLE_PHOTOS, Matching, Verdicts
+from picsift.library.matching import Matching, Verdicts
 from picsift.library.models import Models
 from picsift.library.photo_vectors import PhotoVectors
 from picsift.library.queries import PhotoTerm, Query, Terms, reading_notes
@@ -28,6 +28,7 @@ from picsift.progress import OnProgress, silent
 
 DEFAULT_LIMIT = 20
 MAX_MARKS = 500
+_SAMPLE_PHOTOS = 512
 BY_WORDS = "words"  # a hit's `worded`, until it is known where they stand
 _SCORE_A_LOGIT = 0.015  # about how much higher a photo scores whose margin is one logit more
 
@@ -175,7 +176,7 @@ class Searching:
         aims += [matching.aim(text) for text, _ in query.texts]
         if len(aims) == 1:
             return aims[0]
-        _, sample = seeing.wholes.vectors(seeing.wholes.present(SAMPLE_PHOTOS))
+        _, sample = seeing.wholes.vectors(seeing.wholes.present(_SAMPLE_PHOTOS))
         return mix(aims, [weight for _, weight in query.photos + query.texts], sample, seeing.codec)
 
     def _is_written(self, text: str) -> bool:
