@@ -11,6 +11,7 @@ from benchmarks.face_scores import pairwise, sightings
 from picsift.analysis.people import grouping
 from picsift.analysis.people.grouping import group
 from picsift.analysis.people.linkage import link
+from picsift.analysis.people.lookalikes import likely_merges
 from picsift.analysis.people.regrouping import regroup, update
 from picsift.analysis.people.strangers import UNPUBLISHED, Likeness
 from picsift.vectors import unit
@@ -125,6 +126,17 @@ def test_two_people_whom_someone_has_decided_on_stay_two():
     found = group(replace(faces, people=np.r_[7, 9, [-1] * 8], pinned=said), USUAL)
     assert found[:2].tolist() == [7, 9]
     assert {*found} == {7, 9}
+
+
+def test_two_loose_groups_are_a_likelier_merge_than_two_tight_ones_that_are_as_close():
+    rng = np.random.default_rng(0)
+    looks = np.eye(512)[[0, 0, 1, 1]] * np.c_[[0.7, 0.7, 0.72, 0.72]]
+    looks += np.eye(512)[2:6] * np.c_[[0.3, 0.3, 0.6, 0.6]]
+    people = np.arange(4).repeat(20)
+    noise = unit(rng.normal(size=(80, 512))) * np.sqrt(1 - (looks**2).sum(axis=1))[people, None]
+    faces = replace(sightings(unit(looks[people] + noise), np.arange(80)), people=people)
+    asked = likely_merges(faces, np.array([2, 3, 0, 1]), 4, Likeness(0.5, 0.1))
+    assert list(asked) == [(0, 1), (2, 3)]
 
 
 def test_whatever_was_decided_holds_in_any_small_library():

@@ -72,7 +72,11 @@ def link(
 
 def bar(tightness: Vectors, others: Vectors, likeness: Likeness) -> Vectors:
     """The mean cosine needed to join, where `tightness` sums the cosines within over `others`."""
-    usual = likeness.threshold + _SLACK * likeness.spread
-    excess = (tightness - others * usual) / (others + _UNSURE_FACES)
-    raised = np.minimum(np.maximum(excess, 0), STRICTEST * likeness.spread)
+    raised = np.clip(excess(tightness, others, likeness), 0, STRICTEST * likeness.spread)
     return np.asarray(likeness.threshold + raised, np.float32)
+
+
+def excess(tightness: Vectors, others: Vectors, likeness: Likeness) -> Vectors:
+    """By how much the faces within a group are more alike than is usual."""
+    usual = likeness.threshold + _SLACK * likeness.spread
+    return (tightness - others * usual) / (others + _UNSURE_FACES)

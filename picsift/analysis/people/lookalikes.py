@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from picsift.analysis.neighbours import Rows
+from picsift.analysis.people.linkage import excess
 from picsift.analysis.people.sightings import Sightings, means_of
 from picsift.analysis.people.strangers import Likeness
 from picsift.vectors import Vectors
@@ -13,24 +14,25 @@ from picsift.vectors import Vectors
 _WORTH_ASKING = 0.6
 
 
-def means(faces: Sightings, people: Rows) -> Vectors:
-    """The (p, d) mean faces of `people` (p,)."""
+def means(faces: Sightings, people: Rows) -> tuple[Vectors, Vectors]:
+    """The (p, d) mean faces of `people` (p,), and of how many faces each is."""
     rows = np.full(max(people.max(initial=0), faces.people.max(initial=0)) + 2, -1)
     rows[people] = np.arange(len(people))
-    return means_of(faces, rows[faces.people], len(people))[0]
+    return means_of(faces, rows[faces.people], len(people))
 
 
 def likely_merges(
     faces: Sightings, people: Rows, leading: int, likeness: Likeness
 ) -> Iterator[tuple[int, int]]:
     """Pairs of one of the `leading` first of `people` and a later one, the most alike first."""
-    found = means(faces, people)
+    found, sizes = means(faces, people)
     cosines = np.triu(found[:leading] @ found.T + 1, 1) - 1
     ones, others = np.nonzero(cosines > likeness.threshold - _WORTH_ASKING * likeness.spread)
     refused = {frozenset((faces.people[face], person)) for face, person in faces.refusals}
-    # By direction, which puts large groups first: they are surer, and more is gained by a merge.
-    lengths = np.linalg.norm(found, axis=1)
-    for row in np.argsort(-cosines[ones, others] / lengths[ones] / lengths[others], kind="stable"):
+    # Strangers lie just outside a tight group, so a pair counts for less the tighter its two are.
+    within, sizes = sizes * (found**2).sum(axis=1) - 1, sizes - 1
+    tight = excess(within[ones] + within[others], sizes[ones] + sizes[others], likeness)
+    for row in np.argsort(tight - cosines[ones, others], kind="stable"):
         pair = int(people[ones[row]]), int(people[others[row]])
         if frozenset(pair) not in refused:
             yield pair
