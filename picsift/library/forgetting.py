@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from picsift.catalogue import Db, captions, files, folders, forgotten, history, live_photos, photos
 from picsift.catalogue.paths import AnyPath, canonical, listed, spellings
+from picsift.catalogue.people import decisions
 from picsift.errors import InputError, disk_errors
 from picsift.indexer.tables import release
 from picsift.library.storage import Storage
@@ -26,7 +27,7 @@ class Forgetting:
         """
         chosen = {canonical(path): spellings(path) for path in listed(paths)}
         count, digests = 0, list[str]()
-        with self.storage.catalogue.writing() as db:
+        with self.storage.catalogue.writing() as db, decisions.forgetting(db):
             reach = folders.Reach(db)
             held = {
                 path: [form for form in forms if _is_held(db, reach, form)]

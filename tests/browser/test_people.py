@@ -50,6 +50,13 @@ def test_people_are_found_named_merged_corrected_and_deleted(visit, family_app, 
     expect(photos(page)).to_have_count(4)
     expect(page).to_have_url(re.compile(r"/people\?person=\d+"))
 
+    settled(page)
+    page.get_by_alt_text("5.png").click(modifiers=["Control"])
+    press(page, "Someone else")
+    enter(page.get_by_role("dialog").get_by_role("combobox"), "His twin")
+    press(page, "Move 1 face")
+    expect(photos(page)).to_have_count(3)
+
     paste(page, write_faces(tmp_path / "outside.png", [1, 60]))
     expect(page.locator(".ps-match strong")).to_have_text(["*Mum* <b>", "Nobody in the library"])
 
@@ -57,6 +64,8 @@ def test_people_are_found_named_merged_corrected_and_deleted(visit, family_app, 
     asked = page.request.post(f"{family_app.url}/api/identify?faces=true", data=outside)
     assert [each["group"] for each in asked.json()["results"]] == ["*Mum* <b>", None]
 
+    page.goto(f"{family_app.url}/people?person=999")
+    shows(page, "Nobody here")
     press(page, "All people")
     choose(page, "More", "Turn faces off")
     press(page, "Turn off and delete")

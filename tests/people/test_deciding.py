@@ -47,6 +47,14 @@ def test_naming_one_face_names_those_like_it(family, folder):
     assert [face.confirmed for face in family.faces_of([family.person("Dad").id])].count(True) == 1
 
 
+def test_a_face_that_is_someone_else_s_does_not_take_its_group_along(family, folder):
+    before, dad = everyone(family), family.people()[1].id
+    family.name_faces([face_in(family, folder / "5.png").id], "His twin", instead_of=dad)
+    assert (photos_of(family, "His twin"), photos_of(family, dad)) == ("5", "2 3 4")
+    family.undo_people()
+    assert everyone(family) == before
+
+
 def test_a_rejected_face_does_not_come_back_by_way_of_new_photos(family, folder):
     mum = family.people()[0].id
     family.reject_faces(mum, [face_in(family, folder / "0.png").id])
@@ -82,6 +90,40 @@ def test_an_album_follows_its_person_through_a_new_name_and_a_merge(family):
     family.name_person(dad, "Both")
     family.merge_people(["Both", "Ann"])
     assert len(family.photos(where=family.saved_searches()["Her"].where)) == 6
+
+
+@pytest.mark.parametrize(
+    ("typed", "left", "decide"),
+    [
+        ("photos of Mum and Dad", "", lambda library: library.name_person("Mum", "Rose")),
+        ("Mum and Dad on a beach", "on a beach", lambda library: library.hide_people(["Mum"])),
+        ("a dog with Mum, Dad", "a dog", lambda library: library.undo_people()),
+        (
+            "Dad with Mum",
+            "",
+            lambda library: (library.merge_people(["Aunt", "Mum"]), library.undo_people()),
+        ),
+    ],
+)
+def test_an_album_keeps_a_person_whose_name_was_typed(family, typed, left, decide):
+    mum, dad, aunt = (each.id for each in family.people()[:3])
+    for person, name in ((aunt, "Aunt"), (dad, "Dad"), (mum, "Mum")):
+        family.name_person(person, name)
+    family.save_search("Both", Search(text=typed))
+    family.save_search("Him", Search(text="Dad on a beach"))
+    decide(family)
+    albums = family.saved_searches()
+    assert (albums["Both"].text, albums["Him"]) == (left, Search(text="Dad on a beach"))
+    assert sorted(p.path.stem for p in family.photos(where=albums["Both"].where)) == ["2", "3", "4"]
+
+
+def test_a_rejection_ends_when_the_face_is_given_back(family, folder):
+    family.name_person(family.people()[0].id, "Mum")
+    face = face_in(family, folder / "0.png").id
+    family.reject_faces("Mum", [face])
+    assert family.identify_faces(folder / "0.png")[0].group is None
+    family.name_faces([face], "Mum")
+    assert family.identify_faces(folder / "0.png")[0].group == "Mum"
 
 
 @pytest.mark.parametrize(

@@ -132,6 +132,28 @@ def test_forgotten_and_missing_photos_leave_their_people(family, folder):
     assert [photos for _, _, photos in everyone(family)] == ["2 3 4 5", "1 2 3 4", "3 6"]
 
 
+def test_a_name_leaves_the_disk_with_the_last_photo_of_its_person(family, folder):
+    mum, _, aunt, stranger = (each.id for each in family.people())
+    family.name_person(aunt, "Quentin")
+    family.name_person(stranger, "Xanthe")
+    family.merge_people([aunt, stranger])
+    family.name_person(mum, "Mum")
+    family.forget([folder / "3.png", folder / "7.png"])
+    assert photos_of(family, "Xanthe") == "6"
+
+    family.forget([folder / "6.png"])
+    assert family.undo_people().summary == "Named Mum."
+    assert family.latest_decision() is None
+    family.close()
+    stored = b"".join(path.read_bytes() for path in family.folder.glob("catalogue.*"))
+    assert (b"Quentin" in stored, b"Xanthe" in stored) == (False, False)
+
+
+def test_an_unclear_face_in_a_picture_is_matched_only_with_someone_familiar(family, tmp_path):
+    found = family.who_is(write_faces(tmp_path / "outside.png", [1, 4], unclear=[0, 1]))
+    assert [each.person for each in found] == [family.people()[0], None]
+
+
 def test_a_picture_finds_its_people_without_being_added(family, tmp_path):
     known, unknown = family.who_is(write_faces(tmp_path / "outside.png", [2, 77]))
     assert (known.person, unknown.person) == (family.people()[1], None)

@@ -140,3 +140,16 @@ def test_a_second_export_follows_corrections_and_keeps_what_others_wrote(family,
     assert b"Lens" in (folder / "3.png.xmp").read_bytes()
     family.index(folder)
     assert [each.name for each in family.people() if each.name] == ["Mum", "Dad"]
+
+
+def test_an_export_replaces_another_program_s_name_only_where_that_face_was_corrected(
+    family, folder
+):
+    write_sidecar(folder / "7.png", region("Bob", box_of(0)))
+    family.index(folder)
+    family.name_person(face_in(family, folder / "0.png").person, "Mum")
+    write_sidecar(folder / "0.png", region("Her sister", box_of(0)))
+    family.index(folder)
+    family.name_faces([face_in(family, folder / "7.png").id], "Bill")
+    family.export_people()
+    assert [written(folder / f"{n}.png") for n in "017"] == [["Her sister"], ["Mum"], ["Bill"]]

@@ -1,6 +1,7 @@
 """What someone decides about people. Each decision keeps the rows that it changes, for undoing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from picsift.catalogue.database import IN_LIST, Db, as_list
@@ -44,7 +45,14 @@ class Changes:
         self._db.execute("UPDATE people SET merged_into = ? WHERE id = ?", [into, person])
 
     def give(self, faces: Sequence[int], person: int) -> None:
+        """A face that had another name is thereby not that person's."""
         self._keep(person)
+        self._db.execute(
+            "INSERT INTO refusals SELECT faces.id, person_id, ? FROM faces"
+            " JOIN people ON people.id = person_id"
+            f" WHERE name IS NOT NULL AND person_id != ? AND faces.id {IN_LIST}",
+            [self._id, person, as_list(faces)],
+        )
         self._move(f"id {IN_LIST}", as_list(faces), person)
 
     def refuse(self, faces: Sequence[int], person: int) -> None:
@@ -115,6 +123,29 @@ def undo(db: Db, decision: int) -> None:
 def distinctions(db: Db) -> set[frozenset[int | None]]:
     rows = db.execute("SELECT person_id, other_id FROM distinctions").fetchall()
     return {frozenset(names.current(db, each) for each in row) for row in rows}
+
+
+@contextmanager
+def forgetting(db: Db) -> Iterator[None]:
+    """Whoever is only in photos that the block deletes goes with them, name and all."""
+    mentioned = (
+        "SELECT person_id FROM faces UNION SELECT person_id FROM refusals"
+        " UNION SELECT person_id FROM faces_before"
+    )
+    before = db.execute(mentioned).fetchall()
+    yield
+    gone = as_list(person for (person,) in {*before} - {*db.execute(mentioned)} if person)
+    db.execute(
+        "WITH RECURSIVE gone (id) AS ("
+        f" SELECT id FROM people WHERE id {IN_LIST} AND merged_into IS NULL"
+        " UNION SELECT people.id FROM people JOIN gone ON merged_into = gone.id"
+        ") DELETE FROM people WHERE id IN gone",
+        [gone],
+    )
+    db.execute(
+        "DELETE FROM decisions WHERE id NOT IN"
+        " (SELECT decision_id FROM faces_before UNION SELECT decision_id FROM people_before)"
+    )
 
 
 def erase(db: Db) -> None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from picsift.catalogue.database import IN_LIST, Db, as_list, setting
 from picsift.catalogue.facet_kinds import Choice
 from picsift.catalogue.people import names
-from picsift.catalogue.people.faces import BY_HAND
 from picsift.catalogue.photos import LEADS
 from picsift.errors import InputError
 from picsift.findings import FACES, Box
@@ -77,16 +76,15 @@ def faces(db: Db, column: str, ids: Iterable[int]) -> list[Face]:
     ] * is_on(db)
 
 
-def by_hand(db: Db) -> set[int]:
-    """The faces that someone has given to a person here."""
-    return {i for (i,) in db.execute("SELECT id FROM faces WHERE pinned = ?", [BY_HAND])}
-
-
 def refused(db: Db) -> dict[int, set[int]]:
-    """Faces, and the people whom someone has said that they are not."""
+    """Faces, and the people whom someone has said that they are not, and has not taken it back."""
     found: dict[int, set[int]] = {}
-    for face, person in db.execute("SELECT face_id, person_id FROM refusals").fetchall():
-        found.setdefault(face, set()).add(names.current(db, person) or person)
+    for face, person, given in db.execute(
+        "SELECT face_id, refusals.person_id, iif(pinned, faces.person_id, NULL)"
+        " FROM refusals JOIN faces ON faces.id = face_id"
+    ).fetchall():
+        if (person := names.current(db, person) or person) != given:
+            found.setdefault(face, set()).add(person)
     return found
 
 

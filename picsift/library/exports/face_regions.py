@@ -14,13 +14,12 @@ from picsift.photos.face_regions import SAME_FACE, as_stored, tidy_name
 class KnownFace:
     """`name` is None for a face that someone said is not whom it was taken for.
 
-    It replaces another program's name only if it was given `by_hand`, or that one is `former`.
+    It replaces another program's name only if that is `outdated`: changed, or refused, here.
     """
 
     box: Box
     name: str | None
-    by_hand: bool
-    former: Collection[str] = ()
+    outdated: Collection[str]
 
 
 def set_regions(
@@ -39,7 +38,7 @@ def set_regions(
     for row, (face, box) in enumerate(zip(faces, boxes, strict=True)):
         if row in same:
             written = tidy_name(xmp.nested(items[same[row]], "mwg-rs:Name"))
-            outdated = face.by_hand or not written or written.casefold() in face.former
+            outdated = not written or written.casefold() in face.outdated
             if written == (face.name or "") or not outdated:
                 continue
             holder.removeChild(items[same[row]])

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from picsift.catalogue import Db, albums
+from picsift.catalogue import Db
 from picsift.catalogue.people import decisions, listing, names
 from picsift.catalogue.people.decisions import Changes, Decision
 from picsift.catalogue.people.listing import Person
 from picsift.errors import InputError
+from picsift.library.people import in_albums
 from picsift.library.people.finding import require_on
 from picsift.library.people.settling import settle
 from picsift.library.people.showing import Who, faces_by_id, person_of
@@ -63,12 +64,19 @@ class PeopleDeciding:
                 changes.describe(each.id, hidden=hidden)
             return changes.made(found[0].id)
 
-    def name_faces(self, faces: Sequence[int], name: str) -> Decision:
-        """Say whose these faces are, by their ids. Faces that are like them follow."""
+    def name_faces(
+        self, faces: Sequence[int], name: str, *, instead_of: Who | None = None
+    ) -> Decision:
+        """Say whose these faces are, by their ids. Faces that are like them follow.
+
+        Not those of the person whom they were taken for, if that one is given as `instead_of`.
+        """
         name = _checked(name)
         with self._deciding() as db:
             ids, bearer = [face.id for face in faces_by_id(db, faces)], names.bearer(db, name)
             changes = Changes(db, f"Named {_faces(len(ids))} {name}.")
+            if instead_of is not None:
+                changes.refuse(ids, person_of(db, instead_of).id)
             if bearer is None:
                 bearer = names.add(db)
                 changes.describe(bearer, name=name)
@@ -109,16 +117,9 @@ class PeopleDeciding:
     def _deciding(self) -> Iterator[Db]:
         with self._catalogue.writing() as db:
             require_on(db)
-            before = names.every(db)
-            yield db
-            settle(db)
-            after = names.every(db)
-            renamed = {
-                name.casefold(): after.get(person, str(person))
-                for person, name in before.items()
-                if after.get(person) != name
-            }
-            albums.follow_facet(db, "person", lambda old: renamed.get(names.folded(old), old))
+            with in_albums.following(db):
+                yield db
+                settle(db)
 
 
 def _people_of(db: Db, people: Sequence[Who]) -> list[Person]:

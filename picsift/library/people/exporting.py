@@ -54,14 +54,11 @@ class PeopleExporting:
                 names.note_written(db, person, name)
             former, refused = names.ever_written(db), listing.refused(db)
             faces = listing.faces(db, "person_id", shown) + listing.faces(db, "id", refused)
-            by_hand = listing.by_hand(db)
             photos = files.of_photos(db, list({face.photo_id for face in faces}))
         for face in dict.fromkeys(faces):
-            if face.person in shown:
-                known = KnownFace(face.box, face.name, face.id in by_hand, former[face.person])
-            else:
-                wrong = {name for person in refused[face.id] for name in former.get(person, ())}
-                known = KnownFace(face.box, None, False, wrong)
+            whose = [face.person or 0, *refused.get(face.id, ())]
+            outdated = {name for person in whose for name in former.get(person, ())}
+            known = KnownFace(face.box, shown.get(face.person or 0), outdated)
             # A region has no moment, so a video gets the names alone.
             for file in photos.get(face.photo_id, ()):
                 found.faces.setdefault(file.path, []).append(known)

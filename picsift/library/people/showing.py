@@ -111,10 +111,12 @@ class PeopleShowing:
         if not (found and people and likeness and all_faces.vectors.any()):
             return [Resemblance(f.box or (0, 0, 1, 1), f.portrait, None, None, 0) for f in found]
         ids = np.array([each.id for each in people])
-        scores = np.array([face.vector for face in found]) @ means(all_faces, ids).T
+        scores = np.array([face.vector for face in found]) @ means(all_faces, ids)[0].T
         # Someone who is named, or often seen, goes before a stray face of theirs.
         known = np.array([bool(each.name) or each.photos > 1 for each in people])
-        passing = np.where(scores > likeness.threshold, scores + 1 + known, -1)
+        # As in grouping, an unclear face is no ground for a match with such a stray.
+        allowed = known | np.array([[face.clear] for face in found])
+        passing = np.where(allowed & (scores > likeness.threshold), scores + 1 + known, -1)
         chosen = paired(passing.astype(np.float32), 0)
         return [
             Resemblance(

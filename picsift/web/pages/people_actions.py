@@ -11,6 +11,7 @@ from picsift.web.workbench import Workbench
 _DECISIONS: dict[str, Callable[[Library, dict[str, Any]], Decision]] = {
     "name": lambda library, a: library.name_person(a["people"][0], a["name"]),
     "name_faces": lambda library, a: library.name_faces(a["faces"], a["name"]),
+    "other": lambda library, a: library.name_faces(a["faces"], a["name"], instead_of=a["person"]),
     "reject": lambda library, a: library.reject_faces(a["people"][0], a["faces"]),
     "merge": lambda library, a: library.merge_people(a["people"]),
     "apart": lambda library, a: library.keep_apart(*a["people"]),

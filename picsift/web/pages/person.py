@@ -4,13 +4,14 @@ from dataclasses import asdict
 
 import streamlit as st
 
+from picsift.errors import InputError
 from picsift.library import Person
 from picsift.web.addresses import Parameters, last, whole_number
 from picsift.web.feeds import Feed
 from picsift.web.pages import people_actions
 from picsift.web.parts import actions, download
 from picsift.web.parts.grid import grid, tiles_of
-from picsift.web.parts.text import notice
+from picsift.web.parts.text import nothing_yet, notice
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import remembered
 from picsift.web.wording import counted
@@ -23,7 +24,12 @@ _OTHER = {"kind": "other", "label": "Someone else", "icon": "person_edit"}
 def show(bench: Workbench, parameters: Parameters) -> None:
     library = bench.library
     if who := last(parameters, "person"):
-        _person(bench, library.person(who))
+        try:
+            person = library.person(who)
+        except InputError:  # as when their last face has just been taken from them
+            nothing_yet("person_off", "Nobody here", "No face in the library is this person's.")
+        else:
+            _person(bench, person)
         return
     face = library.face(whole_number(last(parameters, "face"), "face"))
     if face.person:
@@ -54,13 +60,14 @@ def _person(bench: Workbench, person: Person) -> None:
     feed = remembered("faces", (person.id, bench.revision()), tiles)
     if action := grid(bench, feed, place=person.id, actions=[_REJECT, _OTHER], style="faces"):
         if action["kind"] == "other":
-            _someone_else(bench, action["faces"], [name for name in names if name != person.name])
+            others = [name for name in names if name != person.name]
+            _someone_else(bench, person.id, action["faces"], others)
         else:
             people_actions.carry_out(bench, action | {"people": [person.id]})
 
 
 @st.dialog("Who is this?")
-def _someone_else(bench: Workbench, faces: list[int], names: list[str]) -> None:
+def _someone_else(bench: Workbench, person: int, faces: list[int], names: list[str]) -> None:
     with st.form("someone_else", border=False):
         name = st.selectbox(
             "Name", names, index=None, placeholder="Choose or type one", accept_new_options=True
@@ -71,4 +78,5 @@ def _someone_else(bench: Workbench, faces: list[int], names: list[str]) -> None:
     if sure and not name:
         notice("Give a name.", "error")
     elif sure:
-        people_actions.carry_out(bench, {"kind": "name_faces", "faces": faces, "name": name})
+        action = {"kind": "other", "person": person, "faces": faces, "name": name}
+        people_actions.carry_out(bench, action)
