@@ -51,7 +51,7 @@ def filters_of(read: Interpretation) -> set[str]:
         if given.keys() <= {"since", "until"}:
             found.add(f"{given.get('since', '')}..{given.get('until', '')}")
         else:
-            found.update(f"{facet}={value}" for facet, value in given.items())
+            found.update(f"{facet}={value}" for facet, value in chip.conditions)
     return found
 
 

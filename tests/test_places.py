@@ -18,6 +18,12 @@ def test_a_position_is_named_after_the_city_around_it(position, names):
     assert locality_at(*position).names[-3:] == names
 
 
+def test_islands_and_known_regions_are_named_but_not_across_a_border():
+    assert locality_at(39.57, 2.65).names == ("Palma", "Mallorca", "Balearic Islands", "Spain")
+    assert "Alsace" in locality_at(48.58, 7.75).names
+    assert "Alsace" not in locality_at(48.47, 7.94).names  # Offenburg, which its box reaches
+
+
 @pytest.mark.parametrize("position", [(0, -30), (90, 0)])
 def test_the_open_sea_has_no_name(position):
     assert locality_at(*position) is None
@@ -25,7 +31,13 @@ def test_the_open_sea_has_no_name(position):
 
 @pytest.mark.parametrize(
     ("other", "main"),
-    [("Wien", "Vienna"), ("上海", "Shanghai"), ("Bayern", "Bavaria"), ("USA", "United States")],
+    [
+        ("Wien", "Vienna"),
+        ("上海", "Shanghai"),
+        ("Bayern", "Bavaria"),
+        ("USA", "United States"),
+        ("Majorca", "Mallorca"),
+    ],
 )
 def test_places_go_by_other_names(other, main):
     assert key(main) in main_names(key(other))

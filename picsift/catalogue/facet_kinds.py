@@ -12,6 +12,7 @@ from picsift.catalogue.database import IN_LIST, Db, as_list
 from picsift.catalogue.paths import IN_SUBTREE, ancestors, canonical, spellings, subtree
 from picsift.catalogue.periods import period
 from picsift.errors import InputError
+from picsift.language.calendar import MONTHS, month_number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,6 +115,27 @@ def of_date(title: str, chip: str, help: str, *, latest: bool) -> Facet:
         help=help,
         metavar="DATE",
         clauses=lambda db, wanted: [*map(clause, wanted)],
+    )
+
+
+def of_month(title: str, chip: str, help: str) -> Facet:
+    def number(name: object) -> int:
+        text = str(name).strip()
+        found = int(text) if text.isdecimal() and len(text) < 3 else month_number(text)
+        if not (found and found <= len(MONTHS)):
+            raise InputError(f"“{name}” is not a month like June or 6.")
+        return found
+
+    def clauses(db: Db, wanted: Sequence[object]) -> list[Clause]:
+        numbers = as_list(f"{number(name):02}" for name in wanted)
+        return [Clause(sql=f"substr(taken_at, 6, 2) {IN_LIST}", values=[numbers])]
+
+    def choices(db: Db) -> list[Choice]:
+        query = "SELECT DISTINCT substr(taken_at, 6, 2) FROM photos WHERE taken_at > '' ORDER BY 1"
+        return [Choice(MONTHS[int(month) - 1]) for (month,) in db.execute(query)]
+
+    return Facet(
+        title=title, chip=chip, help=help, metavar="NAME", clauses=clauses, choices=choices
     )
 
 

@@ -11,7 +11,15 @@ from typing import Any
 
 from picsift.catalogue import column_facet, label_names
 from picsift.catalogue.database import Db
-from picsift.catalogue.facet_kinds import Choice, Facet, of_column, of_date, of_folder, of_rows
+from picsift.catalogue.facet_kinds import (
+    Choice,
+    Facet,
+    of_column,
+    of_date,
+    of_folder,
+    of_month,
+    of_rows,
+)
 from picsift.catalogue.paths import AnyPath
 from picsift.catalogue.people import listing
 from picsift.catalogue.places import of_place
@@ -56,6 +64,7 @@ class Filter:
             latest=True,
         )
     )
+    month: Wanted = _facet(of_month("Month", "In {}", "Only photos from this month, of any year."))
     label: Wanted = _facet(
         of_rows(
             "Label",

@@ -7,6 +7,7 @@ from picsift.catalogue.database import IN_LIST, Db, as_list
 from picsift.catalogue.facet_kinds import Choice, Clause, Facet
 from picsift.errors import InputError
 from picsift.language.folding import key
+from picsift.places.areas import groups
 from picsift.places.gazetteer import main_names
 
 NOWHERE = "none"  # asks for the photos that have no place
@@ -34,8 +35,9 @@ def of_place(title: str, help: str) -> Facet:
 
 
 def names(db: Db) -> set[str]:
-    """Every town, region and country that some photo is in."""
-    return {name for (place,) in db.execute(_DISTINCT) for name in place.split(", ")}
+    """Every town, region, country and continent that some photo is in."""
+    own = {name for (place,) in db.execute(_DISTINCT) for name in place.split(", ")}
+    return own and own | {group for group, members in groups().items() if members & own}
 
 
 def is_southern(db: Db) -> bool:
@@ -63,7 +65,8 @@ def _clauses(db: Db, wanted: Sequence[str]) -> list[Clause]:
 def _meant(text: str, own: dict[str, str]) -> set[str]:
     sought = key(text)
     keys = [sought] if sought in own.values() or not own else main_names(sought)
-    return {name for name, each in own.items() if each in keys}
+    members = next((each for group, each in groups().items() if key(group) == sought), ())
+    return {name for name, each in own.items() if each in keys or name in members}
 
 
 def _choices(db: Db) -> list[Choice]:

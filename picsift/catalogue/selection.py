@@ -109,9 +109,9 @@ class Selection:
 
 def undated_notes(db: Db, where: Filter) -> list[str]:
     """Says how many photos a filter left out only for having no date."""
-    if not (where.since or where.until):
+    if not (where.since or where.until or where.month):
         return []
-    condition, values = Selection(db, replace(where, since=None, until=None)).sql()
+    condition, values = Selection(db, replace(where, since=None, until=None, month=None)).sql()
     query = f"SELECT count(*) FROM photos WHERE taken_at IS NULL AND {condition}"
     if not (count := db.execute(query, values).fetchone()[0]):
         return []

@@ -27,6 +27,11 @@ _MONTH_NAMES = (
     "december dec dezember décembre diciembre dicembre dezembro",
 )
 _MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+MONTHS = tuple(names.split()[0].title() for names in _MONTH_NAMES)
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+# The first month of a part of a year, and how many it has. People mean these loosely.
+_PARTS = {"early": (1, 5), "start": (1, 3), "beginning": (1, 3), "mid": (4, 6), "late": (8, 5)}
+_PARTS |= {"end": (10, 3)}
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}  # northern first months
 _FEASTS: dict[str, Callable[[int], Days]] = {
     r"(christmas|xmas)( day| eve)?": lambda y: (date(y, 12, 24), date(y, 12, 26)),
@@ -47,6 +52,10 @@ RELATIVE = re.compile("last|this|past|ago|today|yesterday", re.IGNORECASE)
 _NEVER = "(?!)"
 
 
+def month_number(name: str) -> int | None:
+    return _MONTHS.get(name.lower())
+
+
 def month_pattern(text: str) -> str:
     """Patterns have only the names that `text` has, as compiling them all takes too long."""
     names = sorted(_MONTHS.keys() & re.findall(r"[^\W\d]+", text.lower()), reverse=True)
@@ -64,13 +73,17 @@ def phrase_pattern(text: str) -> str:
         rf"{YEAR}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]{YEAR}",
         rf"{YEAR}[-/](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])/{YEAR}",
         rf"(?:the )?{_DAY} (?:of |de )?{month}\.?,? (?:de )?{YEAR}|{month}\.? {_DAY},? {YEAR}",
-        rf"(?:the )?{yearly}\.?,? (?:of |de |in )?{YEAR}|{YEAR} {month}(?! \w)",
+        rf"(?:(?:the )?winter (?:of )?)?{YEAR}[-/](?:1[3-9]|[2-9]\d)",
+        rf"winter {YEAR}[-/](?:\d\d){{1,2}}",
+        rf"(?:the )?{yearly}\.?,? (?:of |de |in )?(?:{YEAR}|['’]\d\d)|{YEAR} {yearly}(?! \w)",
+        rf"(?:the )?(?:{'|'.join(_PARTS)})(?: of |[ -]){YEAR}",
     ]
     if RELATIVE.search(text):
         phrases += [
             rf"{yearly} (?:of )?(?:last|this) year|(?:last|this) {yearly}",
             rf"{_AMOUNT} ago|(?:the )?(?:last|past) {_AMOUNT}|(?:the )?past (?:week|month|year)",
-            r"(?:last|this) (?:weekend|week|month|year)|today|yesterday",
+            r"(?:today|this time) last year|last night|this (?:morning|afternoon|evening)",
+            rf"(?:last|this) (?:weekend|week|month|year|{'|'.join(_WEEKDAYS)})|today|yesterday",
         ]
     return "|".join([*phrases, DECADE, YEAR])
 
@@ -86,8 +99,16 @@ def days_of(phrase: str, known: Known) -> Days | None:
 def _days(phrase: str, known: Known) -> Days | None:
     today, numbers = known.today, [int(n) for n in re.findall(r"\d+", phrase)]
     if re.fullmatch(DECADE, phrase):
-        start = numbers[0] if numbers[0] > 99 else today.year - (today.year - numbers[0]) % 100
+        start = _full_year(numbers[0], today)
         return date(start, 1, 1), date(start + 9, 12, 31)
+    if re.fullmatch(rf"winter .*[-/].*|{YEAR}[-/](1[3-9]|[2-9]\d)", phrase):  # 2018/19
+        first, last = numbers[0], numbers[0] + (numbers[1] - numbers[0]) % 100
+        if "winter" in phrase:
+            return _in_year("winter", last, known) if last == first + 1 else None
+        return (date(first, 1, 1), date(last, 12, 31)) if last - first <= 10 else None
+    if part := _PARTS.get(re.split("[ -]", phrase)[0]):
+        day = date(numbers[0], part[0], 1)
+        return day, day + relativedelta(months=part[1], days=-1)
     if not re.search(r"[a-z]", phrase):
         return _of_numbers(numbers, day_first="." in phrase)
     yearly = re.search(rf"\b{_yearly_pattern(phrase)}(?!\w)", phrase)
@@ -96,13 +117,16 @@ def _days(phrase: str, known: Known) -> Days | None:
     if len(numbers) == 2:
         return _of_numbers([numbers[1], _MONTHS[yearly[0]], numbers[0]])
     if numbers or re.search("(last|this) year$", phrase):
-        return _in_year(
-            yearly[0], numbers[0] if numbers else today.year - ("last" in phrase), known
-        )
+        year = _full_year(numbers[0], today) if numbers else today.year - ("last" in phrase)
+        return _in_year(yearly[0], year, known)
     each = [_in_year(yearly[0], today.year + shift, known) for shift in (1, 0, -1, -2)]
     if phrase.startswith("last"):
         return next(days for days in each if days[1] < today)
     return next(days for days in each if days[0] <= today)
+
+
+def _full_year(year: int, today: date) -> int:
+    return year if year > 99 else today.year - (today.year - year) % 100
 
 
 def _of_numbers(numbers: list[int], *, day_first: bool = False) -> Days | None:
@@ -127,8 +151,16 @@ def _in_year(name: str, year: int, known: Known) -> Days:
 
 def _recent(phrase: str, today: date) -> Days:
     words = phrase.split()
-    if len(words) == 1:
+    if len(words) == 1 or words[-1] in ("morning", "afternoon", "evening"):
         return _whole("day", today - timedelta(phrase == "yesterday"))
+    if phrase == "last night":
+        return today - timedelta(1), today
+    if phrase.endswith(" last year"):
+        day, leeway = today - relativedelta(years=1), timedelta(14 * (words[0] == "this"))
+        return day - leeway, day + leeway
+    if words[-1] in _WEEKDAYS:
+        back = (today.weekday() - _WEEKDAYS.index(words[-1])) % 7
+        return _whole("day", today - timedelta(back or 7 * (words[0] == "last")))
     if words[-1] == "weekend":
         sunday_is_over = today - timedelta(2 * (words[0] == "last"))
         saturday = sunday_is_over + relativedelta(weekday=SA(-1))

@@ -12,7 +12,7 @@ from picsift.language.known import Condition, Known, Mention
 from picsift.language.lexicon import JOINING, singulars, word_set
 from picsift.language.naming import names_in
 from picsift.language.spelling import mistypes
-from picsift.language.when import dates_in
+from picsift.language.when import dates_in, months_in
 
 _READ, _QUOTED = "\0", "\1"
 _MAX_CHARACTERS = 400  # beyond this, a text is a description and nothing else
@@ -20,17 +20,18 @@ _DESCRIPTION_WORDS = 4
 _QUOTES = re.compile(r'["“„«][^"“”„«»]+["”“»]')
 _PHOTOS = r"(?:photo(?:graph)?|picture|pic|image)"
 _VIDEOS = r"(?:video clip|video)"
-_WHICH = r"(?:(?:all|any|some|an?|the|my|our)(?: of)? )*"
+_WHICH = r"(?:(?:all|any|some|an?|the|my|our|only|just|recent|latest|newest)(?: of)? )*"
 _LINK = r"(?:of|with|showing|containing|(?:that|which) (?:show|have|contain)s?|where there is)"
 _ASKING = re.compile(
     r"(?:(?:please|can you|could you) )*(?:(?:show|find|get|give) (?:me|us)|(?:search|look) for"
-    r"|i want(?: to see)?|i['’]?m looking for"
+    r"|i want(?: to see)?|i['’]?m looking for|where(?: is| are|['’]s)(?= my | the )"
+    r"|do (?:i|we) have|(?:is|are) there(?= an?y? )"
     rf"|(?:show|find|list)(?= (?:all|my|{_PHOTOS}s|videos)\b))"
     r" (?:(?:all|my)(?: of)? )*",
     re.IGNORECASE,
 )
 _OF = re.compile(
-    rf"[\0 ]*{_WHICH}(?P<noun>{_PHOTOS}s?|{_VIDEOS}s?|clips|movies)"
+    rf"[\0 ]*{_WHICH}(?P<noun>{_PHOTOS}s (?:and|or) videos|{_PHOTOS}s?|{_VIDEOS}s?|clips|movies)"
     rf"(?: {_LINK}\b| taken\b|(?= (?:from|in|at)\b| \0|$))",
     re.IGNORECASE,
 )
@@ -101,6 +102,9 @@ def interpret(query: str, known: Known) -> Interpretation:
     if found or " " in text or re.fullmatch(f"{_VIDEOS}s?", text, re.IGNORECASE):
         rest, kinds = _without_nouns(rest, wary)
         found += kinds
+    if not wary and (months := months_in(rest, known)):
+        rest = _covered(rest, ((m.start, m.end) for m in months))
+        found += months
     names = names_in(rest, known, wary=wary)
     rest = _covered(rest, ((m.start, m.end) for m in names))
     filters = [
@@ -110,6 +114,8 @@ def interpret(query: str, known: Known) -> Interpretation:
     left = _left(text, rest)
     if _OUTINGS.fullmatch(left) and any(m.conditions[0][0] == "place" for m in names):
         left = ""
+    if left.lower() in ("me", "us") and any(m.conditions[0][0] == "person" for m in names):
+        left = ""  # the model cannot tell who is asking
     if _QUOTED not in rest:
         left = _singular(left, known)
     return Interpretation(

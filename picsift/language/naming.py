@@ -14,6 +14,7 @@ _AT = word_set("in from at near around to")
 _BESIDE = word_set("with and of &")
 _DENIALS = word_set("not no without except but excluding outside")
 _COUNTRIES = word_set("turkey china chile chad guinea jersey")
+_RANGES = word_set("alps highlands")
 # After a place, these make a dish, a breed or a design of it, which can be anywhere.
 _NAMESAKES = word_set(
     "terrier retriever sprout goose duck cheesecake pizza pudding pie tart bun ham sausage chicken "
@@ -38,6 +39,15 @@ class _Spot:
         return self.before[-1] if self.before else ""
 
     @property
+    def is_denied(self) -> bool:
+        """In "beach without people in Italy", the denial ends before the place."""
+        denials = [at for at, word in enumerate(self.before) if word in _DENIALS]
+        since = self.before[denials[-1] + 1 :] if denials else None
+        return since is not None and not (
+            since[1:] and since[-1] == "in" and since[0] not in JOINING
+        )
+
+    @property
     def ends_phrase(self) -> bool:
         return not self.after or self.after[0] in JOINING | _DENIALS | {"", "&"}
 
@@ -56,7 +66,7 @@ def names_in(text: str, known: Known, *, wary: bool) -> list[Mention]:
     found: list[Mention] = []
     doubtful_labels: list[Mention] = []
     at = 0
-    while at < len(words) and not _DENIALS.intersection(keys[:at]):
+    while at < len(words):
         for end in range(min(at + _LONGEST_NAME, len(words)), at, -1):
             span = words[at].start(), words[end - 1].end()
             typed = text[span[0] : span[1]]
@@ -68,6 +78,9 @@ def names_in(text: str, known: Known, *, wary: bool) -> list[Mention]:
         facet, value = named
         spot = _Spot(typed, keys[:at], keys[end:], typed[0].isupper() and not title_case)
         mention = Mention(*span, value, ((facet, value),))
+        at = end
+        if spot.is_denied:
+            continue
         if (
             _is_place(spot, known, wary)
             if facet == "place"
@@ -76,7 +89,6 @@ def names_in(text: str, known: Known, *, wary: bool) -> list[Mention]:
             found.append(mention)
         elif facet == "label":
             doubtful_labels.append(mention)
-        at = end
     # "Blue shirts" may be two labels, but "blue sky" and "hot dog" are none.
     if doubtful_labels and _is_all_read(text, found + doubtful_labels):
         found = sorted(found + doubtful_labels, key=lambda mention: mention.start)
@@ -106,6 +118,8 @@ def _is_place(spot: _Spot, known: Known, wary: bool) -> bool:
         return True
     if spot.previous in _AT:
         return spot.typed[0].isupper() or name in _COUNTRIES or name not in known.things
+    if spot.previous == "the" and len(spot.before) > 1 and spot.before[-2] in _AT:
+        return spot.capital or " " in name or name in _RANGES  # but not "in the bath"
     return spot.capital or (spot.typed[0].isupper() and not any(spot.before))
 
 

@@ -5,15 +5,18 @@ from datetime import date, timedelta
 
 from picsift.language.calendar import (
     DECADE,
+    MONTHS,
     RELATIVE,
     YEAR,
     days_of,
+    month_number,
     month_pattern,
     phrase_pattern,
     worded,
 )
+from picsift.language.denials import denies
 from picsift.language.known import Condition, Known, Mention
-from picsift.language.lexicon import word_set
+from picsift.language.lexicon import JOINING, word_set
 
 _Range = tuple[date | None, date | None]
 
@@ -29,6 +32,12 @@ _UNITS = re.compile(
 )
 _NO_TIME = re.compile(
     r"\b((protest|pride|climate|peace|women'?s|a) march|(hot|a) spring|water fall)$"
+)
+_MONTH = "|".join(MONTHS)
+_AFTER_MONTH = JOINING | word_set("without but except not")
+# After these, a month is part of a day, a bound or someone's name.
+_BEFORE_NO_MONTH = re.compile(
+    r"(\d(st|nd|rd|th)?|\b(of|with|and|by|before|after|since|until|aunt|auntie|miss|mrs)) $"
 )
 
 
@@ -55,13 +64,51 @@ def dates_in(text: str, known: Known, *, wary: bool) -> list[Mention]:
             continue
         at = match.end()
         days = _range(match, known)
-        if days and _is_meant(match, days, known, wary):
+        if days and not denies(text[: match.start()]) and _is_meant(match, days, known, wary):
             bounds = zip(("since", "until"), days, strict=True)
             conditions: list[Condition] = [(facet, day) for facet, day in bounds if day]
             found.append(Mention(*match.span(), worded(*days), tuple(conditions)))
             ranges.append(days)
     latest_start = max((since for since, _ in ranges if since), default=date.min)
     return found if all(not until or latest_start <= until for _, until in ranges) else []
+
+
+def months_in(text: str, known: Known) -> list[Mention]:
+    """Months without a year: "snow in March", "June to August". Not "may flowers", nor "4 July"."""
+    if not re.search(_MONTH, text, re.IGNORECASE):
+        return []
+    match = re.search(
+        rf"(?<![^\s\0])(?:(?P<lead>in|from|during|between) )?(?P<first>{_MONTH})"
+        rf"(?:(?P<link> ?[-–] ?| (?:to|until|through|and|or) )(?P<last>{_MONTH}))?"
+        r"(?=[,.?!;]*(?:$| (?P<next>\w*)))",
+        text,
+        re.IGNORECASE | re.ASCII,
+    )
+    if not match or not _means_months(match, known):
+        return []
+    first, last = (month_number(match[each] or match["first"]) or 0 for each in ("first", "last"))
+    link, lead = (match["link"] or "or").strip().lower(), (match["lead"] or "").lower()
+    if link in ("and", "or") and lead != "between":
+        names = [*dict.fromkeys([MONTHS[first - 1], MONTHS[last - 1]])]
+        title = " or ".join(names)
+    else:
+        names = [MONTHS[(first - 1 + step) % 12] for step in range((last - first) % 12 + 1)]
+        title = f"{names[0]} to {names[-1]}"
+    return [Mention(*match.span(), title, tuple(("month", name) for name in names))]
+
+
+def _means_months(match: re.Match[str], known: Known) -> bool:
+    before, month = match.string[: match.start()].lower(), match["first"]
+    following = (match["next"] or "").lower()
+    if denies(before) or (following and following not in _AFTER_MONTH):
+        return False
+    if not match["lead"]:
+        if month.lower() in known.names or _BEFORE_NO_MONTH.search(before):
+            return False
+        is_alone = month.istitle() and not (following or before.strip("\0 "))
+        if month.lower() in ("may", "march") and not (match["last"] or is_alone):
+            return False
+    return known.has_photos(None, None)
 
 
 def _range(match: re.Match[str], known: Known) -> _Range | None:
@@ -96,6 +143,8 @@ def _is_meant(match: re.Match[str], days: _Range, known: Known, wary: bool) -> b
     if not (before or after):
         return not is_year or int(phrase) <= known.today.year
     if re.fullmatch(f"{DECADE}|today|yesterday", phrase):  # "1950s diner", "a man in his 30s"
+        if not before and after in (["photos"], ["pictures"], ["videos"]):
+            return True
         ends = not after or (led and after[0] in ("in", "at", "with", "of"))
         return ends and not wary and (led or (phrase[:2] in ("19", "20", "to", "ye")))
     if wary:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from picsift.child import Child, ChildFailed
 from picsift.embedder.storage import cache_folder, writing_cache
 from picsift.errors import LibraryError
+from picsift.places.areas import area_names, areas_at
 
 _FILE = "gazetteer-1.sqlite"
 _KM_A_DEGREE = 111.2
@@ -46,7 +47,8 @@ def locality_at(lat: float, lon: float) -> Locality | None:
 
 def main_names(other: str) -> list[str]:
     """The `folding.key` of each place that also goes by this key: "wien" gives "vienna"."""
-    return [main for (main,) in _rows("SELECT main FROM names WHERE other = ?", other)]
+    rows = _rows("SELECT main FROM names WHERE other = ?", other)
+    return [*area_names(other), *(main for (main,) in rows)]
 
 
 @lru_cache(maxsize=4096)
@@ -58,7 +60,7 @@ def _locality(lat: float, lon: float) -> Locality | None:
     # The nearest may be a quarter or a suburb. People also search for the city around it.
     around = [t for t in towns if t.km < t.radius and t[-2:] == nearest[-2:]]
     city = max([nearest, *around], key=lambda town: town.people)
-    names = [city.region, city.country]
+    names = [*areas_at(lat, lon, city.region, city.country), city.region, city.country]
     if nearest.km <= _TOWN_KM:
         stands_apart = nearest.people >= _BOROUGH_PEOPLE and not nearest.name.startswith(city.name)
         names = [nearest.name if stands_apart else None, city.name, *names]

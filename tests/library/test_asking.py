@@ -45,6 +45,26 @@ def test_a_query_that_is_only_a_date_lists_its_photos_and_counts_the_undated(tra
     assert len(found(travelled, 'cat "before 2018"')) == 7
 
 
+def test_a_month_alone_is_that_month_of_any_year(travelled, folder):
+    write_photo(folder / "d.jpg", 30, taken="2001:06:30 23:00:00")
+    travelled.index(folder)
+    hits = travelled.search("photos from June")
+    assert [hit.path.name for hit in hits] == ["a.jpg", "d.jpg"]
+    assert hits.notes[-1] == "The date filter left out 4 photos with no date."
+    assert sorted(found(travelled, "cat in March or December")) == ["b.jpg", "c.jpg"]
+    assert found(travelled, "cat", where=Filter(month="3")) == ["b.jpg"]
+    assert [choice.value for choice in travelled.choices("month")] == ["March", "June", "December"]
+    with pytest.raises(InputError, match="not a month"):
+        travelled.browse(where=Filter(month="13"))
+
+
+def test_a_continent_is_its_countries(travelled, folder):
+    write_placed(folder / "d.jpg", 30, gps((35, 0, 40), (135, 46, 5)), "2019:04:01 10:00:00")
+    travelled.index(folder)
+    assert found(travelled, "Europe 2019") == ["c.jpg", "b.jpg"]
+    assert found(travelled, "cat", where=Filter(place="asia")) == ["d.jpg"]
+
+
 def test_read_filters_add_to_the_given_ones(travelled):
     assert found(travelled, "2019", where=Filter(place="Italy")) == ["c.jpg"]
     assert found(travelled, "2019", where=Filter(until="2016")) == []
