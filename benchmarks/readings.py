@@ -11,7 +11,7 @@ from datetime import date
 from pathlib import Path
 
 from benchmarks.datasets import argument_parser, library_of, table
-from picsift.analysis.concepts import things
+from picsift.analysis.concepts import things, word_list
 from picsift.language.folding import key
 from picsift.language.interpreting import Interpretation, interpret
 from picsift.language.known import Known
@@ -39,6 +39,7 @@ def known(*, dated: bool = True) -> Known:
         today=date(2026, 10, 15),
         names={key(n): (facet, n) for facet, names in NAMES.items() for n in names.split(",")},
         things=things(),
+        everyday=word_list("broad_words"),
         other_names=main_names,
         has_photos=has_photos,
     )

@@ -1,10 +1,10 @@
 """One wrong letter: what it costs on COCO, and how much each way of mending it wins back.
 
-python -m benchmarks.typos [--validate]
+python -m benchmarks.typos [--compare | --validate]
 
-The ways are picsift's own, SymSpell, and a linear map from mistyped to clean text vectors, trained
-contrastively on the concepts (as in SimCSE, Gao et al. 2021). `--validate` needs no model: it has
-the words that set picsift's constants, none of them from COCO.
+`--compare` ranks by whole photos alone, and adds SymSpell and a linear map from mistyped to clean
+text vectors, trained contrastively on the concepts (as in SimCSE, Gao et al. 2021). `--validate`
+needs no model: it has the words that set picsift's constants, none of them from COCO.
 """
 
 import random
@@ -12,6 +12,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from datetime import date
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from string import ascii_lowercase
@@ -19,11 +20,13 @@ from string import ascii_lowercase
 import numpy as np
 from sklearn.metrics import average_precision_score
 
-from benchmarks.datasets import argument_parser, photo_vectors, table
-from picsift.analysis.concepts import concepts, things
+from benchmarks.datasets import argument_parser, library_of, photo_vectors, table
+from picsift import Library
+from picsift.analysis.concepts import concepts, things, word_list
 from picsift.embedder import Embedder
 from picsift.language.interpreting import interpret
 from picsift.language.known import Known
+from picsift.language.lexicon import forms
 from picsift.vectors import Vectors, unit
 
 # Model-written. None of these should change.
@@ -39,6 +42,15 @@ NAMES = (
     "nike adidas lego ikea iphone bmx suv atv drone selfie emoji kayaker paddleboard quinoa "
     "labradoodle pickleball shiba corgi ramen gyoza onsen fjord hygge"
 )
+SHORT = (
+    "ben tom sam gary eric ed jo al max leo mia eva ian kim zoe liam noah emma lily jack ella ava "
+    "ted ron tim lee uk la ny nz dj pc cd dvd rv ufo bbq vw bmw nyc pdf qr mri ct usb led gps ac "
+    "kfc nba nfl ups dhl hp lg ipad xbox wii mac arbre eau sol mar luz pan vino bier eis see wald "
+    "haus meer pain lait lit ville mer lac rue pont nuit ciel sole luna casa pane vela rio flor "
+    "mesa zee huis boom kat koe"
+)
+SLIPS = {"dropped or swapped": 2, "any slip": 4}
+KNOWN = Known(today=date.today(), names={}, things=things(), everyday=word_list("broad_words"))
 
 
 def mistyped(text: str, chance: random.Random, kinds: int = 4) -> str:
@@ -55,7 +67,7 @@ def mistyped(text: str, chance: random.Random, kinds: int = 4) -> str:
 def menders() -> dict[str, Callable[[str], str]]:
     from symspellpy import SymSpell, Verbosity
 
-    known, speller = Known(today=date.today(), names={}, things=things()), SymSpell(1)
+    speller = SymSpell(1)
     speller.load_dictionary(str(files("symspellpy") / "frequency_dictionary_en_82_765.txt"), 0, 1)
 
     def symspell(word: str) -> str:
@@ -63,7 +75,7 @@ def menders() -> dict[str, Callable[[str], str]]:
 
     return {
         "SymSpell": lambda text: " ".join(map(symspell, text.split())),
-        "picsift": lambda text: interpret(text, known).mended,
+        "picsift": lambda text: interpret(text, KNOWN).mended,
     }
 
 
@@ -86,28 +98,60 @@ def trained_map(embedder: Embedder) -> Vectors:
     return np.eye(len(change), dtype=np.float32) + change.detach().numpy()
 
 
+def shown_in_coco(data: Path) -> dict[str, set[str]]:
+    """The file names of each thing that is in five photos or more."""
+    shown = defaultdict(set)
+    for row in table(data / "coco" / "labels.csv"):
+        shown[row["label"]].add(row["file_name"])
+    return {label: found for label, found in sorted(shown.items()) if len(found) >= 5}
+
+
 def validate(data: Path) -> None:
     captions = " ".join(row["caption"] for row in table(data / "flickr" / "metadata.csv"))
     counts = Counter(re.findall(r"\b[a-z]{3,}\b", captions))
     classes = (data / "imagenet" / "classes.txt").read_text().lower().splitlines()[::5]
-    sets = {"Flickr's words": [w for w, _ in counts.most_common(200)], "ImageNet's names": classes}
+    sets = {
+        "Flickr's things": [word for word, _ in counts.most_common() if word in things()][:200],
+        "fashion's labels": {r["label"].lower() for r in table(data / "fashion" / "metadata.csv")},
+        "ImageNet's names": classes,
+    }
+    tested = {form for label in shown_in_coco(data) for form in forms(label)}
+    sets = {title: sorted({*words} - tested) for title, words in sets.items()}
     for name, mend in menders().items():
         for title, words in sets.items():
             chance = random.Random(0)
-            right = np.mean([mend(mistyped(word, chance)) == word for word in words])
-            print(f"{name}, {title}: {right:.0%} mended")
-        for title, words in {"foreign": FOREIGN.split(), "names": NAMES.split(), **sets}.items():
+            share = np.mean([mend(mistyped(word, chance)) == word for word in words])
+            print(f"{name}, {title}: {share:.0%} mended")
+        right = {"foreign": FOREIGN.split(), "names": NAMES.split(), "short": SHORT.split()}
+        for title, words in (right | sets).items():
             changed = [word for word in words if mend(word) != word]
             print(
                 f"{name}, {title}: {len(changed)} of {len(words)} right ones changed", changed[:12]
             )
 
 
-def measure(names: list[str], photos: Vectors, data: Path, draws: int) -> None:
-    shown = defaultdict(set)
-    for row in table(data / "coco" / "labels.csv"):
-        shown[row["label"]].add(row["file_name"])
-    labels = [label for label, found in sorted(shown.items()) if len(found) >= 5] * draws
+def measure(library: Library, data: Path, draws: int) -> None:
+    shown, count = shown_in_coco(data), len(library.photos())
+
+    @cache
+    def ranked(read: str) -> list[str]:
+        return [hit.path.name for hit in library.search(f'"{read}"', limit=count)]
+
+    def precision(text: str, label: str) -> float:
+        truth = [name in shown[label] for name in ranked(library.interpret(text).text)]
+        return float(average_precision_score(truth, -np.arange(len(truth))))
+
+    clean = np.mean([precision(label, label) for label in shown])
+    print(f"clean: mAP {clean:.3f}")
+    for title, kinds in SLIPS.items():
+        chance = random.Random(0)
+        score = np.mean([precision(mistyped(t, chance, kinds), t) for t in [*shown] * draws])
+        print(f"{title}: mAP {score:.3f}, {score / clean:.1%} of clean", flush=True)
+
+
+def compare(names: list[str], photos: Vectors, data: Path, draws: int) -> None:
+    shown = shown_in_coco(data)
+    labels = [*shown] * draws
     truths = [[name in shown[label] for name in names] for label in labels]
     embedder, mending = Embedder(), menders()
     learnt = trained_map(embedder)
@@ -124,7 +168,7 @@ def measure(names: list[str], photos: Vectors, data: Path, draws: int) -> None:
 
     clean = precision(embedded(labels))
     print(f"clean: mAP {clean:.3f}")
-    for title, kinds in (("dropped or swapped", 2), ("any slip", 4)):
+    for title, kinds in SLIPS.items():
         chance = random.Random(0)
         typos = [mistyped(label, chance, kinds) for label in labels]
         ways = {"as typed": embedded(typos)}
@@ -138,12 +182,16 @@ def measure(names: list[str], photos: Vectors, data: Path, draws: int) -> None:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--validate", action="store_true")
+    parser.add_argument("--compare", action="store_true")
     parser.add_argument("--draws", type=int, default=4, help="typos of each name")
     options = parser.parse_args()
     if options.validate:
         validate(options.data)
+    elif options.compare:
+        compare(*photo_vectors("coco", options.data), options.data, options.draws)
     else:
-        measure(*photo_vectors("coco", options.data), options.data, options.draws)
+        with library_of("coco", options.data) as library:
+            measure(library, options.data, options.draws)
 
 
 if __name__ == "__main__":

@@ -11,13 +11,15 @@ Condition = tuple[str, str | date]  # a facet and its value
 class Known:
     """`names` gives the facet and value that each `folding.key` stands for.
 
-    `things` are the words and phrases that a picture can show. `other_names` gives the keys of the
-    places that also go by a key. `has_photos` takes a first and a last day, or None for no bound.
+    `things` are the words and phrases that a picture can show, and `everyday` those most asked for.
+    `other_names` gives the keys of the places that also go by a key. `has_photos` takes a first and
+    a last day, or None for no bound.
     """
 
     today: date
     names: Mapping[str, tuple[str, str]]
     things: Collection[str]
+    everyday: Collection[str] = ()
     other_names: Callable[[str], Collection[str]] = lambda key: ()
     has_photos: Callable[[date | None, date | None], bool] = lambda since, until: False
     has_word: Callable[[str], bool] = lambda word: False

@@ -45,6 +45,13 @@ def ordinary_words() -> frozenset[str]:
     return word_set(gzip.decompress(packed).decode())
 
 
+@cache
+def unsought_words() -> frozenset[str]:
+    """Words that, as a whole query, can only be slips: "seep" and "bot", but not "oat"."""
+    lines = files("picsift.language").joinpath("unsought.txt").read_text("utf-8").splitlines()
+    return word_set(" ".join(line for line in lines if not line.startswith("#")))
+
+
 def singulars(word: str) -> list[str]:
     """The ordinary words that `word` may be the plural of."""
     if word in _IRREGULAR:

@@ -16,16 +16,21 @@ from picsift.language.lexicon import (
     forms,
     is_foreign,
     ordinary_words,
+    unsought_words,
 )
 
 _THING, _PHRASE = 2.0, 2.0  # how much likelier a neighbour is for being a thing, or making one
 _OWN_NAME = 6.0  # the frequency of the library's own places, people and labels
 _GRAMMAR = 5.9  # words more frequent than this only join others
-_MARGIN, _COMMON = 2.0, 1.0
+_EVERYDAY = 1.0  # and again for being an everyday one
+_MARGIN, _COMMON = 2.0, 2.0
+_NAME = 3.5  # a word so frequent, which the dictionary lacks, is a name or an abbreviation
 _RARE = 3.0  # the frequency of a word that only the dictionary or the things have
-_FOREIGN = 3.0
+_FOREIGN, _FOREIGN_THING = 3.0, 3.5
+_FOREIGN_GRAMMAR = 5.3  # so frequent a word of another language names no thing
 _SHORT = {2: 3.0, 3: 1.5, 4: 0.5}  # by length: nearly any few letters are a word somewhere
 _SWAPPED, _DROPPED, _NEAR_KEY, _FAR_KEY, _FIRST_LETTER = 0.6, 0.0, -0.7, -1.5, -0.3
+_LIKELY = _DROPPED + _FIRST_LETTER
 _MAX_WORDS = 3  # more strange words than this are another language
 MISREAD_FROM = 5  # letters. Shorter words have too many neighbours.
 _KEYS = {
@@ -33,6 +38,7 @@ _KEYS = {
     for row, letters in enumerate(("qwertyuiop", "asdfghjkl", "zxcvbnm"))
     for column, letter in enumerate(letters)
 }
+_CODE = re.compile("[^aeiouy]{2,3}")
 _WORD = re.compile(r"(?<![^\s(])[A-Za-z]{2,24}(?=[,.?!;)]*(?:\s|$))")
 
 
@@ -42,6 +48,9 @@ def mistypes(text: str, known: Known) -> list[tuple[int, int, str]]:
     strange = [word for word in words if not _is_known(word[0].lower(), known)]
     if len(strange) > _MAX_WORDS or any(c.isalpha() and not c.isascii() for c in text):
         return []
+    if len(words) == 1 and words[0][0] == text and text.lower() in unsought_words():
+        meant = not text.isupper() and _thing_meant(text, [], [], known)
+        return [(0, len(text), meant)] if meant else []
     if not strange and len(words) == 2 == len(text.split()):
         return _mistyped_phrase(words, known)
     found = []
@@ -49,12 +58,37 @@ def mistypes(text: str, known: Known) -> list[tuple[int, int, str]]:
         # A phone gives the first word its capital. Anywhere else it marks a name or a code.
         if word[0].islower() or (word[0].istitle() and word.start() == 0):
             before, after = text[: word.start()].lower().split(), text[word.end() :].lower().split()
-            if meant := _meant(word[0], before[-1:], after[:1], known):
+            rest = [other[0].lower() for other in words if other is not word]
+            is_noun = not rest[1:] and all(_is_thing(other, known) for other in rest)
+            meant = is_noun and _thing_meant(word[0], before[-1:], after[:1], known)
+            if meant := meant or _meant(word[0], before[-1:], after[:1], known):
                 found.append((*word.span(), meant))
     others = {word[0].lower() for word in strange} - {text[s:e].lower() for s, e, _ in found}
     if found and any(english_frequency(w) < 4 and is_foreign(w, _FOREIGN + 1) for w in others):
         return []
     return found
+
+
+def _thing_meant(typed: str, before: list[str], after: list[str], known: Known) -> str | None:
+    """A word or two name a thing, so a likely slip of one needs less proof than in a sentence."""
+    word = typed.lower()
+    ranked = [
+        (slip + _frequency(neighbour, typed, before, after, known), slip, neighbour)
+        for neighbour, slip in neighbours(word)
+        if (slip >= _LIKELY or word not in common_words())
+        and (neighbour in known.names or _is_thing(neighbour, known))
+    ]
+    if not ranked or word in known.names or known.has_word(word) or known.named(word):
+        return None
+    _, slip, best = max(ranked)
+    if best in known.names and not _is_thing(best, known):
+        return None
+    if word in unsought_words():
+        return best
+    if slip < _LIKELY or typed.istitle() or common_words().get(word, 0) >= _NAME:
+        return None
+    bar = _FOREIGN_THING + _SHORT.get(len(word), 0) + bool(before or after)
+    return None if is_foreign(word, bar) and not is_foreign(word, _FOREIGN_GRAMMAR) else best
 
 
 def _mistyped_phrase(words: list[re.Match[str]], known: Known) -> list[tuple[int, int, str]]:
@@ -65,9 +99,7 @@ def _mistyped_phrase(words: list[re.Match[str]], known: Known) -> list[tuple[int
     for at, word in enumerate(words):
         if word[0].islower() and not _is_thing(typed[at], known):
             for neighbour, slip in neighbours(typed[at]):
-                if slip >= _DROPPED and _makes_phrase(
-                    neighbour, typed[:at], typed[at + 1 :], known
-                ):
+                if slip >= _LIKELY and _makes_phrase(neighbour, typed[:at], typed[at + 1 :], known):
                     return [] if neighbour in forms(typed[at]) else [(*word.span(), neighbour)]
     return []
 
@@ -89,7 +121,7 @@ def _meant(typed: str, before: list[str], after: list[str], known: Known) -> str
     likelihood, best = max(
         (slip + _frequency(neighbour, typed, before, after, known), neighbour)
         for neighbour, slip in neighbours(word)
-        if slip > _FAR_KEY or word not in common_words()
+        if slip > _FAR_KEY or not (word in common_words() or _CODE.fullmatch(word))
     )
     margin = _MARGIN + typed.istitle()
     if likelihood < margin or known.has_word(word) or known.named(word):
@@ -115,6 +147,7 @@ def _frequency(word: str, typed: str, before: list[str], after: list[str], known
     if frequency > _GRAMMAR:
         return frequency if after and typed.islower() else 0
     seen = _THING * _is_thing(word, known) + _PHRASE * _makes_phrase(word, before, after, known)
+    seen += _EVERYDAY * (word in known.everyday)
     long_enough = len(typed) > (3 if word in common_words() else 5)
     return frequency + seen if seen or (typed.islower() and long_enough) else 0
 

@@ -3,7 +3,7 @@
 from datetime import date
 from functools import cache, partial
 
-from picsift.analysis.concepts import things
+from picsift.analysis.concepts import things, word_list
 from picsift.catalogue import Db, places, word_search
 from picsift.catalogue.facets import FACETS, Filter
 from picsift.catalogue.selection import Selection
@@ -36,6 +36,7 @@ def known(db: Db) -> Known:
         today=date.today(),
         names=names,
         things=things(),
+        everyday=word_list("broad_words"),
         other_names=main_names if towns else lambda other: (),
         has_photos=has_photos,
         has_word=partial(word_search.has_word, db),

@@ -91,7 +91,15 @@ def test_a_chip_turns_back_into_the_words_that_were_typed():
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
-    [("giraffee", "giraffe"), ("teddy baer", "teddy bear"), ("Umbrela", "umbrella")],
+    [
+        ("giraffee", "giraffe"),
+        ("teddy baer", "teddy bear"),
+        ("Umbrela", "umbrella"),
+        ("watc", "watch"),
+        ("reek", "creek"),
+        ("oral reef", "coral reef"),
+        ("pencil cas", "pencil case"),
+    ],
 )
 def test_a_typo_is_mended_and_can_be_had_back(typed, meant):
     found = interpret(typed, KNOWN)
@@ -104,7 +112,22 @@ def test_a_mistyped_place_is_the_librarys_own():
 
 
 @pytest.mark.parametrize(
-    "query", ["ein hund am strand", "gato", "with Zebar", "ZEBAR", "zebar7", "priya", "kayaker"]
+    "query",
+    [
+        "ein hund am strand",
+        "gato",
+        "with Zebar",
+        "ZEBAR",
+        "zebar7",
+        "priya",
+        "kayaker",
+        "bmx",
+        "ct",
+        "ben",
+        "pato",
+        "oat",
+        "side view",
+    ],
 )
 def test_names_codes_and_other_languages_are_not_corrected(query):
     assert interpret(query, KNOWN).typos == ()
