@@ -98,7 +98,7 @@ def test_a_chip_turns_back_into_the_words_that_were_typed():
         ("watc", "watch"),
         ("reek", "creek"),
         ("oral reef", "coral reef"),
-        ("pencil cas", "pencil case"),
+        ("brown beaar", "brown bear"),
     ],
 )
 def test_a_typo_is_mended_and_can_be_had_back(typed, meant):
