@@ -1,7 +1,7 @@
 """What faces cost: python -m benchmarks.people_speed [--only pass|scale]
 
-The face pass beside the first pass, on camera JPEGs; and grouping 20,000 and 200,000 synthetic
-faces in a real catalogue, each in a process of its own.
+The face pass beside the first pass, on camera JPEGs and on large group photos; and grouping 20,000
+and 200,000 synthetic faces in a real catalogue, each in a process of its own.
 """
 
 import os
@@ -10,35 +10,53 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from benchmarks.face_scores import pairwise
 from benchmarks.measuring import seconds
-from benchmarks.people import arguments, face_model
-from picsift import Library
+from benchmarks.people import arguments, enlarged, face_model
+from picsift import Filter, Library
 from picsift.catalogue import Catalogue
 from picsift.catalogue.database import set_setting
 from picsift.library.people.settling import settle
 from picsift.vectors import unit
 
 
+def cost(call) -> str:
+    """The decoders are child processes, and stay alive."""
+
+    def used() -> float:
+        own = psutil.Process()
+        return sum(sum(each.cpu_times()[:4]) for each in [own, *own.children(True)])
+
+    before, took = used(), seconds(call)
+    return f"{took:.1f} s ({used() - before:.1f} CPU s)"
+
+
 def passes(data: Path, model: str | None, copies: int) -> None:
     os.environ["PICSIFT_FACE_MODEL"] = face_model(model).folder or ""
+    cameras = [path.read_bytes() for path in sorted((data / "camera").glob("*.jpg"))]
+    groups = sorted((data / "faces" / "groups").iterdir())[: 5 * copies]
     with tempfile.TemporaryDirectory() as folder, Library(Path(folder, "library")) as library:
-        for name, count in ("warm", 1), ("timed", copies):
+        for name, jpegs in (
+            ("warming up", cameras),
+            ("camera JPEGs", cameras * copies),
+            ("group photos at 12 MP", map(enlarged, groups)),
+        ):
             photos = Path(folder, name)
             photos.mkdir()
-            for path in (data / "camera").glob("*.jpg"):
-                for copy in range(count):
-                    unlike = path.read_bytes() + f"{name}{copy}".encode()
-                    (photos / f"{copy}-{path.name}").write_bytes(unlike)
-            first = seconds(lambda photos=photos: library.index(photos, quick=True))
-            faces = seconds(library.find_people)
-        count = len(list(photos.iterdir()))
-        print(f"{count} camera JPEGs: first pass {first:.1f} s, faces {faces:.1f} s")
+            for number, jpeg in enumerate(jpegs):
+                (photos / f"{number}.jpg").write_bytes(jpeg + f"{name}{number}".encode())
+            first = cost(partial(library.index, photos, quick=True))
+            faces = cost(library.find_people)
+            ids = [photo.id for photo in library.photos(where=Filter(folder=photos))]
+            found = len(library.faces_in(ids))
+            print(f"{name}, {len(ids)} with {found} faces: first pass {first}, faces {faces}")
 
 
 def synthetic(catalogue: Catalogue, count: int, first: int = 0):
@@ -105,7 +123,7 @@ def scale(count: int) -> float:
 if __name__ == "__main__":
     parser = arguments(__doc__)
     parser.add_argument("--only", choices=["pass", "scale"])
-    parser.add_argument("--copies", type=int, default=30)
+    parser.add_argument("--copies", type=int, default=20)
     parser.add_argument("--faces", type=int, default=200_000)
     options = parser.parse_args()
     if options.only != "scale":

@@ -51,7 +51,9 @@ class Media:
         return self.read(_glimpsed if self.kind == "video" else _decoded, self.side)
 
     def photo(self) -> Photo:
-        return self.decoded().photo
+        if self.kind == "video" or (_decoded, (self.side,)) in self._read:
+            return self.decoded().photo
+        return self.read(_pixels, self.side)  # a later pass has no use for a thumbnail
 
     def tags(self) -> Metadata:
         return self.read(_video_tags if self.kind == "video" else read_tags)
@@ -114,6 +116,10 @@ def _failures() -> Iterator[None]:
         raise UnreadablePhoto("the decoder crashed or hung on this file") from error
     except OSError as error:
         raise UnreadablePhoto(error.strerror or str(error)) from error
+
+
+def _pixels(path: Path, side: int) -> Photo:
+    return decode(path, side=side)
 
 
 def _decoded(path: Path, side: int) -> Decoded:

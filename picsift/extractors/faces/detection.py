@@ -6,12 +6,13 @@ A crowd is looked at again in tiles.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 Pixels = NDArray[np.uint8]  # (height, width, 3), BGR
 # (n, 15), as OpenCV gives them: left, top, width, height, five landmarks, and the score.
@@ -28,36 +29,38 @@ _OVERLAP = 96  # of tiles: wider than any face that needs them
 _SAME_FACE = 0.5  # of the smaller box
 
 
-def detect(network: Any, pixels: Pixels) -> Detections:
-    """The faces in `pixels`, from left to right. `network` is a `cv2.FaceDetectorYN`."""
-    short, long = sorted(pixels.shape[:2])
+def detect(network: Any, image: Image.Image) -> Detections:
+    """The faces in `image`, from left to right. `network` is a `cv2.FaceDetectorYN`."""
+    short, long = sorted(image.size)
     scale = min(SHEET / long, (SHEET - _MARGIN) / short, _MOST_ENLARGED)
-    whole, large = _overview(network, pixels, scale)
+    whole, large = _overview(network, _reduced(image, scale), scale)
     looks = [whole, large]
     closer = min(scale * _CLOSER, 1)
     if closer > 1.3 * scale and (whole[:, 2] * scale < _SMALL).any():
-        looks.insert(0, np.concatenate(list(_tiles(network, pixels, closer))))
+        looks.insert(0, np.concatenate(list(_tiles(network, _reduced(image, closer), closer))))
     faces = _distinct(np.concatenate([look[np.argsort(-look[:, 14])] for look in looks]))
     return faces[np.argsort(faces[:, 0])]
 
 
-def _overview(network: Any, pixels: Pixels, scale: float) -> tuple[Detections, Detections]:
+def pixels_of(image: Image.Image) -> Pixels:
+    return np.asarray(cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR), np.uint8)
+
+
+def _overview(network: Any, main: Pixels, scale: float) -> tuple[Detections, Detections]:
     """The faces of the picture, and those of its small copy."""
-    main = _scaled(pixels, scale)
     reduction = min((_MARGIN - 16) / min(main.shape[:2]), 0.5)
-    small = _scaled(main, reduction)
-    wide = pixels.shape[1] >= pixels.shape[0]
+    small = _scaled(main, main.shape[1::-1], reduction)
+    wide = main.shape[1] >= main.shape[0]
     left, top = (0, SHEET - small.shape[0]) if wide else (SHEET - small.shape[1], 0)
     found = _look(network, (main, 0, 0), (small, left, top))
     on_small = (found[:, :2] + found[:, 2:4] / 2 >= (left, top)).all(axis=1)
     return (
-        _moved(found[~on_small], 0, 0, scale),
-        _moved(found[on_small], -left, -top, scale * reduction),
+        moved_by(found[~on_small], 0, 0, scale),
+        moved_by(found[on_small], -left, -top, scale * reduction),
     )
 
 
-def _tiles(network: Any, pixels: Pixels, scale: float) -> Iterator[Detections]:
-    picture = _scaled(pixels, scale)
+def _tiles(network: Any, picture: Pixels, scale: float) -> Iterator[Detections]:
     height, width = picture.shape[:2]
     for top in _starts(height):
         for left in _starts(width):
@@ -67,7 +70,7 @@ def _tiles(network: Any, pixels: Pixels, scale: float) -> Iterator[Detections]:
             at_end = left + SHEET >= width, top + SHEET >= height
             clear_of_end = (found[:, :2] + found[:, 2:4] < SHEET - 4) | at_end
             wanted = (clear_of_start & clear_of_end).all(axis=1) & (found[:, 2] < 2 * _OVERLAP)
-            yield _moved(found[wanted], left, top, scale)
+            yield moved_by(found[wanted], left, top, scale)
 
 
 def _starts(length: int) -> list[int]:
@@ -83,13 +86,20 @@ def _look(network: Any, *placed: tuple[Pixels, int, int]) -> Detections:
     return np.empty((0, 15), np.float32) if found is None else found
 
 
-def _scaled(pixels: Pixels, scale: float) -> Pixels:
-    size = [max(1, round(edge * scale)) for edge in pixels.shape[1::-1]]
+def _reduced(image: Image.Image, scale: float) -> Pixels:
+    """Averaging whole blocks first spares turning a camera's picture into an array."""
+    blocks = image.reduce(max(1, int(1 / scale))) if scale <= 0.5 else image
+    return _scaled(pixels_of(blocks), image.size, scale)
+
+
+def _scaled(pixels: Pixels, of: Sequence[int], scale: float) -> Pixels:
+    """To `scale` times the width and height `of`."""
+    size = [max(1, round(edge * scale)) for edge in of]
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
     return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
 
 
-def _moved(faces: Detections, right: int, down: int, scale: float) -> Detections:
+def moved_by(faces: Detections, right: int, down: int, scale: float) -> Detections:
     shift = np.array([right, down, 0, 0, *[right, down] * 5], np.float32)
     return np.column_stack([(faces[:, :14] + shift) / np.float32(scale), faces[:, 14]])
 

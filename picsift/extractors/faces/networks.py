@@ -10,7 +10,14 @@ import numpy as np
 from PIL import Image
 
 from picsift.errors import ModelError
-from picsift.extractors.faces.detection import GLIMPSE_SCORE, SHEET, Pixels, detect
+from picsift.extractors.faces.detection import (
+    GLIMPSE_SCORE,
+    SHEET,
+    Pixels,
+    detect,
+    moved_by,
+    pixels_of,
+)
 from picsift.extractors.faces.models import FaceModel
 from picsift.extractors.faces.portraits import portrait
 from picsift.extractors.faces.quality import judged
@@ -18,6 +25,7 @@ from picsift.findings import FoundFace
 from picsift.vectors import Vectors, unit
 
 _ALIGNED = 112
+_AROUND = 1.2  # from its middle, in lengths of a face: more than alignment takes at any tilt
 # A network serves one thread at a time, and each copy holds its own weights.
 _COPIES = 4
 _NO_CONFIG = np.empty(0, np.uint8)
@@ -34,13 +42,12 @@ class Networks:
 
     def faces(self, image: Image.Image, at: float | None = None) -> list[FoundFace]:
         """From left to right. In a video's frame, only the clear ones."""
-        pixels = np.asarray(cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR), np.uint8)
         found, size = [], np.array(image.size * 2)
         with self._lent() as (detector, recogniser):
-            for face in detect(detector, pixels):
+            for face in detect(detector, image):
                 edges = np.clip(np.r_[face[:2], face[:2] + face[2:4]] / size, 0, 1)
                 left, top, right, bottom = (round(edge, 4) for edge in edges.tolist())
-                box, aligned = (left, top, right, bottom), _aligned(recogniser, pixels, face)
+                box, aligned = (left, top, right, bottom), _aligned(recogniser, image, face)
                 clear, quality = judged(face, aligned, seen=(right - left) * image.width)
                 if left < right and top < bottom and (clear or at is None):
                     found.append(
@@ -92,13 +99,15 @@ class Networks:
         return detector, recogniser
 
 
-def _aligned(recogniser: Any, pixels: Pixels, face: Vectors) -> Pixels:
+def _aligned(recogniser: Any, image: Image.Image, face: Vectors) -> Pixels:
     """OpenCV samples four pixels for each, so a large face is first averaged down."""
-    factor = int(face[2] // _ALIGNED)
-    if factor > 1:
-        smaller = cv2.resize(pixels, None, None, 1 / factor, 1 / factor, cv2.INTER_AREA)
-        pixels, face = np.asarray(smaller, np.uint8), face / np.float32(factor)
-    aligned: Pixels = recogniser.alignCrop(pixels, face[None])
+    middle, reach = face[:2] + face[2:4] / 2, _AROUND * face[2:4].max()
+    left, top = np.clip(middle - reach, 0, np.array(image.size) - 1).astype(int).tolist()
+    right, bottom = np.clip(middle + reach, (left + 1, top + 1), image.size).astype(int).tolist()
+    factor = max(1, int(face[2] // _ALIGNED))
+    around = pixels_of(image.reduce(factor, (left, top, right, bottom)))
+    moved = moved_by(face[None], -left, -top, factor)
+    aligned: Pixels = recogniser.alignCrop(around, moved)
     return aligned
 
 
