@@ -6,9 +6,13 @@ from pathlib import Path
 from picsift.errors import InputError
 
 MAX_TABLE_BYTES = 512 * 2**20
-# What spreadsheets write, surest first. Offered every code page, the detector takes "crème" and
-# "señor" for Polish.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# What Excel's "CSV" and "Unicode text" are in each country, and on an old Mac. Offered every code
+# page there is, the detector takes the "½" of a short table for "œ".
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "cp1251"),
+    *("cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "cp932", "gb18030", "cp949"),
+    *("big5hkscs", "mac-roman"),
+)
 
 
 def read_bytes(path: Path, limit: int = MAX_TABLE_BYTES) -> bytes:
@@ -25,14 +29,11 @@ def read_bytes(path: Path, limit: int = MAX_TABLE_BYTES) -> bytes:
 
 def read_text(path: Path, limit: int = MAX_TABLE_BYTES) -> str:
     """Every line ends in a line feed alone."""
-    from charset_normalizer import from_bytes
+    from chardet import detect
 
-    readings = from_bytes(
-        read_bytes(path, limit), cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
-    )
-    best = min(readings, key=lambda r: [*_ENCODINGS, r.encoding].index(r.encoding), default=None)
-    if best is None:
-        raise InputError(
-            f'{path} is not UTF-8, UTF-16 or Windows-1252 text: save it again as "CSV UTF-8".'
-        )
-    return io.StringIO(str(best), newline=None).read()
+    data = read_bytes(path, limit)
+    found = detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), found["encoding"] or "utf-8").read()
+    except UnicodeError:
+        raise InputError(f'{path} cannot be read as text: save it again as "CSV UTF-8".') from None
