@@ -2,6 +2,7 @@ import csv
 import io
 import json
 from datetime import date
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -113,9 +114,27 @@ def test_excels_encodings_are_read(folder, encoding, caption):
     assert captions_in(folder) == under(folder, {"a.jpg": [caption]})
 
 
-def test_another_code_page_is_refused_with_the_fix(folder):
-    text = "file,caption\n" + "a.jpg,Красное платье летнее\n" * 50
-    (folder / "metadata.csv").write_text(text, encoding="cp1251")
+@pytest.mark.parametrize(
+    ("encoding", "captions"),
+    [
+        ("cp1250", ["Żółta koszula męska", "Różowa sukienka z długim rękawem"]),
+        ("cp1250", ["Červené šaty", "Pánská košile s dlouhým rukávem, světle modrá"]),
+        ("cp1251", ["Красное платье", "Кружка"]),
+        ("cp1253", ["Κόκκινο φόρεμα", "Ανδρικό πουκάμισο"]),
+        ("cp1254", ["Kırmızı elbise", "Erkek gömleği, açık yeşil"]),
+        ("cp932", ["夏の赤いドレス、半袖", "綿の青いシャツ、男性用の大きいサイズです"]),
+        ("gbk", ["红色连衣裙", "男士蓝色衬衫"]),
+        ("mac_roman", ["Robe d'été à fleurs", "Chemise légère, crème"]),
+    ],
+)
+def test_excels_csv_is_read_from_any_country(folder, encoding, captions):
+    text = "file;caption\r\n" + "".join(f"a.jpg;{caption}\r\n" for caption in captions)
+    (folder / "metadata.csv").write_bytes(text.encode(encoding))
+    assert captions_in(folder) == under(folder, {"a.jpg": captions})
+
+
+def test_a_file_that_is_not_text_is_refused_with_the_fix(folder):
+    (folder / "metadata.csv").write_bytes(bytes(range(256)) * 4)
     with pytest.raises(InputError, match="CSV UTF-8"):
         captions_in(folder)
 
@@ -146,6 +165,24 @@ def test_every_sheet_that_names_photos_is_read_with_its_cells_as_they_show(folde
         },
         "row 2 of sheet 'autumn'": {"Photo": "sub/café.jpg", "Title": "Cup", "Price": "19.5"},
     }
+
+
+def test_a_cell_that_is_merged_down_belongs_to_each_row(folder):
+    book = openpyxl.Workbook()
+    for row in [["Title", "Photo"], ["Mug", "a.jpg"], [None, "sub/café.jpg"]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(folder / "metadata.xlsx")
+    assert captions_in(folder) == under(folder, {name: ["Mug"] for name in CLEAN})
+
+
+@pytest.mark.parametrize("name", ["stock.xls", "stock.ods"])
+def test_older_and_open_workbooks_are_read(name):
+    table = read_table(Path(__file__).with_name("workbooks") / name)
+    assert list(cells_of(table).values()) == [
+        {"SKU": "1042", "Photo": "a.jpg", "Title": "Crème mug", "Since": "2024-03-01"},
+        {"SKU": "007", "Photo": "b.jpg", "Title": "Кружка"},
+    ]
 
 
 @pytest.mark.parametrize("delimiter", ",\t")
@@ -201,6 +238,7 @@ def test_a_shops_web_addresses_are_matched_to_files_by_name(folder):
         ("l.txt", 'cat,,\n"dog, wild",,\nlabel,,\n,,\n'),
         ("l.csv", 'Label\ncat\n"dog, wild"\nlabel\n'),
         ("l.csv", "Our classes;;\n;;\nid;Class name;\n1;cat;\n2;dog, wild;\n3;label;\n"),
+        ("l.csv", '# Exported: 2024\n# By: shop\nclass\ncat\n"dog, wild"\nlabel\n'),
         ("l.csv", ";cat\n;dog, wild\n;label"),
         ("l.tsv", "0\tcat\n1\tdog, wild\n2\tlabel\n"),
     ],

@@ -17,11 +17,12 @@ _HAVING = (
 
 
 def choices(db: Db) -> list[Choice]:
-    return [
-        Choice(f"{name}={value}", count)
-        for name, counts in _filters(db).items()
-        for value, count in counts.items()
-    ]
+    """Blue and BLUE are one choice, in its commonest spelling, as they are one filter."""
+    spellings = defaultdict[tuple[str, str], Counter[str]](Counter)
+    for name, counts in _filters(db).items():
+        for value, count in counts.items():
+            spellings[_key(name), _key(value)][f"{name}={value}"] += count
+    return [Choice(each.most_common(1)[0][0], each.total()) for each in spellings.values()]
 
 
 def clauses(db: Db, wanted: Sequence[str]) -> list[Clause]:

@@ -3,17 +3,20 @@
 import hashlib
 import os
 import stat
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Container, Iterable, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from picsift.catalogue import Catalogue, Db, captions, files, folders
+from picsift.catalogue.database import setting
 from picsift.catalogue.exclusions import Exclusions
-from picsift.catalogue.paths import ancestors, canonical
+from picsift.catalogue.paths import ancestors, canonical, is_within
 from picsift.errors import InputError
 from picsift.indexer.scan import Scan
 from picsift.tables import LocatedTable, TableReading, table_in
+
+_WHOLE = "whole"  # ends the stamp of a table that waits for no photo
 
 
 def located(catalogue: Catalogue, table: str, reading: TableReading) -> LocatedTable:
@@ -23,7 +26,10 @@ def located(catalogue: Catalogue, table: str, reading: TableReading) -> LocatedT
         with catalogue.reading() as db:
             return sorted({file.path.parent for file in files.every(db)})
 
-    return LocatedTable.at(Path(table), reading, elsewhere).resolved(canonical)
+    with catalogue.reading() as db:
+        home = setting(db, "location")
+    dropped = home is not None and is_within(table, home)
+    return LocatedTable.at(Path(table), reading, elsewhere, apart=dropped).resolved(canonical)
 
 
 def is_shut_out(path: str, exclusions: Exclusions) -> bool:
@@ -56,7 +62,7 @@ class TableScan:
         self._notes: list[str] = []
         self.listed: set[str] = set()
         with catalogue.reading() as db:
-            self._known = captions.known(db, starts)
+            self._known, self._counts = captions.known(db, starts), files.counts(db)
             for path, known in self._known.items():
                 self.listed.update(captions.paths_in(db, path) if known.reading else ())
 
@@ -66,10 +72,8 @@ class TableScan:
             if known.reading and not os.path.exists(path):
                 self._note_gone(path)
             elif known.reading and (table := self._read(path, known.reading)):
-                paths = sorted({str(row.path) for row in table.rows if row.path})
-                names = hashlib.sha256(os.fsencode("\0".join(paths))).hexdigest()
-                self._named[path] = _Read(f"{_stamp(path)} {names}", table)
-                self.listed.update(paths)
+                self._named[path] = _Read(_stamp(path), table)
+                self.listed.update(str(row.path) for row in table.rows if row.path)
         for path in self.listed - found.photos.keys():
             if is_shut_out(path, exclusions):
                 self.listed.remove(path)
@@ -82,20 +86,43 @@ class TableScan:
     def record(self, beside: Iterable[str]) -> list[str]:
         """Once the photos are in. `beside` has the metadata tables that the scan came upon."""
         for path, read in self._named.items():
-            with self._catalogue.reading() as db:
-                held = sum(files.id_at(db, str(row.path)) is not None for row in read.table.rows)
-            self._store(path, f"{read.stamp} {held}", read.table)
+            self._store_named(path, read)
         unnamed = {path for path in beside if not self._is_named(path)}
         for path in self._known.keys() - unnamed:
             if not self._is_named(path):
                 with self._catalogue.writing() as db:
                     captions.drop(db, path)
         for path in sorted(unnamed):
-            with self._catalogue.reading() as db:
-                stamp = f"{_stamp(path)} {captions.photos_beside(db, path)}"
-            if self._is_news(path, stamp) and (table := self._read(path, None)):
-                self._store(path, stamp, table)
-        return list(dict.fromkeys(self._notes))
+            self._store_unnamed(path)
+        notes = list(dict.fromkeys(self._notes))  # nobody asked to hear of the other tables
+        self._fill_gaps({*unnamed, *self._known})
+        return notes
+
+    def _fill_gaps(self, done: Container[str]) -> None:
+        """A table that this scan did not reach may have been waiting for its new files."""
+        with self._catalogue.reading() as db:
+            self._known = captions.known(db) if files.counts(db) != self._counts else {}
+        for path, known in self._known.items():
+            if path in done or known.stamp.endswith(_WHOLE):
+                continue
+            if not known.reading:
+                self._store_unnamed(path)
+            elif table := self._read(path, known.reading):
+                self._store_named(path, _Read(_stamp(path), table))
+
+    def _store_named(self, path: str, read: _Read) -> None:
+        paths = [str(row.path) for row in read.table.rows if row.path]
+        names = hashlib.sha256(os.fsencode("\0".join(sorted(paths)))).hexdigest()
+        with self._catalogue.reading() as db:
+            held = sum(files.id_at(db, each) is not None for each in paths)
+        whole = held == sum(bool(row.name) for row in read.table.rows)
+        self._store(path, f"{read.stamp} {names} {_WHOLE if whole else held}", read.table)
+
+    def _store_unnamed(self, path: str) -> None:
+        with self._catalogue.reading() as db:
+            stamp = f"{_stamp(path)} {captions.photos_beside(db, path)}"
+        if self._is_news(path, stamp) and (table := self._read(path, None)):
+            self._store(path, stamp, table)
 
     def _note_gone(self, path: str) -> None:
         """It may be on an unplugged disk, so what it said of any photo is kept."""

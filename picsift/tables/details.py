@@ -60,9 +60,18 @@ class LocatedTable:
 
     @classmethod
     def at(
-        cls, path: Path, reading: TableReading, elsewhere: Callable[[], Iterable[Path]] = tuple
+        cls,
+        path: Path,
+        reading: TableReading,
+        elsewhere: Callable[[], Iterable[Path]] = tuple,
+        *,
+        apart: bool = False,
     ) -> "LocatedTable":
-        """If none of its photos is near the table, they are sought in the folders `elsewhere`."""
+        """If none of its photos is near the table, they are sought in the folders `elsewhere`.
+
+        So is any whose name says nothing of where it is: a web address, or all if the table is kept
+        `apart` from them.
+        """
         columns = Columns(
             photo=reading.photo_column,
             caption=reading.caption_column,
@@ -76,8 +85,13 @@ class LocatedTable:
         if reading.label_column and not labels:
             raise InputError(f"{path} has no column {reading.label_column!r}.")
         rows = entries_of(table, Path(reading.photos) if reading.photos else None)
-        if not any(row.path for row in rows) and (folders := list(elsewhere())):
-            rows = entries_of(table, among=folders)
+        near = any(row.path for row in rows)
+        loose = {r for r in rows if not r.path and (apart or is_web_address(r.name))}
+        if (loose or not near) and (folders := list(elsewhere())):
+            far = entries_of(table, among=folders)
+            found = {(row.where, row.name): row for row in far if row.path}
+            filled = [found.get((r.where, r.name), r) if r in loose else r for r in rows]
+            rows = filled if near else far
         if not rows:
             raise InputError(f"{path} has no rows.")
         if not any(row.path for row in rows):

@@ -59,6 +59,7 @@ def _header(grid: _Grid, *, wide: bool = False) -> int | None:
     for at, cells in enumerate(rows):
         filled, above = sum(map(bool, cells)), [sum(map(bool, row)) for row in rows[:at]]
         under_title = max(above, default=0) < filled or (0 in above[-1:] and sum(above) <= 3)
+        under_title |= all(row[0].startswith("#") for row in rows[:at] if any(row))
         names = any(plain(cell) in _NAMES for cell in cells)
         below = [row for row in rows[at + 1 :] if any(row)]
         aligned = len(cells) > 1 and 2 * sum(len(row) > 1 for row in below) >= len(below)

@@ -24,7 +24,7 @@ def read_sheets(path: Path, limit: int = MAX_TABLE_BYTES) -> dict[str, list[list
         data.seek(0)
         with CalamineWorkbook.from_filelike(data) as book:
             sheets = {
-                sheet.name: _grid(path, book.get_sheet_by_name(sheet.name))
+                sheet.name: _grid(path, book, sheet.name)
                 for sheet in book.sheets_metadata
                 if sheet.visible == SheetVisibleEnum.Visible
             }
@@ -39,14 +39,21 @@ def row_name(sheet: str, number: int) -> str:
     return f"row {number} of sheet {sheet!r}"
 
 
-def _grid(path: Path, sheet: Any) -> list[list[str]]:
+def _grid(path: Path, book: Any, name: str) -> list[list[str]]:
+    merges = path.suffix.lower() != ".ods"  # whose merged cells calamine does not report
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
     height, width = (last + 1 for last in sheet.end or (0, 0))
     if height * width > MAX_CELLS:
         raise InputError(
             f"{path}, sheet {sheet.name!r} reaches to row {height:,} and column {width:,}, which "
             f"is over {MAX_CELLS:,} cells: clear stray cells, or use a part of it."
         )
-    return [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    # A cell that is merged down several rows, as a product's name beside its photos, is each one's.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+        for row in rows[top + 1 : bottom + 1] if left < width else ():
+            row[left] = rows[top][left]
+    return rows
 
 
 def _unpacked_size(data: io.BytesIO) -> int:

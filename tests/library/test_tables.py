@@ -132,3 +132,36 @@ def test_links_to_the_librarys_photos_are_not_new_files(library, folder, tmp_pat
     (folder / "links/a.jpg").symlink_to(photo)
     (folder / "links/b.jpg").symlink_to(write_photo(tmp_path / "outside.jpg", 5))
     assert (library.index(folder).added, names(library.photos())) == (2, ["b.jpg", "p0.jpg"])
+
+
+def skus(library):
+    return sorted(file.columns.get("SKU", "") for file in library.photos())
+
+
+def test_a_dropped_table_describes_photos_as_they_arrive(library, folder, table, tmp_path):
+    def drop(path):
+        library.rescan(library.receive(path.name, [path.read_bytes()]))
+
+    late = (folder / "p5.jpg").rename(tmp_path / "p5.jpg")
+    drop(table)
+    library.index(folder, quick=True)
+    assert skus(library) == ["", "", *(f"KX-{700 + n}" for n in range(5))]
+    drop(late)
+    assert skus(library) == ["", "", *(f"KX-{700 + n}" for n in range(6))]
+    library.index(quick=True)
+    assert skus(library) == ["", "", *(f"KX-{700 + n}" for n in range(6))]
+
+
+def test_a_photo_that_arrives_alone_gets_its_row_of_the_folders_table(library, folder):
+    write_photos(folder, 1)
+    write_table(folder / "metadata.csv", [0, 1], folder="")
+    library.index(folder, quick=True)
+    library.rescan(write_photos(folder, 1, first=1))
+    assert skus(library) == ["KX-700", "KX-701"]
+
+
+def test_spellings_of_a_value_are_one_choice(library, table):
+    table.write_text(table.read_text().replace("Blue", "BLUE", 1))
+    library.index(table, quick=True)
+    offered = {choice.value: choice.count for choice in library.choices("column")}
+    assert (offered["Colour=Blue"], "Colour=BLUE" in offered) == (3, False)
