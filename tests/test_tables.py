@@ -276,6 +276,15 @@ def test_bare_names_are_found_in_a_subfolder_unless_two_hold_them(folder):
     assert entry.problem.startswith("could be")
 
 
+def test_a_folder_of_some_copies_does_not_make_names_ambiguous(folder):
+    for name in ("sub/b.jpg", "chosen/b.jpg"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).touch()
+    table = "file,caption\ncafé.jpg,x\nb.jpg,y"
+    assert read(folder, table) == under(folder, {"sub/café.jpg": ["x"], "sub/b.jpg": ["y"]})
+    assert read(folder, f"{table}\nb.jpg,z") == under(folder, {"sub/café.jpg": ["x"]})
+
+
 def test_columns_can_be_named(folder):
     (folder / "t.csv").write_text("Bild,caption,Titel\na.jpg,no,ja")
     [entry] = entries_of(read_table(folder / "t.csv", Columns(photo="bild", caption="Titel")))

@@ -27,9 +27,15 @@ def located(catalogue: Catalogue, table: str, reading: TableReading) -> LocatedT
             return sorted({file.path.parent for file in files.every(db)})
 
     with catalogue.reading() as db:
-        home = setting(db, "location")
+        home, before = setting(db, "location"), set(captions.paths_in(db, table))
     dropped = home is not None and is_within(table, home)
-    return LocatedTable.at(Path(table), reading, elsewhere, apart=dropped).resolved(canonical)
+    return LocatedTable.at(
+        Path(table),
+        reading,
+        elsewhere,
+        apart=dropped,
+        described=lambda path: canonical(path) in before,
+    ).resolved(canonical)
 
 
 def is_shut_out(path: str, exclusions: Exclusions) -> bool:

@@ -66,11 +66,12 @@ class LocatedTable:
         elsewhere: Callable[[], Iterable[Path]] = tuple,
         *,
         apart: bool = False,
+        described: Callable[[Path], bool] = lambda path: False,
     ) -> "LocatedTable":
         """If none of its photos is near the table, they are sought in the folders `elsewhere`.
 
         So is any whose name says nothing of where it is: a web address, or all if the table is kept
-        `apart` from them.
+        `apart` from them. Of several namesakes, a row means the one that it has `described` so far.
         """
         columns = Columns(
             photo=reading.photo_column,
@@ -92,6 +93,7 @@ class LocatedTable:
             found = {(row.where, row.name): row for row in far if row.path}
             filled = [found.get((r.where, r.name), r) if r in loose else r for r in rows]
             rows = filled if near else far
+        rows = [_as_before(row, described) for row in rows]
         if not rows:
             raise InputError(f"{path} has no rows.")
         if not any(row.path for row in rows):
@@ -154,6 +156,11 @@ class LocatedTable:
 
     def _names(self, *positions: int | None) -> set[str]:
         return {self.table.header[at] for at in positions if at is not None}
+
+
+def _as_before(row: TableRow, described: Callable[[Path], bool]) -> TableRow:
+    known = list(filter(described, row.candidates))
+    return replace(row, path=known[0], problem="") if len(known) == 1 else row
 
 
 def _are_few(counts: Counter[str], files: int) -> bool:

@@ -3,8 +3,9 @@
 import os
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
 
@@ -50,6 +51,24 @@ def namesakes(names: Sequence[str], folders: Iterable[Path]) -> list[list[Path]]
     disk = _Disk()
     holders = disk.holders(folders)
     return [disk.by_name(name, holders) for name in names]
+
+
+def without_extracts(names: Sequence[str], found: list[list[Path]]) -> list[list[Path]]:
+    """A folder with just some of another's photos was copied out of it, so the other is meant.
+
+    A name in several rows stays ambiguous: it may be train/1.jpg in one and test/1.jpg in the next.
+    """
+    rows, held = Counter(names), defaultdict[Path, set[str]](set)
+    for name, paths in zip(names, found, strict=True) if any(p[1:] for p in found) else ():
+        for path in paths:
+            held[path.parent].add(name)
+    is_extract = cache(lambda folder, of: held[folder] < held[of])
+    return [
+        [p for p in paths if not any(is_extract(p.parent, other.parent) for other in paths)]
+        if paths[1:] and rows[name] == 1
+        else paths
+        for name, paths in zip(names, found, strict=True)
+    ]
 
 
 class _Disk:

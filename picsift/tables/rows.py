@@ -10,7 +10,7 @@ from typing import Any
 
 from picsift.errors import InputError
 from picsift.tables.columns import Positions, names_picture, plain
-from picsift.tables.locating import is_web_address, locate, namesakes
+from picsift.tables.locating import is_web_address, locate, namesakes, without_extracts
 from picsift.tables.table import Cells, Table
 
 _TABLE_NAMES = ("metadata.csv", "metadata.tsv", "metadata.jsonl", "metadata.xlsx")
@@ -30,6 +30,7 @@ class TableRow:
     split: str = ""
     problem: str = ""
     packed: bool = False  # `path` is a temporary copy, so `name` is the one to show
+    candidates: tuple[Path, ...] = ()  # where `name` is ambiguous
 
 
 def is_caption_table(name: str) -> bool:
@@ -103,7 +104,7 @@ def _entries(
     names = [name for _, _, name in named]
     located = namesakes(names, among) if among else locate(names, folder, near=near)
     entries = []
-    for (where, cells, name), paths in zip(named, located, strict=True):
+    for (where, cells, name), paths in zip(named, without_extracts(names, located), strict=True):
         choices = (layout.captions, *layout.spare_captions)
         captions = (captions_of([cells[at] for at in choice]) for choice in choices)
         entries.append(
@@ -114,6 +115,7 @@ def _entries(
                 captions=next(filter(None, captions), ()),
                 split="" if layout.split is None else _text(cells[layout.split]),
                 problem=_problem(name, paths),
+                candidates=tuple(paths) if paths[1:] else (),
             )
         )
     return entries

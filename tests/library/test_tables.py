@@ -165,3 +165,10 @@ def test_spellings_of_a_value_are_one_choice(library, table):
     library.index(table, quick=True)
     offered = {choice.value: choice.count for choice in library.choices("column")}
     assert (offered["Colour=Blue"], "Colour=BLUE" in offered) == (3, False)
+
+
+def test_copies_beside_a_table_take_no_photo_from_it(library, folder, table, tmp_path):
+    library.index(write_table(table, [0, 0, 1, 2], folder=""), quick=True)
+    library.copy(folder / "p0.jpg", tmp_path / "chosen")
+    assert library.index(quick=True).notes == []
+    assert [file.path for file in library.photos()] == [folder / f"p{n}.jpg" for n in range(3)]
