@@ -1,6 +1,6 @@
 """Finding a clip and a moment by a caption, what videos cost photos, and the time to index a film.
 
-python -m benchmarks.videos [--parts clips film photos speed] [--minutes 10] [--keys 30 250]
+python -m benchmarks.videos [--parts clips film photos speed] [--every 1] [--minutes 10]
 
 The libraries are kept, so only the first run of a part embeds its videos.
 """
@@ -18,6 +18,7 @@ from benchmarks.datasets import argument_parser, photos_alone, table
 from benchmarks.measuring import peak_gigabytes, seconds
 from picsift import Filter, Library
 from picsift.embedder.storage import cache_folder
+from picsift.library import Hit
 
 KEPT = cache_folder() / "benchmarks" / "videos"
 JOINED = 20
@@ -78,17 +79,30 @@ def film(options: Namespace) -> str:
 
 
 def photos(options: Namespace) -> str:
-    rows = table(options.data / "flickr" / "metadata.csv")
+    rows = table(options.data / "flickr" / "metadata.csv")[:: options.every]
     alone = [photos_alone("flickr", options.data)]
-    mixed = [*alone, options.data / "video" / "clips", joined(options.data)[0].parent]
+    path, _ = joined(options.data)
+    mixed = [*alone, options.data / "video" / "clips", path.parent]
     with indexed(*mixed) as library:
 
-        def first(folders: list[Path]) -> float:
-            where = Filter(folder=folders)
-            hits = ((row, library.search(row["caption"], where=where, limit=1)) for row in rows)
-            return sum(hit[0].path.name == row["file_name"] for row, hit in hits) / len(rows)
+        def first(text: str, folders: list[Path]) -> Hit:
+            return library.search(text, where=Filter(folder=folders), limit=1)[0]
 
-        return f"Flickr R@1: {first(alone):.1%} alone, {first(mixed):.1%} among the videos"
+        among = [first(row["caption"], mixed) for row in rows]
+        # A score does not depend on the other photos, so only a video's win needs a second search.
+        apart = [
+            hit if hit.at is None else first(row["caption"], alone)
+            for row, hit in zip(rows, among, strict=True)
+        ]
+    without, beside = (
+        sum(hit.path.name == row["file_name"] for row, hit in zip(rows, hits, strict=True))
+        for hits in (apart, among)
+    )
+    videos = [hit.path for hit in among if hit.at is not None]
+    return (
+        f"Flickr R@1: {without / len(rows):.1%} alone, {beside / len(rows):.1%} among the videos. "
+        f"A video came first for {len(videos)} of {len(rows)}, the film for {videos.count(path)}"
+    )
 
 
 def decode_all(path: Path) -> None:
@@ -120,6 +134,7 @@ def main() -> None:
     parts = {each.__name__: each for each in (clips, film, photos, speed)}
     parser = argument_parser(__doc__)
     parser.add_argument("--parts", nargs="+", choices=[*parts], default=[*parts])
+    parser.add_argument("--every", type=int, default=1, help="take every nth Flickr caption")
     parser.add_argument("--minutes", type=float, default=10, help="of the film that is timed")
     parser.add_argument("--keys", nargs="+", type=int, default=[30, 250], help="a phone's, x264's")
     options = parser.parse_args()

@@ -14,6 +14,9 @@ from picsift.vectors import Vectors
 # a description is about the whole. Set with benchmarks/regions.py.
 _WORDS, _SHARES = (1, 2, 3, 5, 8), (0.6, 0.55, 0.45, 0.33, 0.2)
 _CENTRED_FROM = 0.45
+# What a photo usually gains from its best region, for a query of length one. Measured on the middle
+# frames of benchmarks/videos.py.
+_REGION_GAIN = 0.05
 _AS_GOOD = 0.85  # a region that scores this share of the best, and touches it, shows the same thing
 
 
@@ -38,6 +41,11 @@ class Aim:
         share = float(np.interp(word_count(text), _WORDS, _SHARES))
         whole = vector - min(1, share / _CENTRED_FROM) * codec.centre
         return cls((1 - share) * whole, share * codec.encode((vector - codec.centre)[None]))
+
+    @property
+    def head_start(self) -> float:
+        """For a moment, which has no regions. Or a video of a dog would trail its photos."""
+        return _REGION_GAIN * float(np.linalg.norm(self.regions, axis=1).sum())
 
     def flattened(self, codec: Codec | None) -> Vectors:
         """(d,) what a photo without regions is scored by."""

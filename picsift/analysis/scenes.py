@@ -35,10 +35,10 @@ class Scenes:
     def __len__(self) -> int:
         return len(self.wholes)
 
-    def best_moments(self, query: Vectors) -> dict[int, BestMoment]:
+    def best_moments(self, query: Vectors, head_start: float = 0) -> dict[int, BestMoment]:
         """For each row that has moments."""
         return {
-            row: best_moment(self.wholes[row], vectors, times, query)
+            row: best_moment(self.wholes[row], vectors, times, query, head_start)
             for row, (vectors, times) in self.moments.items()
         }
 

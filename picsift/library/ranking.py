@@ -68,7 +68,8 @@ class Ranking:
         return self._scores[photo_id] is not None
 
     def score(self, seen: Seen) -> None:
-        best = seen.scenes.best_moments(self._aim.flattened(self._seeing.codec))
+        query = self._aim.flattened(self._seeing.codec)
+        best = seen.scenes.best_moments(query, self._aim.head_start)
         self._moments |= {seen.ids[row]: moment for row, moment in best.items()}
         scores, boxes = self._aim.scores(seen.scenes.stopped_at(best), self._seeing.codec)
         # Rounded, since the last bit of a product depends on what else is in its batch.

@@ -63,9 +63,10 @@ class Seeing:
         if not self.moments or beyond == -math.inf:
             return ceilings, beyond
         videos = self.moments.nearest(aim.flattened(self.codec), depth, where, progress)
+        lift = aim.head_start + _HALF_PRECISION
         for i, score in videos:
-            ceilings[i] = max(ceilings.get(i, -math.inf), score + _HALF_PRECISION)
-        return ceilings, max(beyond, videos[-1][1]) if len(videos) == depth else beyond
+            ceilings[i] = max(ceilings.get(i, -math.inf), score + lift)
+        return ceilings, max(beyond, videos[-1][1] + lift) if len(videos) == depth else beyond
 
     def _of_stills(
         self, aim: Aim, depth: int, where: Conditions, progress: OnProgress

@@ -50,7 +50,7 @@ def test_a_picture_finds_its_video_once_with_each_time_that_it_shows(
         assert all(hit.at is None for hit in hits[1:])
         return hits[0]
 
-    assert hit_for(13).at == 12 and hit_for(13).score > 0.999
+    assert hit_for(13).at == 12 and hit_for(13).score > 0.98
     twice = hit_for(1)
     assert {twice.at, *twice.moments} >= {0, 28}
 

@@ -23,8 +23,9 @@ _MAX_HELD_BYTES = 64_000_000
 
 
 def step(duration: float) -> float:
-    """Seconds between samples: two up to a minute, four at eight minutes, ten at two hours."""
-    return float(SHORT_STEP_SECONDS * max(1, duration / 60) ** (1 / 3))
+    """Seconds between samples: two up to five minutes, four at ten minutes, nine at two hours."""
+    long = 2 * (duration / 600) ** (1 / 3)
+    return float(SHORT_STEP_SECONDS * max(1, min(duration / 300, long)))
 
 
 def glimpses(path: Path, side: int | None) -> list[Frame]:
