@@ -13,6 +13,7 @@ from picsift.embedder.head import read_head
 from picsift.embedder.info import describe
 from picsift.embedder.loader import Loader
 from picsift.embedder.locate import locate
+from picsift.embedder.shipped_texts import shipped_texts
 from picsift.embedder.storage import cache_folder
 from picsift.embedder.streams import in_streams
 from picsift.embedder.text_cache import TextCache
@@ -57,6 +58,7 @@ class Embedder:
         self._text_loader = self._loader
         if self._derivation:  # whose base may be deleted while this model is in use
             self._text_loader = Loader(text_model, exact=exact, words=self.info.folder)
+        self._text_fingerprint = text_model.text_fingerprint
         precision = "exact" if exact else "tuned"
         self._cache = TextCache(
             cache_folder() / "texts" / f"{text_model.text_fingerprint}-{precision}.sqlite"
@@ -93,7 +95,17 @@ class Embedder:
     ) -> Vectors:
         """(n, dim) unit vectors. `cache` keeps them on disk: for labels, never for queries."""
         texts = [_encodable(text) for text in texts]
-        known = self._cache.get(texts) if cache else {}
+        return self._embedded(texts, self._cache.get(texts) if cache else {}, progress, cache=cache)
+
+    def embed_concepts(self, texts: Sequence[str], progress: OnProgress = silent) -> Vectors:
+        """As `embed_texts` with its cache, but the default model's are installed ready-made."""
+        known = shipped_texts(self._text_fingerprint)
+        known |= self._cache.get([text for text in texts if text not in known])
+        return self._embedded(texts, known, progress, cache=True)
+
+    def _embedded(
+        self, texts: Sequence[str], known: dict[str, Vectors], progress: OnProgress, *, cache: bool
+    ) -> Vectors:
         wanted = [text for text in dict.fromkeys(texts) if text not in known]
         if wanted:
             tower = self._text_loader.text(progress, count=len(wanted))

@@ -1,6 +1,6 @@
 """One box for what, when, where and who: read the query, and then search or list."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -8,13 +8,12 @@ from typing import Literal
 
 from picsift.catalogue import Db, word_search
 from picsift.catalogue.facets import EVERYTHING, Filter
-from picsift.catalogue.periods import period
 from picsift.catalogue.selection import Selection, undated_notes
 from picsift.errors import InputError
 from picsift.findings import Box
 from picsift.language.interpreting import Interpretation, interpret
-from picsift.language.known import Condition
 from picsift.library.known_words import known
+from picsift.library.narrowing import narrowed_by
 from picsift.library.queries import PhotoTerm, Terms, checked, weighted
 from picsift.library.relabelling import Relabelling
 from picsift.library.rescuing import Rescuing, unscored
@@ -71,8 +70,8 @@ class Asking:
             raise InputError("The limit must be 1 or more, and the offset 0 or more.")
         read = [(self.interpret(each), weight) for each, weight in weighted(text) if each.strip()]
         readings = [reading for reading, _ in read]
-        conditions = [c for each in readings for chip in each.filters for c in chip.conditions]
-        narrowed = _narrowed(where, conditions)
+        chips = [chip for each in readings for chip in each.filters]
+        narrowed = narrowed_by(where, chips)
         like, avoid, unlike = (dict(weighted(terms)) for terms in (like, avoid, unlike))
         texts = {reading.text: weight for reading, weight in read if reading.text}
         avoid = {text: weight for text, weight in avoid.items() if text.strip()}
@@ -108,7 +107,7 @@ class Asking:
                 limit=None if counts else end,
             )
         hits, total = list(found), found.total
-        if conditions and len(readings) == 1 and not like and (texts or not avoid):
+        if chips and len(readings) == 1 and not like and (texts or not avoid):
             rescuing = Rescuing(self.storage, rank, readings[0], where, narrowed)
             hits, more = rescuing.beside(hits, end, matches=matches)
             total = None if total is None else total + more
@@ -127,18 +126,6 @@ class Asking:
             selection = Selection(db, where)
             ids = selection.page(by_date=True, limit=end or -1)
             return Results(unscored(db, where, ids), total=selection.count())
-
-
-def _narrowed(where: Filter, conditions: Sequence[Condition]) -> Filter | None:
-    """None if no photo could pass."""
-    for facet, value in conditions:
-        if facet == "kind" and where.kind and value not in where.values(facet):
-            return None
-        others = () if facet == "kind" else where.values(facet)
-        where = replace(where, **{facet: (*others, value)})  # type: ignore[arg-type]
-    starts, ends = where.values("since"), where.values("until")
-    empty = any(period(start)[0] >= period(end)[1] for start in starts for end in ends)
-    return None if empty and conditions else where
 
 
 def _explained(db: Db, hits: list[Hit], text: str) -> list[Hit]:

@@ -19,7 +19,7 @@ def settled_codec(catalogue: Catalogue, embedder: Embedder, progress: OnProgress
     space = embedder.info.image_fingerprint
     while not (codec := stored_codec(catalogue, embedder)):
         new = Codec.shipped(space) or Codec.fit(
-            Bank.of(embedder.embed_texts(bank_texts(), progress, cache=True))
+            Bank.of(embedder.embed_concepts(bank_texts(), progress))
         )
         with catalogue.writing() as db:
             stored_vectors.put_codec(db, space, new.to_bytes())

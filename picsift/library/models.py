@@ -128,11 +128,9 @@ class Models:
         return Seeing(self.likeness(embedder), moments=self._moments(embedder, head))
 
     def bank(self, embedder: Embedder, progress: OnProgress) -> Bank:
-        """The everyday concepts' vectors: slow once a model, then cached."""
+        """The everyday concepts' vectors: slow once for a model other than the default."""
         if embedder not in self._banks:
-            self._banks[embedder] = Bank.of(
-                embedder.embed_texts(bank_texts(), progress, cache=True)
-            )
+            self._banks[embedder] = Bank.of(embedder.embed_concepts(bank_texts(), progress))
         return self._banks[embedder]
 
     def _moments(self, embedder: Embedder, through: Projection | None = None) -> Space | None:

@@ -9,6 +9,7 @@ from picsift.catalogue.facets import Filter
 from picsift.catalogue.places import NOWHERE
 from picsift.catalogue.selection import Selection, files_passing
 from picsift.language.interpreting import Interpretation
+from picsift.language.lexicon import telling
 from picsift.library.results import Results
 from picsift.library.searching import BY_WORDS, Hit
 from picsift.library.storage import Storage
@@ -65,7 +66,7 @@ class Rescuing:
         """Those outside the filter whose name is the query, and those that have all its words."""
         text = " ".join([self.reading.text, *(chip.typed for chip in self.reading.filters)])
         named = word_search.named(db, self.reading.typed)
-        worded = word_search.with_all(db, word_search.telling(text), word_search.WHOLE) - named
+        worded = word_search.with_all(db, telling(text), word_search.WHOLE) - named
         if not self.reading.text and (self.narrowed.since or self.narrowed.until):
             worded -= photos.dates(db, [*worded]).keys()  # IMG_2019 may be from any year
         given, narrowed = Selection(db, self.given), Selection(db, self.narrowed)

@@ -15,8 +15,10 @@ from picsift.catalogue.selection import Conditions, Selection, files_passing
 from picsift.embedder import Embedder
 from picsift.errors import InputError
 from picsift.findings import Box
+from picsift.language.lexicon import telling
 from picsift.library.matching import Matching, Verdicts
 from picsift.library.models import Models
+from picsift.library.narrowing import left_out
 from picsift.library.photo_vectors import PhotoVectors
 from picsift.library.queries import PhotoTerm, Query, Terms, reading_notes
 from picsift.library.ranking import Ranking
@@ -86,12 +88,14 @@ class Searching:
         if len(right) + len(wrong) > MAX_MARKS or not {*right}.isdisjoint(wrong):
             raise InputError(f"A search takes at most {MAX_MARKS} marks, each right or wrong.")
         query = Query.of(text, like, avoid, unlike, crop).split_at_without(self._is_written)
+        with self.storage.catalogue.reading() as db:
+            query, gone, notes = left_out(db, query)
         if matches and query.photos and not query.sought:
             raise InputError("Only a search with words can tell matches from the rest.")
         embedder = self.models.ready(progress, missing=where.missing)
-        notes = reading_notes(embedder, (each for each, _ in query.texts))
+        notes += reading_notes(embedder, (each for each, _ in query.texts))
         matching = Matching(self.models, embedder, progress)
-        unwanted = self._unwanted(query, wrong, matching)
+        unwanted = self._unwanted(query, gone.union(wrong), matching)
         if query.only_avoids:
             hits = self._all_but(unwanted, matching.seeing, where, None if matches else limit)
             return Results(hits, notes + embedder.notes, len(hits) if matches else None)
@@ -183,16 +187,14 @@ class Searching:
         with self.storage.catalogue.reading() as db:
             return bool(word_search.with_phrase(db, text, word_search.ALL))
 
-    def _unwanted(
-        self, query: Query, wrong: Collection[int], matching: Matching
-    ) -> _Unwanted | None:
-        """What picks out the photos that match an avoided text, or were marked wrong."""
+    def _unwanted(self, query: Query, gone: set[int], matching: Matching) -> _Unwanted | None:
+        """What picks out the photos that match an avoided text, or are `gone` already."""
         if not query.avoided:
-            return (lambda seen: {*seen.ids}.intersection(wrong)) if wrong else None
-        relevance, known = matching.relevance(query.avoided), {*wrong}
+            return (lambda seen: gone.intersection(seen.ids)) if gone else None
+        relevance, known = matching.relevance(query.avoided), {*gone}
         with self.storage.catalogue.reading() as db:
             for text in query.avoided:
-                known |= word_search.with_all(db, word_search.telling(text), ["written"])
+                known |= word_search.with_all(db, telling(text), ["written"])
 
         def unwanted(seen: Seen) -> set[int]:
             shown = relevance.margins(seen.scenes).max(axis=1) > 0

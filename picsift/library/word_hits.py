@@ -15,7 +15,7 @@ from picsift.catalogue.word_search import ALL, OWN
 from picsift.embedder import Embedder
 from picsift.indexer.space import Space
 from picsift.language.folding import key
-from picsift.language.lexicon import JOINING, forms, ordinary_words, word_set
+from picsift.language.lexicon import JOINING, forms, ordinary_words, telling, word_set
 
 _WRITING_PROMPTS = ('a screenshot of text that says "{}"', 'a document with the word "{}"')
 _SEEN_SHARE = 0.1
@@ -80,7 +80,7 @@ class WordHits:
     """The look-ups for one text, made within one snapshot of the catalogue."""
 
     def __init__(self, db: Db, text: str) -> None:
-        self._text, self._words = text, word_search.telling(text)
+        self._text, self._words = text, telling(text)
         words, find = self._words, word_search
         self._exact = [find.named(db, text), find.with_line(db, text, ["written"])]
         self._coded = [find.with_code(db, text, each) for each in (["names", "written"], ALL)]

@@ -65,6 +65,21 @@ def test_a_continent_is_its_countries(travelled, folder):
     assert found(travelled, "cat", where=Filter(place="asia")) == ["d.jpg"]
 
 
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("2019 but not in Italy", "b"),
+        ("cat in Europe except 2019", "a"),
+        ("cat since 2016 not in December", "ab"),
+        ("photos since 2016 except Vienna or Lisbon", "c"),
+    ],
+)
+def test_a_date_or_place_that_is_denied_is_left_out(travelled, query, expected):
+    hits = travelled.search(query)
+    assert sorted(hit.path.stem for hit in hits if hit.photo.place) == [*expected]
+    assert any(note.startswith("Left out the ") for note in hits.notes)
+
+
 def test_read_filters_add_to_the_given_ones(travelled):
     assert found(travelled, "2019", where=Filter(place="Italy")) == ["c.jpg"]
     assert found(travelled, "2019", where=Filter(until="2016")) == []

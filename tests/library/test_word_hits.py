@@ -7,7 +7,9 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from picsift import Filter, Library
+from picsift.analysis.bank import bank_texts
 from picsift.catalogue import Catalogue, stored_findings, words
+from picsift.embedder.text_cache import TextCache
 from picsift.findings import Words
 from tests.pictures import write_photo, write_photos
 from tests.videos import write_video
@@ -98,6 +100,19 @@ def test_a_phrase_that_is_said_leads_the_photos_that_look_like_it(tmp_path, fold
         said, *seen = library.search("lovely cat", matches=True)
         assert (said.path.name, said.at, len(seen)) == ("talk.mp4", 7.5, 3)
         assert library.search("cat")[3].path.name == "talk.mp4"
+
+
+def test_a_first_search_for_a_word_that_a_photo_has_embeds_no_bank(seeing, monkeypatch):
+    monkeypatch.setattr(TextCache, "get", lambda self, texts: {})
+    steps = []
+    with Library(seeing.folder) as fresh:
+        assert fresh.search("cat", progress=steps.append)[0].path.name == "b.png"
+    assert [step for step in steps if step.unit == "texts"] == [], "run scripts/ship_bank.py"
+
+
+def test_the_installed_bank_is_the_default_models_own(seeing):
+    embedder, texts = seeing.embedder(), bank_texts()[::500]
+    assert (embedder.embed_concepts(texts) * embedder.embed_texts(texts)).sum(axis=1).min() > 0.99
 
 
 def test_a_receipt_is_found_by_what_it_says(seeing):

@@ -1,0 +1,40 @@
+"""The filters that were read out of a text, as ones to keep photos by or to leave them out by."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from picsift.catalogue import Db
+from picsift.catalogue.facets import EVERYTHING, Filter
+from picsift.catalogue.periods import period
+from picsift.catalogue.selection import Selection
+from picsift.language.interpreting import Chip, interpret
+from picsift.library.known_words import known
+from picsift.library.queries import Query
+
+
+def narrowed_by(where: Filter, chips: Sequence[Chip]) -> Filter | None:
+    """None if no photo could pass."""
+    for facet, value in (condition for chip in chips for condition in chip.conditions):
+        if facet == "kind" and where.kind and value not in where.values(facet):
+            return None
+        others = () if facet == "kind" else where.values(facet)
+        where = replace(where, **{facet: (*others, value)})  # type: ignore[arg-type]
+    starts, ends = where.values("since"), where.values("until")
+    empty = any(period(start)[0] >= period(end)[1] for start in starts for end in ends)
+    return None if empty and chips else where
+
+
+def left_out(db: Db, query: Query) -> tuple[Query, set[int], list[str]]:
+    """ "Without Anna" and "except 2019" are nothing that the model can see.
+
+    Gives the query less such texts, the photos that they stand for, and a note for each.
+    """
+    gone, notes = set[int](), []
+    for text in query.avoided:
+        read = interpret(text, known(db))
+        where = narrowed_by(EVERYTHING, read.filters) if read.filters and not read.text else None
+        if where and not where.label:  # "without dogs" also means those that have no label
+            gone.update(Selection(db, where).page())
+            notes.append(f"Left out {' and '.join(chip.meaning for chip in read.filters)}.")
+            query = replace(query, texts=[t for t in query.texts if t[1] > 0 or t[0] != text])
+    return query, gone, notes
