@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -79,8 +80,7 @@ class Head:
 
 def write_head(folder: Path, head: Head, *, refused: str | None = None) -> None:
     """A head that was `refused` leaves only the reason, for whoever tries to use its folder."""
-    base, home = Path(head.base), Path.home()
-    name = f"~/{base.relative_to(home).as_posix()}" if base.is_relative_to(home) else head.base
+    name = _written(head.base)
     config = {"format": FORMAT, "base": name, "image_fingerprint": head.image_fingerprint}
     groups = sorted(map(head.masked, head.groups))
     text = json.dumps(config | {"refused": refused, "groups": groups}, indent=2)
@@ -124,8 +124,26 @@ def read_head(folder: Path) -> Head | None:
         ) from None
 
 
+def follow_base(folder: Path, old: Path, new: Path) -> None:
+    """If `folder` is a head on a model below `old`, put it on the same model below `new`."""
+    with suppress(OSError, ValueError, KeyError, TypeError):  # no head, or its base lies elsewhere
+        config = json.loads((folder / CONFIG).read_bytes())
+        base = new / Path(os.path.expanduser(config["base"])).relative_to(old)
+        if base.is_dir():
+            draft = folder / f".{CONFIG}"
+            text = json.dumps(config | {"base": _written(str(base))}, indent=2)
+            draft.write_text(text + "\n", encoding="utf-8")
+            draft.replace(folder / CONFIG)
+
+
+def _written(base: str) -> str:
+    """Without the account's name, since the folder gets shared."""
+    path, home = Path(base), Path.home()
+    return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else base
+
+
 def _base_of(folder: Path, name: str) -> str:
-    """A base that lay beside the head, as in a library's models, is found after both have moved."""
+    """A base that lay beside the head is found after both have moved."""
     base = Path(os.path.expanduser(name))
     if not base.is_absolute():
         return name

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from picsift.catalogue import Catalogue, albums, folders, history, models
+from picsift.catalogue import Catalogue, Db, albums, folders, history, models
 from picsift.catalogue.database import set_setting, setting
 from picsift.catalogue.paths import AnyPath, canonical, is_within
+from picsift.embedder.head import follow_base
 from picsift.errors import LibraryError, PicsiftError
 from picsift.indexer.space import Spaces
 from picsift.indexer.thumbnails import Thumbnails
@@ -62,8 +63,16 @@ class Storage:
                     db, "folder", lambda f: new + f[len(old) :] if is_within(f, old) else f
                 )
                 if (self.folder / MODELS).is_dir():
-                    models.relocate(db, os.path.join(before, MODELS), str(self.folder / MODELS))
+                    _move_models(db, Path(before, MODELS), self.folder / MODELS)
             set_setting(db, "location", str(self.folder))
+
+
+def _move_models(db: Db, old: Path, new: Path) -> None:
+    """A head outside the library follows only a move: after a copy it still serves the original."""
+    models.relocate(db, str(old), str(new))
+    outside = [] if old.exists() else filter(os.path.isabs, models.known(db))
+    for folder in {*new.iterdir(), *map(Path, outside)}:
+        follow_base(folder, old, new)
 
 
 def _make_private(folder: Path) -> None:

@@ -9,6 +9,7 @@ from PIL import Image, ImageEnhance, ImageOps
 from picsift import Filter, Library
 from picsift.errors import InputError
 from picsift.library import Search
+from tests.heads import make_head
 from tests.pictures import picture, write_photo, write_photos
 
 EDITS = {
@@ -153,6 +154,23 @@ def test_a_moved_library_keeps_the_model_in_its_own_folder(tmp_path, folder, tin
             str(library.folder / "models" / "mine")
         ]
         assert len(library.search("cat")) == 2
+
+
+@pytest.mark.parametrize(("inside", "carry"), [(True, shutil.copytree), (False, shutil.move)])
+def test_a_head_follows_its_base_when_the_library_moves(tmp_path, tiny_model, inside, carry):
+    with Library(tmp_path / "old") as library:
+        base = shutil.copytree(tiny_model, library.folder / "models" / "mine")
+        library.use_model(make_head((base.parent if inside else tmp_path) / "head", base))
+    with Library(carry(tmp_path / "old", tmp_path / "new")) as library:
+        assert library.embedder().head.base == str(library.folder / "models" / "mine")
+
+
+def test_a_copy_of_a_library_leaves_the_originals_head_alone(tmp_path, tiny_model):
+    with Library(tmp_path / "old") as library:
+        base = shutil.copytree(tiny_model, library.folder / "models" / "mine")
+        library.use_model(make_head(tmp_path / "head", base))
+    with Library(shutil.copytree(tmp_path / "old", tmp_path / "new")) as library:
+        assert library.embedder().head.base == str(base)
 
 
 def test_a_card_that_was_copied_and_unplugged_is_still_followed(library, folder):
