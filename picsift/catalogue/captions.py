@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,6 +54,12 @@ def names(db: Db, path: str) -> bool:
     return bool(db.execute("SELECT 1 FROM captions WHERE path = ?", [os.fsencode(path)]).fetchone())
 
 
+def naming(db: Db, path: str) -> list[str]:
+    """The tables that have any file at or below `path`."""
+    rows = db.execute(f"SELECT DISTINCT source FROM captions WHERE {IN_SUBTREE}", subtree(path))
+    return [os.fsdecode(source) for (source,) in rows]
+
+
 def brought_in(db: Db, path: str) -> bool:
     """Whether a table that the user named has this file."""
     query = (
@@ -101,6 +108,23 @@ def store(
     query = "DELETE FROM captions WHERE path = ? AND source = ?"
     db.executemany(query, [(path, source) for path in unnamed])
     _refresh_words(db, [*changed, *map(os.fsdecode, unnamed)])
+    [(held,)] = db.execute("SELECT count(*) FROM captions WHERE source = ?", [source])
+    if held != len(details):
+        recount(db, table)
+
+
+def recount(db: Db, table: str) -> None:
+    """Keep the table's filters to the library's files, so that nothing stays of any other."""
+    source = os.fsencode(table)
+    row = db.execute("SELECT filters FROM caption_tables WHERE path = ?", [source]).fetchone()
+    if not (counts := {name: Counter[str]() for name in json.loads(row[0] if row else "{}")}):
+        return
+    for (cells,) in db.execute("SELECT cells FROM captions WHERE source = ?", [source]):
+        for name, values in json.loads(cells).items():
+            if name in counts:
+                counts[name].update(values)
+    filters = json.dumps({name: dict(sorted(each.items())) for name, each in counts.items()})
+    db.execute("UPDATE caption_tables SET filters = ? WHERE path = ?", [filters, source])
 
 
 def drop(db: Db, table: str) -> list[str]:

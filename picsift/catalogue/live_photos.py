@@ -7,7 +7,6 @@ from datetime import datetime
 
 from picsift.catalogue import photos
 from picsift.catalogue.database import Catalogue, Db
-from picsift.catalogue.paths import IN_SUBTREE, subtree
 from picsift.catalogue.periods import seconds
 
 LONGEST_SECONDS = 6.0  # phones record about three
@@ -52,19 +51,6 @@ def video_of(db: Db, still_id: int) -> int | None:
     query = "SELECT id FROM photos WHERE companion_of = ? AND kind = 'video' ORDER BY present DESC"
     row = db.execute(query, [still_id]).fetchone()
     return int(row[0]) if row else None
-
-
-def videos_elsewhere(db: Db, path: str) -> list[str]:
-    """The video files outside `path` whose stills are nowhere but in it."""
-    rows = db.execute(
-        f"WITH inside AS (SELECT path, photo_id FROM files WHERE {IN_SUBTREE})"
-        " SELECT path FROM photos JOIN files ON photo_id = id"
-        " WHERE companion_of IN (SELECT photo_id FROM inside) AND +kind = 'video'"
-        " AND path NOT IN (SELECT path FROM inside) AND NOT EXISTS (SELECT 1 FROM files AS still"
-        " WHERE still.photo_id = companion_of AND still.path NOT IN (SELECT path FROM inside))",
-        subtree(path),
-    )
-    return [os.fsdecode(video) for (video,) in rows]
 
 
 def _halves(db: Db, condition: str, *values: object) -> list[_Half]:

@@ -1,5 +1,6 @@
 """A photo's own row. It keeps its id while its files move and its bytes change."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
@@ -100,6 +101,23 @@ def companions(db: Db, ids: Iterable[int]) -> dict[int, int]:
     """The photos that `ids` stand for, each with its lead."""
     query = f"SELECT id, companion_of FROM photos WHERE companion_of {IN_LIST}"
     return dict(db.execute(query, [as_list(ids)]))
+
+
+def companion_files(db: Db, path: str) -> list[str]:
+    """The files outside `path` that would come into results if it left the library.
+
+    A folder has only videos among them: RAW files may well be wanted without a folder of JPEGs.
+    """
+    rows = db.execute(
+        f"WITH inside AS (SELECT path, photo_id, missing FROM files WHERE {IN_SUBTREE})"
+        " SELECT path FROM photos JOIN files ON photo_id = id"
+        " WHERE companion_of IN (SELECT photo_id FROM inside WHERE NOT missing)"
+        " AND (+kind = 'video' OR ?1 IN (SELECT path FROM inside))"
+        " AND path NOT IN (SELECT path FROM inside) AND NOT EXISTS (SELECT 1 FROM files AS lead"
+        " WHERE lead.photo_id = companion_of AND lead.path NOT IN (SELECT path FROM inside))",
+        subtree(path),
+    )
+    return [os.fsdecode(each) for (each,) in rows]
 
 
 def remove_orphans(db: Db) -> list[str]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from picsift.catalogue import Db, captions, files, folders, forgotten, history, live_photos, photos
+from picsift.catalogue import Db, captions, files, folders, forgotten, history, photos
 from picsift.catalogue.paths import AnyPath, canonical, listed, spellings
 from picsift.catalogue.people import decisions
 from picsift.errors import InputError, disk_errors
@@ -20,8 +20,8 @@ class Forgetting:
     def forget(self, paths: AnyPath | Iterable[AnyPath]) -> int:
         """Take files or folders out of the library, with their labels. Returns how many files.
 
-        A table takes its columns along, and the photos that only it brought in. The still of a Live
-        Photo takes its video.
+        A table takes its columns along, and the photos that only it brought in. A still takes its
+        Live Photo's video, and a JPEG its RAW file.
 
         Nothing is deleted from disk. Scans pass a forgotten path over until it is indexed by name.
         """
@@ -33,18 +33,21 @@ class Forgetting:
                 path: [form for form in forms if _is_held(db, reach, form)]
                 for path, forms in chosen.items()
             }
+            tables = {t for forms in held.values() for f in forms for t in captions.naming(db, f)}
             for path, forms in held.items():
                 if not forms:
                     raise InputError(f"{path} is not in the library.")
                 for form in forms:
                     named = [p for t in captions.known(db, [form]) for p in captions.drop(db, t)]
-                    videos = live_photos.videos_elsewhere(db, form)
-                    count += sum(_take_out(db, video, inner=True) for video in videos)
+                    others = photos.companion_files(db, form)
+                    count += sum(_take_out(db, other, inner=True) for other in others)
                     count += _take_out(db, form, inner=reach.covers(os.path.dirname(form)))
                     loose = release(db, (file for file in named if files.id_at(db, file)))
                     count += len(loose)
-                    for each in (form, *loose, *videos):
+                    for each in (form, *loose, *others):
                         digests += photos.remove_last_seen(db, each)
+            for table in tables:
+                captions.recount(db, table)
             digests += photos.remove_untraced(db)
             history.note_purge(db)
             touched = history.changed_since(db, history.last_purge(db) - 1)

@@ -1,4 +1,8 @@
+import gzip
 import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -116,3 +120,53 @@ def test_no_trace_stays_on_disk(library, folder, tiny_model, how):
     with Library(library.folder, model=tiny_model) as opened:
         opened.index()
         assert len(opened.search("cat", limit=99)) == 30
+
+
+def test_what_format_1_forgot_is_erased_and_stays_out(tmp_path, folder, tiny_model):
+    packed = Path(__file__).parents[1] / "indexer" / "format-1.sqlite.gz"
+    catalogue = tmp_path / "old" / "catalogue.sqlite"
+    catalogue.parent.mkdir()
+    catalogue.write_bytes(gzip.decompress(packed.read_bytes()))
+    secret, kept = write_photo(folder / "secret.jpg", 1), write_photo(folder / "kept.jpg", 2)
+    with closing(sqlite3.connect(catalogue)) as db, db:  # as that release forgot
+        db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = OFF")
+        db.execute("DELETE FROM photos WHERE id = 1")
+        db.execute("INSERT INTO exclusions VALUES (?, x'')", [bytes(secret)])
+    assert b"IMG_0001" in catalogue.read_bytes()
+    with Library(catalogue.parent, model=tiny_model) as library:
+        library.index(folder, quick=True)
+        assert [each.path for each in library.photos() if each.path.parent == folder] == [kept]
+    assert [word for word in (b"secret", b"IMG_0001") if word in catalogue.read_bytes()] == []
+
+
+@pytest.mark.parametrize("scanned_again", [False, True])
+def test_a_forgotten_photos_cells_leave_the_filters(library, folder, scanned_again):
+    *kept, secret = write_photos(folder, 13)
+    rows = [*(f"{path.name},a photo,Ann" for path in kept), f"{secret.name},a photo,Zebedee"]
+    (folder / "metadata.csv").write_text("\n".join(["file_name,caption,owner", *rows]))
+    library.index(folder, quick=True)
+    assert len(library.choices("column")) > 1
+    library.forget(secret)
+    if scanned_again:
+        library.index(quick=True)
+    offered = {each.value: each.count for each in library.choices("column")}
+    assert {v: n for v, n in offered.items() if v.startswith("owner")} == {"owner=Ann": 12}
+    library.close()
+    assert b"Zebedee" not in (library.folder / "catalogue.sqlite").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("forgotten", "deleted", "left"),
+    [("jpeg/a.jpg", False, []), ("jpeg/a.jpg", True, ["a.dng"]), ("jpeg", False, ["a.dng"])],
+)
+def test_a_shot_is_forgotten_with_its_raw_file(library, folder, forgotten, deleted, left):
+    jpeg = write_photo(folder / "jpeg" / "a.jpg", 1)
+    write_photo(folder / "raw" / "a.dng", 2)
+    library.index(folder, quick=True)
+    assert [each.path for each in library.browse()] == [jpeg]
+    if deleted:
+        jpeg.unlink()
+        library.index(quick=True)
+    library.forget(folder / forgotten)
+    library.index(quick=True)
+    assert names(library) == left

@@ -7,7 +7,6 @@ import sqlite3
 from pathlib import Path
 
 FORMAT = 2
-_WORDS_SINCE = 2  # the last format that made the word index anew
 
 
 def migrate(db: sqlite3.Connection, found: int) -> None:
@@ -19,8 +18,8 @@ def migrate(db: sqlite3.Connection, found: int) -> None:
         steps = sorted(Path(__file__).with_name(str(number)).glob("*.sql"))
         script = "\n".join(step.read_text(encoding="utf-8") for step in steps)
         db.executescript(f"BEGIN IMMEDIATE; {script}\nPRAGMA user_version = {number};")
-        if number == _WORDS_SINCE:
-            from picsift.catalogue import words  # which imports the module that imports this one
+        if number == 2:
+            from picsift.catalogue.migrations import to_format_2  # which in turn imports this
 
-            words.refresh(db, [photo_id for (photo_id,) in db.execute("SELECT id FROM photos")])
+            to_format_2.finish(db)
         db.commit()
