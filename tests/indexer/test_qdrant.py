@@ -94,3 +94,20 @@ def test_writes_replace_and_remove_and_a_reset_empties(index):
     assert ids(index) == [n for n in range(40) if n != 2]
     index.reset(1)
     assert (index.cursor(), ids(index)) == (None, [])
+
+
+def test_a_large_index_finds_by_short_codes_and_answers_with_true_scores(tmp_path, monkeypatch):
+    monkeypatch.setattr("picsift.indexer.qdrant.embedded.CODES_FROM", 0)
+    vectors = unit(np.random.default_rng(1).standard_normal((4000, 64)))
+    index = EmbeddedIndex(tmp_path, 64)
+    index.reset(1)
+    index.write([Point(n, vector, payload(n)) for n, vector in enumerate(vectors)], [])
+    index.commit("1:a")
+    index.close()
+
+    index = EmbeddedIndex(tmp_path, 64)
+    vectors[7] = vectors[0]
+    index.write([Point(7, vectors[7], payload(7))], [])
+    found, scores = dict(index.query(vectors[0], 10, Conditions())), vectors @ vectors[0]
+    index.close()
+    assert found == pytest.approx({n: scores[n] for n in np.argsort(-scores)[:10]}, abs=2e-3)

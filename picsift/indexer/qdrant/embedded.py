@@ -16,6 +16,11 @@ from picsift.indexer.qdrant import slots
 from picsift.indexer.qdrant.protocol import FIELDS, VECTOR, Point
 from picsift.vectors import Vectors
 
+# From this many photos on, a search reads codes of two bits a number, and rescores the best.
+# benchmarks/scale.py measures what that finds.
+CODES_FROM = 150_000
+_RESCORED_SPARE = 1000
+
 
 class EmbeddedIndex:
     def __init__(
@@ -50,11 +55,13 @@ class EmbeddedIndex:
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir(parents=True)
         best_part = edge.MultiVectorConfig(edge.MultiVectorComparator.MaxSim)
+        codes = edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits2)
         params = edge.EdgeVectorParams(
             self._width,
             edge.Distance.Dot,
             datatype=self._datatype,
             multivector_config=best_part if self._parts else None,
+            quantization_config=None if self._parts else codes,
         )
         with self._failures():
             config = edge.EdgeConfig(vectors={VECTOR: params})
@@ -84,8 +91,14 @@ class EmbeddedIndex:
         nearest = edge.Query.Nearest(
             (np.atleast_2d(vector) if self._parts else vector).tolist(), VECTOR
         )
-        request = edge.QueryRequest(limit, query=nearest, filter=_filter(where))
         with self._failures():
+            codes = edge.QuantizationSearchParams(
+                ignore=self._shard.info().points_count < CODES_FROM,
+                rescore=True,
+                oversampling=2 + _RESCORED_SPARE / limit,
+            )
+            params = edge.SearchParams(quantization=codes)
+            request = edge.QueryRequest(limit, query=nearest, filter=_filter(where), params=params)
             return [(int(point.id), point.score) for point in self._shard.query(request)]
 
     def close(self) -> None:
