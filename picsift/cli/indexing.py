@@ -61,6 +61,9 @@ def print_report(report: IndexReport, *, as_json: bool) -> None:
         f"{report.added:,} added, {report.moved:,} moved, {report.unchanged:,} unchanged, "
         f"{report.missing:,} missing, {len(report.skipped):,} skipped."
     )
+    if report.first_look:
+        photos = counted(report.first_look, "photo")
+        line(f"Took a first look at {photos}; `picsift index` finishes them, for better results.")
     if report.in_cloud:
         line(f"Left {counted(report.in_cloud, 'file')} in the cloud; --download fetches them.")
     if report.excluded:

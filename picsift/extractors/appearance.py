@@ -9,7 +9,9 @@ from picsift.photos.media import THUMBNAIL_SIDE, Media
 
 class Appearance:
     name, version = "appearance", "2"
-    needs = Needs(side=THUMBNAIL_SIDE, kinds=("photo", "video"))
+
+    def __init__(self, side: int = THUMBNAIL_SIDE) -> None:
+        self.needs = Needs(side=side, kinds=("photo", "video"))
 
     def extract(self, media: Media) -> Iterator[Finding]:
         decoded = media.decoded()

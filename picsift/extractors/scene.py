@@ -10,7 +10,7 @@ from PIL import Image
 from picsift.analysis.codec import Codec
 from picsift.embedder import Embedder
 from picsift.embedder.gathering import Gathering
-from picsift.embedder.towers import Glance
+from picsift.embedder.towers import Glance, ImageTower
 from picsift.errors import ModelError, UnreadablePhoto
 from picsift.extractors.protocol import Needs
 from picsift.findings import Box, Finding, Vector
@@ -19,19 +19,29 @@ from picsift.photos.sizing import WHOLE, cropped, tiles
 from picsift.progress import OnProgress, silent
 from picsift.vectors import unit
 
+# Of the model's input size. For the default model, it lets an iPhone's preview stand in.
+_FIRST_DECODE = 5 / 7
+
 
 class Scene:
-    """Regions are found if the model has any, and `codec` gives what to compress them with."""
+    """Regions are found if the model has any, and `codec` gives what to compress them with.
+
+    With a `hurried` tower, this is a first look.
+    """
 
     def __init__(
-        self, embedder: Embedder, codec: Callable[[OnProgress], Codec | None] = lambda _: None
+        self,
+        embedder: Embedder,
+        codec: Callable[[OnProgress], Codec | None] = lambda _: None,
+        hurried: ImageTower | None = None,
     ) -> None:
         self._embedder, self._space = embedder, embedder.info.image_fingerprint
         # A name for each model, so that its vectors are still there after switching back.
         self.name = f"scene/{self._space}"
         self.version = "2" if embedder.info.backend == "open_clip" else "1"  # 2 added regions
-        self.needs = Needs(side=embedder.info.image_size, kinds=("photo", "video"))
-        self._gathering = Gathering()
+        side = round(embedder.info.image_size * (_FIRST_DECODE if hurried else 1))
+        self.needs = Needs(side=side, kinds=("photo", "video"))
+        self._hurried, self._gathering = hurried, Gathering()
         self._find_codec, self._codec = codec, None
 
     def prepare(self, progress: OnProgress) -> Codec | None:
@@ -50,7 +60,7 @@ class Scene:
         regions = np.vstack([glance.regions for glance in glances])
         if not np.isfinite(np.vstack([whole, regions])).all():  # Qdrant would rank by NaN
             raise UnreadablePhoto("the model gave no usable vector for it")
-        yield Vector(self._space, whole)
+        yield Vector(self._space, whole, rough=bool(self._hurried))
         if codec:
             space, boxes = codec.space(self._space), np.vstack([each.boxes for each in glances])
             for code, box in zip(codec.encode(regions), boxes.tolist(), strict=True):
@@ -58,7 +68,7 @@ class Scene:
 
     def _glance(self, image: Image.Image, tile: Box, codec: Codec | None) -> Glance:
         """With boxes as fractions of the whole `image`. A tile is itself one of the regions."""
-        tower, part = self._embedder.image_tower(), cropped(image, tile)
+        tower, part = self._hurried or self._embedder.image_tower(), cropped(image, tile)
         prepared = tower.prepare(part)
         if not (codec and tower.regions):
             return Glance.whole_only(self._gathering.run(tower, tower.embed, prepared))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from picsift.catalogue import (
     Catalogue,
@@ -22,6 +23,7 @@ from picsift.indexer.scan import Scan, Skipped, scan
 from picsift.indexer.tables import TableScan
 from picsift.indexer.thumbnails import Thumbnails
 from picsift.indexer.visits import Visit
+from picsift.photos import kind_of
 from picsift.progress import OnProgress
 
 
@@ -31,12 +33,13 @@ class IndexReport:
 
     Those `in_cloud` were not downloaded. `new` counts the photos that the library did not have:
     an added file can be a copy or an edit. `new_videos` are among those, and `videos` among the
-    files that the scan saw.
+    files that the scan saw. Those that had a `first_look` only are finished by `catch_up`.
     """
 
     added: int
     new: int
     new_videos: int
+    first_look: int
     moved: int
     unchanged: int
     missing: int
@@ -52,6 +55,7 @@ class Indexing:
     """The first pass over some folders, which ends once all that they hold is searchable.
 
     That is, once it has a vector in `space`, which the extractor named `embedding` gives it.
+    `first_look` is told the files to read, and may give a quicker pass for the photos among them.
     """
 
     catalogue: Catalogue
@@ -59,6 +63,7 @@ class Indexing:
     recorder: Recorder
     runner: Runner
     first: Pass
+    first_look: Callable[[Sequence[str]], Pass | None]
     space: str
     embedding: str
     later_readers: Callable[[], list[str]]  # the later extractors that read sidecars
@@ -78,9 +83,8 @@ class Indexing:
 
         # The reach is read anew with each commit, so a folder forgotten meanwhile drops out.
         visits = (Visit(path) for path in unread if self.recorder.wants(path))
-        skipped = self.runner.visit(
-            self.first, visits, len(unread), self._plan, self.recorder.scanned
-        )
+        plan = partial(self._plan, self.first_look(unread) or self.first)
+        skipped = self.runner.visit(self.first, visits, len(unread), plan, self.recorder.scanned)
         self._read_sidecars([*starts, *tables.listed], found)
         notes = tables.record(filter(self.recorder.reach.covers, found.tables))
         pair_raw_files(self.catalogue, found.photos, unread)
@@ -97,6 +101,7 @@ class Indexing:
             added=fates["added"],
             new=fates["new photo"] + fates["new video"],
             new_videos=fates["new video"],
+            first_look=fates["first look"],
             moved=fates["moved"],
             unchanged=fates["unchanged"] + len(found.photos) - len(unread),
             missing=missing,
@@ -157,8 +162,9 @@ class Indexing:
                 work, visits.values(), len(visits), lambda visit: tags, self.recorder.known
             )
 
-    def _plan(self, visit: Visit) -> list[Extractor]:
-        extractors = [step.extractor for step in self.first.steps]
+    def _plan(self, for_photos: Pass, visit: Visit) -> list[Extractor]:
+        work = for_photos if kind_of(visit.path) == "photo" else self.first
+        extractors = [step.extractor for step in work.steps]
         with self.catalogue.reading() as db:
             photo_id = photos.with_digest(db, visit.digest)
             if photo_id is None:
@@ -166,7 +172,7 @@ class Indexing:
                     db, visit.path, visit.digest, self.recorder.named
                 )
                 return [] if moved else extractors
-            if stored_vectors.of_photo(db, photo_id, self.space) is not None:
+            if stored_vectors.of_photo(db, photo_id, self.space, rough=True) is not None:
                 return []
             wanted = due.on_photo(db, photo_id)
         return [each for each in extractors if each.name in wanted]

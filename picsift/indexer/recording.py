@@ -136,6 +136,7 @@ class Recorder:
         return same_photo(stored(before), stored(photo_id) if photo_id else next(fresh))
 
     def _store(self, db: Db, photo_id: int, visit: Visit, extractors: Sequence[Extractor]) -> None:
+        rough = visit.rough
         for extractor in extractors:
             name = extractor.name
             found = [Fact("failure", visit.failed[name])] if name in visit.failed else None
@@ -148,7 +149,9 @@ class Recorder:
                 if isinstance(each, Thumbnail):
                     self._thumbnails.put(visit.digest, each.jpeg, each.at)
             stored_findings.store(db, photo_id, name, new)
-            due.done(db, name, [photo_id])
+            if not (rough and extractor.needs.side):
+                due.done(db, name, [photo_id])
+        self.fates["first look"] += rough
 
 
 def _shown_elsewhere(db: Db, photo_id: int, but: str) -> bool:

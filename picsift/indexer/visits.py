@@ -10,7 +10,7 @@ from picsift.catalogue.files import Stamp, stamp_of
 from picsift.child import Child
 from picsift.errors import UnreadablePhoto
 from picsift.extractors.protocol import Extractor
-from picsift.findings import Finding
+from picsift.findings import Finding, Vector
 from picsift.indexer.scan import Skipped
 from picsift.photos import check_file_size, kind_of
 from picsift.photos.media import Media
@@ -28,6 +28,11 @@ class Visit:
     digest: str = ""
     found: dict[str, list[Finding]] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def rough(self) -> bool:
+        """Whether this was only a first look."""
+        return any(isinstance(e, Vector) and e.rough for each in self.found.values() for e in each)
 
 
 Outcome = Visit | Skipped

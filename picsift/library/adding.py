@@ -1,5 +1,6 @@
 """Put folders into a library, and run what is due on its photos."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from picsift.catalogue import captions, due, files, folders, models
 from picsift.catalogue.paths import AnyPath, canonical, listed
 from picsift.embedder import Embedder
 from picsift.errors import InputError, LibraryError, disk_errors
+from picsift.indexer.first_look import UNATTENDED, WAITED_FOR, size_of
 from picsift.indexer.indexing import Indexing, IndexReport
 from picsift.indexer.passes import Runner
 from picsift.indexer.pipeline import Pipeline, visit_here
@@ -24,12 +26,16 @@ from picsift.tables import TableReading
 
 @dataclass(frozen=True)
 class _Order:
-    """How to do one run. `named` are the paths that the user asked for by name."""
+    """How to do one run. `named` are the paths that the user asked for by name.
+
+    An import of the size `hurry_from` gets a first look.
+    """
 
     progress: OnProgress
     named: Sequence[str] = ()
     ray: str | None = None
     download: bool = False
+    hurry_from: float = math.inf
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,7 @@ class Adding:
         exclude: str | Iterable[str] = (),
         reset_exclusions: bool = False,
         quick: bool = False,
+        first_look: bool = True,
         reread: bool = False,
         download: bool = False,
         ray: str | None = None,
@@ -61,7 +68,9 @@ class Adding:
         to `catch_up`. `reread` reads even the files that seem unchanged, and `download` those
         that are kept in the cloud. `ray` is the address of a Ray cluster to run the extractors on.
 
-        A table among the `paths` brings in the photos that it names; `table` says how to read it.
+        A large import is searchable sooner by a `first_look` at fewer pixels, which `catch_up`
+        replaces. A table among the `paths` brings in the photos that it names; `table` says
+        how to read it.
         """
         targets = self._targets(paths)
         globs = [exclude] if isinstance(exclude, str) else list(exclude)
@@ -76,17 +85,21 @@ class Adding:
                 if reread:
                     files.doubt(db, {seen.photo_id for seen in files.below(db, path).values()})
         order = _Order(progress, targets, ray, download)
+        if first_look and ray is None:
+            order = replace(order, hurry_from=WAITED_FOR if quick else UNATTENDED)
         report = self._rescan(targets, order)
         if not quick:
             later = self._catch_up(None if paths is None or tables else targets, order)
             report.notes.extend(note for note in later if note not in report.notes)
+            report = replace(report, first_look=0)
         return report
 
     def rescan(
         self, paths: AnyPath | Iterable[AnyPath], *, progress: OnProgress = silent
     ) -> IndexReport:
         """A quick `index` of those of `paths` that the library follows. It adds no folder."""
-        return self._rescan([canonical(path) for path in listed(paths)], _Order(progress))
+        order = _Order(progress, hurry_from=WAITED_FOR)
+        return self._rescan([canonical(path) for path in listed(paths)], order)
 
     def catch_up(
         self,
@@ -154,6 +167,11 @@ class Adding:
             recorder=recorder,
             runner=runner,
             first=first,
+            first_look=lambda unread: (
+                self.passes.first_look(embedder, order.progress)
+                if size_of(unread) >= order.hurry_from
+                else None
+            ),
             space=embedder.info.image_fingerprint,
             embedding=first.steps[-1].extractor.name,
             later_readers=lambda: [

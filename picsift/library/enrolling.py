@@ -69,7 +69,8 @@ class Enrolling:
         members: dict[str, list[PhotoTerm]] = {}
         for path, place in examples.items():
             members.setdefault(labels[place].name, []).append(path)
-        self.adding.index(folder, quick=True, progress=progress)  # to follow it as one
+        # To follow it as one.
+        self.adding.index(folder, quick=True, first_look=False, progress=progress)
         return self._enrol(into, members, progress)
 
     def unenrol(self, photos: PhotoTerm | Iterable[PhotoTerm], *, into: str = GROUPS) -> Undoable:
@@ -133,8 +134,8 @@ class Enrolling:
         named = [photo for photo in photos if not isinstance(photo, int)]
         paths = photos_at(named) if named else []
         if paths:
-            skipped = self.adding.index(named, quick=True, progress=progress).skipped
-            notes += [f"{each.path} cannot be read: {each.reason}." for each in skipped]
+            report = self.adding.index(named, quick=True, first_look=False, progress=progress)
+            notes += [f"{each.path} cannot be read: {each.reason}." for each in report.skipped]
         with self.storage.catalogue.reading() as db:
             ids = [files.id_of(db, photo) for photo in photos if isinstance(photo, int)]
             return ids + [i for path in paths if (i := files.id_at(db, path)) is not None]

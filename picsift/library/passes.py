@@ -7,6 +7,7 @@ from functools import partial
 from picsift.catalogue import history, live_photos, stored_findings, words
 from picsift.catalogue.database import set_setting, setting
 from picsift.embedder import Embedder
+from picsift.embedder.towers import ImageTower
 from picsift.errors import InputError
 from picsift.extractors.appearance import Appearance
 from picsift.extractors.live import LiveMarks
@@ -15,6 +16,7 @@ from picsift.extractors.tags import FileTags
 from picsift.indexer.passes import Pass, Step
 from picsift.library.codecs import settled_codec
 from picsift.library.storage import Storage
+from picsift.progress import OnProgress
 
 # Later steps of one title share a pass, and so one decode. The passes run in this order.
 LOOKING, LISTENING = "Looking closer", "Listening"
@@ -50,12 +52,18 @@ class Passes:
     def offer(self, *steps: Later) -> None:
         self._later |= {each.name: each for each in steps}
 
-    def first(self, embedder: Embedder) -> Pass:
+    def first(self, embedder: Embedder, hurried: ImageTower | None = None) -> Pass:
         """All that makes a photo searchable. Its last step embeds."""
-        seen = Scene(embedder, partial(settled_codec, self._catalogue, embedder))
+        seen = Scene(embedder, partial(settled_codec, self._catalogue, embedder), hurried)
         scene = Step(seen, prepare=seen.prepare)
+        looks = Step(Appearance(seen.needs.side) if hurried else Appearance())
         live = Step(LiveMarks(), then=lambda _: live_photos.pair_live_photos(self._catalogue))
-        return Pass("Reading photos", (Step(Appearance()), Step(FileTags()), live, scene))
+        return Pass("Reading photos", (looks, Step(FileTags()), live, scene))
+
+    def first_look(self, embedder: Embedder, progress: OnProgress) -> Pass | None:
+        """The first pass on fewer pixels, if the model can read fewer."""
+        hurried = embedder.image_tower(progress).hurried
+        return self.first(embedder, hurried) if hurried else None
 
     def later(self, embedder: Embedder, only: str | None = None) -> list[Pass]:
         on = [self._later[s.name] for s in self.switches() if s.on and only in (None, s.name)]

@@ -46,7 +46,7 @@ class Teaching:
             chosen, taught = examples_in(examples, chosen)
         rule = checked_rule(chosen, Rule(multi, allow_none, tuple(templates)))
         if examples is not None:
-            self.adding.index(examples, quick=True, progress=progress)
+            self.adding.index(examples, quick=True, first_look=False, progress=progress)
         embedder = self.models.ready(progress)
         with self.storage.catalogue.writing() as db:
             saved = label_store.save(db, name, chosen, rule)

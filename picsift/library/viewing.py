@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 from PIL import Image
 
+from picsift.catalogue import due
 from picsift.catalogue.paths import AnyPath
 from picsift.errors import disk_errors
+from picsift.extractors.appearance import Appearance
 from picsift.library.browsing import Browsing
 from picsift.library.storage import Storage
 
@@ -24,6 +26,11 @@ class Viewing:
             jpeg = self.preview(file.path)
             self.storage.thumbnails.put(file.digest, jpeg)
         return jpeg
+
+    def thumbnail_lasts(self, photo_id: int) -> bool:
+        """False while a better one is to come, as after a first look."""
+        with self.storage.catalogue.reading() as db:
+            return Appearance.name not in due.on_photo(db, photo_id)
 
     def picture(
         self, photo_id: int | AnyPath, *, side: int = 1200, at: float | None = None

@@ -37,9 +37,9 @@ def named_photo(bench: Workbench, request: Request) -> File:
     raise NotFound(f"The library has no photo number {photo_id}.")
 
 
-def _jpeg(data: bytes, photo: File, request: Request) -> Response:
+def _jpeg(data: bytes, photo: File, request: Request, *, lasts: bool = True) -> Response:
     version = request.query_params.get("v")
-    lasting = version and photo.digest.startswith(version)
+    lasting = lasts and version and photo.digest.startswith(version)
     caching = "private, max-age=31536000, immutable" if lasting else "no-store"
     return Response(data, headers={"cache-control": caching}, media_type="image/jpeg")
 
@@ -53,7 +53,8 @@ def _moment(request: Request) -> float | None:
 
 def _thumbnail(bench: Workbench, request: Request) -> Response:
     photo = named_photo(bench, request)
-    return _jpeg(bench.library.thumbnail(photo.id, _moment(request)), photo, request)
+    lasts = bench.library.thumbnail_lasts(photo.id)
+    return _jpeg(bench.library.thumbnail(photo.id, _moment(request)), photo, request, lasts=lasts)
 
 
 def _large(bench: Workbench, request: Request) -> Response:

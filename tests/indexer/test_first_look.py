@@ -1,0 +1,96 @@
+"""A large import is searchable after a first look, and ends as if it had had none."""
+
+import copy
+import io
+
+import numpy as np
+import pillow_heif
+import pytest
+from PIL import Image
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
+
+from picsift import Library
+from picsift.indexer.first_look import WAITED_FOR
+from picsift.web.routes import routes
+from picsift.web.workbench import Workbench
+from tests.pictures import picture, write_photos
+from tests.tiny_model import CONFIG, make_tiny_model
+
+
+@pytest.fixture(scope="module")
+def fine_model(tmp_path_factory):
+    """With 14 patches a side, as the default model has."""
+    config = copy.deepcopy(CONFIG)
+    vision = config["model_cfg"]["vision_cfg"]
+    vision["image_size"] = vision["timm_model_kwargs"]["img_size"] = 112
+    return make_tiny_model(tmp_path_factory.mktemp("fine-model"), config=config)
+
+
+@pytest.fixture
+def pair(tmp_path, fine_model):
+    with (
+        Library(tmp_path / "hurried", model=fine_model) as hurried,
+        Library(tmp_path / "direct", model=fine_model) as direct,
+    ):
+        hurried.turn("text", False)
+        direct.turn("text", False)
+        yield hurried, direct
+
+
+def vectors(library):
+    return library.vectors([photo.id for photo in library.photos()])
+
+
+def seen(library):
+    hits = library.search("a red circle", limit=20)
+    return (
+        vectors(library).tolist(),
+        [(hit.path, hit.score, hit.box) for hit in hits],
+        [library.thumbnail(photo.id) for photo in library.photos()],
+        {photo.path: photo.labels for photo in library.labelled("pets")},
+    )
+
+
+def test_a_finished_library_equals_one_that_had_no_first_look(pair, folder):
+    hurried, direct = pair
+    write_photos(folder, WAITED_FOR)
+    assert hurried.index(folder, quick=True).first_look == WAITED_FOR
+    assert direct.index(folder).first_look == 0
+    for library in pair:
+        library.save_labels("pets", ["cat", "dog", "bird"])
+    assert len(hurried.search("a red circle", limit=WAITED_FOR)) == WAITED_FOR
+    assert not np.isclose(vectors(hurried), vectors(direct), atol=1e-3).all(axis=1).any()
+    assert hurried.index(quick=True).unchanged == WAITED_FOR
+
+    hurried.catch_up()
+    assert seen(hurried) == seen(direct)
+
+
+def test_a_small_import_is_read_properly_at_once(pair, folder):
+    hurried, direct = pair
+    write_photos(folder, 5)
+    assert hurried.index(folder, quick=True).first_look == 0
+    direct.index(folder)
+    assert (vectors(hurried) == vectors(direct)).all()
+
+
+def test_a_heic_is_first_read_from_its_preview_which_no_browser_keeps(pair, folder):
+    hurried, _ = pair
+    for seed in range(WAITED_FOR // 4):
+        heif = pillow_heif.from_pillow(picture(seed, (400, 300)))
+        heif.info["thumbnails"] = [160]
+        heif.save(folder / f"{seed}.heic", enc_params={"preset": "ultrafast"})
+    hurried.index(folder, quick=True)
+    photo, bench = hurried.photos()[0], Workbench(hurried)
+    address = f"/photos/{photo.id}/thumbnail?v={photo.digest[:12]}"
+    with TestClient(Starlette(routes=routes(bench))) as client:
+        first = client.get(address)
+        hurried.catch_up()
+        last = client.get(address)
+    bench.close()
+
+    assert (photo.width, photo.height) == (400, 300)
+    assert [Image.open(io.BytesIO(each.content)).height for each in (first, last)] == [120, 256]
+    assert first.headers["cache-control"] == "no-store"
+    assert "immutable" in last.headers["cache-control"]
