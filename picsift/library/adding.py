@@ -92,6 +92,8 @@ class Adding:
             later = self._catch_up(None if paths is None or tables else targets, order)
             report.notes.extend(note for note in later if note not in report.notes)
             report = replace(report, first_look=0)
+            if report.added:  # a search for a word that some photo has needs it, and must not wait
+                self.models.bank(self.models.embedder(progress), progress)
         return report
 
     def rescan(
