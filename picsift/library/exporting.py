@@ -1,11 +1,12 @@
 """Write a label set, or the vectors, out for other programs."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
 
-from picsift.catalogue import captions, files, folders
+from picsift.catalogue import captions, files, folders, photos
 from picsift.catalogue.facets import EVERYTHING, Filter
 from picsift.catalogue.paths import AnyPath, canonical, readable
 from picsift.errors import InputError, disk_errors
@@ -57,6 +58,8 @@ class Exporting:
         if format not in get_args(Format):
             raise InputError(f"The format is one of {', '.join(get_args(Format))}.")
         labelled, name = self.sets.labelled(name), name.strip()
+        shots, companions = self._by_shot(labelled)
+        labelled = sorted([*shots, *companions], key=lambda photo: os.fsencode(photo.path))
         if format == "xmp":
             if to is not None:
                 raise InputError("Sidecars go beside their photos, so they take no destination.")
@@ -66,7 +69,7 @@ class Exporting:
             raise InputError("Name a new file or folder to export to.")
         target = Path(canonical(to))
         if format in ("copies", "links"):
-            return self._folders(labelled, target, links=format == "links", progress=progress)
+            return self._folders(shots, target, links=format == "links", progress=progress)
         if format == "parquet":
             return self._parquet(target, EVERYTHING, {"label": name}, progress)
         if format == "table":
@@ -90,6 +93,18 @@ class Exporting:
         """The tables whose columns the library holds, or those that were indexed by name."""
         with self.storage.catalogue.reading() as db:
             return sorted(Path(p) for p, t in captions.known(db).items() if t.reading or not named)
+
+    def _by_shot(self, labelled: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
+        """The photos that results show, and their RAW files and videos, which take their labels."""
+        by_id = {photo.id: photo for photo in labelled if photo.id is not None}
+        with self.storage.catalogue.reading() as db:
+            leads = photos.companions(db, by_id)
+            found = files.of_photos(db, list(leads))
+        return [photo for photo in labelled if photo.id not in leads], [
+            replace(by_id[leads[file.id]], id=file.id, path=file.path)
+            for same in found.values()
+            for file in same
+        ]
 
     def _splits(self, paths: Sequence[Path]) -> dict[Path, str]:
         with self.storage.catalogue.reading() as db:

@@ -5,6 +5,8 @@ from xml.etree import ElementTree
 import pytest
 
 from picsift.errors import InputError
+from picsift.library.exports.xmp_document import XmpDocument
+from tests.photos.samples import dng
 from tests.pictures import picture, write_photo
 
 LABELS = ["=HYPERLINK(1);@x", "../train", "R&D <b>"]
@@ -76,3 +78,15 @@ def test_sidecars_keep_what_they_held_and_follow_corrections(library, paths):
     assert keywords(theirs) == ["Café", LABELS[1]]
     for kept in ('xmp:Rating="5"', "<!-- mine -->", '<?xpacket end="w"?>'):
         assert kept in theirs.read_text("utf-8")
+
+
+def test_a_raw_file_takes_the_label_that_its_jpeg_was_given(library, folder, tmp_path):
+    jpeg = write_photo(folder / "IMG_1.jpg", 9, size=(96, 64))
+    (folder / "IMG_1.dng").write_bytes(dng(picture(9, (96, 64))))
+    library.index(folder, quick=True)
+    library.save_labels("set", ["cat", "dog", "fox"])
+    for label in ("cat", "dog"):
+        library.confirm("set", [jpeg], label)
+        library.export("set", "xmp")
+        assert XmpDocument((folder / "IMG_1.xmp").read_bytes()).texts("dc:subject") == [label]
+    assert library.export("set", "copies", tmp_path / "out") == [tmp_path / "out/dog/IMG_1.jpg"]
