@@ -9,6 +9,7 @@ from PIL import Image, ImageOps
 from picsift import Library
 from picsift.photos.face_regions import as_stored, face_regions, upright
 from tests.people.seen import face_in, photos_of
+from tests.photos.samples import dng
 from tests.toy_faces import box_of, write_faces, write_family
 
 PACKET = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
@@ -153,3 +154,20 @@ def test_an_export_replaces_another_program_s_name_only_where_that_face_was_corr
     family.name_faces([face_in(family, folder / "7.png").id], "Bill")
     family.export_people()
     assert [written(folder / f"{n}.png") for n in "017"] == [["Her sister"], ["Mum"], ["Bill"]]
+
+
+def test_the_raw_file_beside_a_jpeg_founds_nobody_and_gets_its_names(library, folder):
+    jpeg = write_faces(folder / "shot.jpg", [1])
+    picture = Image.open(jpeg).convert("RGB")
+    (folder / "shot.dng").write_bytes(dng(picture, preview=picture))
+    write_faces(folder / "blurred.png", [1], unclear=[0])
+    library.index(folder)
+    library.find_people()
+    assert len(library.faces_in(range(1, 4))) == 3
+    # A blurred face joins only someone who was seen clearly twice.
+    (person,) = library.people()
+    assert photos_of(library, person.id) == "shot"
+
+    library.name_person(person.id, "Mum")
+    library.export_people()
+    assert [each.name for each in face_regions((folder / "shot.xmp").read_bytes())] == ["Mum"]

@@ -7,13 +7,16 @@ from picsift.analysis.people.sightings import Sightings
 from picsift.catalogue.database import Db
 from picsift.catalogue.people import listing, names
 from picsift.catalogue.people.faces import STORED
+from picsift.catalogue.photos import LEADS
 
 
 def read(db: Db, space: str) -> tuple[Rows, Sightings]:
     """The faces' ids, in order, and the faces with the vectors that they have in `space`."""
     query = (
-        "SELECT id, photo_id, coalesce(round(at * 10), -1), coalesce(person_id, -1), clear, pinned,"
-        " fresh FROM faces ORDER BY id"
+        "SELECT faces.id, photo_id, coalesce(round(at * 10), -1), coalesce(person_id, -1),"
+        # A RAW file or a Live Photo's video repeats its faces, which would pass for a tight group.
+        f" clear AND {LEADS}, pinned, fresh"
+        " FROM faces CROSS JOIN photos ON photos.id = photo_id ORDER BY faces.id"
     )
     columns = np.fromiter(db.execute(query), np.dtype((np.intp, 7))).T
     ids, photos, moments, people, clear, pinned, fresh = columns

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from picsift.catalogue import files
 from picsift.catalogue.people import listing, names
+from picsift.catalogue.photos import companions
 from picsift.errors import disk_errors
 from picsift.library.exports.face_regions import KnownFace, set_regions
 from picsift.library.exports.sidecars import write_keywords
@@ -54,7 +55,12 @@ class PeopleExporting:
                 names.note_written(db, person, name)
             former, refused = names.ever_written(db), listing.refused(db)
             faces = listing.faces(db, "person_id", shown) + listing.faces(db, "id", refused)
-            photos = files.of_photos(db, list({face.photo_id for face in faces}))
+            ids = list({face.photo_id for face in faces})
+            photos, leads = files.of_photos(db, ids), companions(db, ids)
+            # Lightroom reads only the RAW file's sidecar.
+            for companion, its_files in files.of_photos(db, list(leads)).items():
+                raws = [file for file in its_files if file.kind == "photo"]
+                photos[leads[companion]] = [*photos.get(leads[companion], ()), *raws]
         for face in dict.fromkeys(faces):
             whose = [face.person or 0, *refused.get(face.id, ())]
             outdated = {name for person in whose for name in former.get(person, ())}
