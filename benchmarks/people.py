@@ -17,7 +17,6 @@ from sklearn.cluster import DBSCAN
 from benchmarks.datasets import DEFAULT_DATA, argument_parser, table
 from benchmarks.face_scores import pairwise, sightings
 from picsift.analysis.people import recognition
-from picsift.analysis.people.grouping import group
 from picsift.analysis.people.lookalikes import likely_merges
 from picsift.analysis.people.pairing import overlaps, paired
 from picsift.analysis.people.regrouping import update
@@ -96,25 +95,33 @@ def best_dbscan(faces, truth):
     return max(scores, key=lambda each: each[0] * each[1] / max(sum(each), 1e-9))
 
 
-def named(faces, truth, published, rng):
-    """The shares of ten people's other photos, and of strangers', that three named faces bring."""
+def named(faces, truth, people, likeness, published, rng):
+    """The shares of ten people's other photos, and of strangers', that three named faces bring.
+
+    As in a library, the faces are in groups already, and each name is a decision of its own.
+    """
     regulars = np.flatnonzero(np.bincount(truth[truth >= 0]) > 3)
     chosen, said = rng.choice(regulars, 10, replace=False), np.zeros(len(truth), bool)
     for person in chosen:
-        said[rng.choice(np.flatnonzero(truth == person), 3, replace=False)] = True
-    faces = replace(faces, people=np.where(said, truth, -1), pinned=said, named=said)
-    found, theirs = group(faces, faces.likeness(published)), np.isin(truth, chosen)
-    strangers = (truth >= 0) & ~theirs
-    return (found == truth)[theirs & ~said].mean(), np.isin(found[strangers], chosen).mean()
+        given = np.zeros(len(truth), bool)
+        given[rng.choice(np.flatnonzero(truth == person), 3, replace=False)] = True
+        said |= given
+        people = np.where(given, people.max() + 1, people)
+        decided = replace(faces, people=people, pinned=said, named=said, fresh=given)
+        people, likeness = update(decided, likeness, published)
+    names = dict(zip(people[said].tolist(), truth[said].tolist(), strict=True))
+    found = np.array([names.get(number, -1) for number in people.tolist()])
+    theirs = np.isin(truth, chosen)
+    return (found == truth)[theirs & ~said].mean(), (found[(truth >= 0) & ~theirs] >= 0).mean()
 
 
 def asked(faces, truth, people, likeness):
-    """How many merges are suggested between groups of two or more, and how many are right."""
+    """Whether each suggested merge is right, once everyone with four photos or more has a name."""
     numbers, sizes = np.unique(people[(people >= 0) & (truth >= 0)], return_counts=True)
-    numbers = numbers[sizes > 1]
+    numbers, regulars = numbers[np.argsort(-sizes)], (sizes > 3).sum()
     whose = {n: np.bincount(truth[(people == n) & (truth >= 0)]).argmax() for n in numbers}
-    pairs = list(likely_merges(replace(faces, people=people), numbers, len(numbers), likeness))
-    return len(pairs), sum(whose[one] == whose[other] for one, other in pairs)
+    pairs = likely_merges(replace(faces, people=people), numbers, regulars, likeness)
+    return [whose[one] == whose[other] for one, other in pairs if other in numbers[regulars:]]
 
 
 def recognised(faces, truth, published, rng):
@@ -150,7 +157,8 @@ def grouping(data: Path, extractor: Faces) -> None:
         faces, truth = some(everyone, rows), answers[rows]
         people, likeness = update(faces, None, published)
         batches = np.mean([in_batches(faces, truth, published, rng) for _ in range(TRIALS)], axis=0)
-        taught = np.mean([named(faces, truth, published, rng) for _ in range(TRIALS)], axis=0)
+        trials = [named(faces, truth, people, likeness, published, rng) for _ in range(TRIALS)]
+        taught = np.mean(trials, axis=0)
         print(f"{title}: threshold {likeness.threshold:.3f}; precision and recall")
         for name, scores in (
             ("picsift", pairwise(people, truth)),
@@ -161,15 +169,11 @@ def grouping(data: Path, extractor: Faces) -> None:
         print(f"  three faces named: {taught[0]:.1%} found, {taught[1]:.2%} of strangers")
         rates = np.mean([recognised(faces, truth, published, rng) for _ in range(TRIALS)], axis=0)
         print("  verify: {:.1%} right, {:.2%} wrong; identify: {:.1%}, {:.2%}".format(*rates))
-        print(
-            "  merges suggested: {}, of which right: {}".format(
-                *asked(faces, truth, people, likeness)
-            )
-        )
+        right = asked(faces, truth, people, likeness)
+        print(f"  merges: {sum(right)} of {len(right)} right, {sum(right[:10])} of the first ten")
 
 
 def enlarged(path: Path) -> bytes:
-
     image, jpeg = Image.open(path).convert("RGB"), io.BytesIO()
     scale = (12e6 / image.width / image.height) ** 0.5
     image.resize([round(edge * scale) for edge in image.size]).save(jpeg, "JPEG", quality=90)
