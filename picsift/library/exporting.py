@@ -157,6 +157,8 @@ class Exporting:
         }
         if splits:
             columns["split"] = [splits.get(file.path) for file in chosen]
+        if shown := self.people.names_in(file.id for file in chosen):
+            columns["people"] = ["|".join(shown.get(file.id, ())) or None for file in chosen]
         for column, name in sets.items():
             by_id = {each.id: each for each in self.sets.labelled(name)}
             said = [by_id.get(file.id) for file in chosen]

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image
+from pyarrow.parquet import read_table
 
 from picsift import Filter, Library
 from picsift.errors import InputError, ModelError
@@ -123,6 +124,15 @@ def test_names_filter_and_are_read_out_of_a_search(family):
     assert stems(family.photos(where=Filter(person=str(family.people()[2].id)))) == ["3", "6"]
     with pytest.raises(InputError, match="Nobody in the library is called “Gran”"):
         family.photos(where=Filter(person="Gran"))
+
+
+def test_exported_vectors_have_the_names_that_are_not_hidden(family, tmp_path):
+    for person, name in zip(family.people(), ("Mum", "Dad", "Private"), strict=False):
+        family.name_person(person.id, name)
+    family.hide_people(["Private"])
+    (path,) = family.export_vectors(tmp_path / "all.parquet")
+    rows = sorted((row["path"], row["people"]) for row in read_table(path).to_pylist())
+    assert [people for _, people in rows] == ["Mum"] * 2 + ["Dad|Mum"] * 3 + ["Dad"] + [None] * 3
 
 
 def test_forgotten_and_missing_photos_leave_their_people(family, folder):

@@ -1,5 +1,6 @@
 """Write people's names beside their photos, for Lightroom, digiKam and the like."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,6 +46,16 @@ class PeopleExporting:
             for path, faces in regions.faces.items()
         }
         return write_keywords(keywords, _SOURCE, edit=regions.edit)
+
+    def names_in(self, photos: Iterable[int]) -> dict[int, list[str]]:
+        """For those of `photos` that show anyone with a name who is not hidden."""
+        with self.storage.catalogue.reading() as db:
+            faces = listing.faces(db, "photo_id", photos)
+        found: dict[int, set[str]] = {}
+        for face in faces:
+            if face.name and not face.hidden:
+                found.setdefault(face.photo_id, set()).add(face.name)
+        return {photo: sorted(each) for photo, each in found.items()}
 
     def regions(self) -> Regions:
         """Call it only to write them: it notes that the names now stand in files."""
