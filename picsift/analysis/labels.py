@@ -67,11 +67,12 @@ class Judge:
 
     def _with_examples(self, evidence: Logits, photos: Vectors, best: NDArray[np.bool_]) -> Logits:
         """A photo's best label also applies if it looks like the examples: "Rex" means nothing."""
-        if not len(self._examples.groups) or not len(photos):
+        rows = np.flatnonzero(best[:, np.unique(self._examples.groups)].any(axis=1))
+        if not len(rows):
             return evidence
-        groups, scores, _ = self._recogniser.identify(photos)
+        groups, scores, _ = self._recogniser.identify(photos[rows])
         bars = np.array([each.score for each in self._recogniser.thresholds], np.float32)
-        at, evidence = (np.arange(len(photos)), groups), evidence.copy()
+        at, evidence = (rows, groups), evidence.copy()
         looks = np.where(best[at], SURE * (scores - bars[groups]), -np.inf)
         evidence[at] = np.maximum(evidence[at], looks)
         return evidence
