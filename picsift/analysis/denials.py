@@ -13,7 +13,8 @@ from picsift.vectors import Vectors, unit
 MAX_COMPARED = 256
 SURE = 20.0  # logits for each unit by which a cosine passes its bar
 # A denial reaches photos whose cosines with the three nearest denied ones pass a bar by `_NEAR` in
-# all. The bar is `_NEAR`, or a share of how alike the denied ones are.
+# all. The bar is `_NEAR`, or a share of how alike the denied ones are. Yet each keeps the reach
+# that it had alone, so that a further denial gives no photo its label back.
 _NEAR, _OWN_SHARE = 0.2, 0.45
 _BETTER_FIT = 0.013  # in cosine with the prompt, which spares a photo
 _TYPICAL = 10  # the photos that a prompt fits best, whose mean stands for its label
@@ -60,10 +61,11 @@ class Denials:
             cosines = np.where(better < _BETTER_FIT, seen @ denied.T, 0)
             among = denied @ denied.T - 2 * np.eye(len(denied))
             bar = max(_NEAR, _OWN_SHARE * float(np.median(among.max(axis=1))))
-            near = np.flatnonzero(cosines.max(axis=1) > bar)
+            near = np.flatnonzero(cosines.max(axis=1) > _NEAR)
             top = np.sort(cosines[near], axis=1)[:, -3:]
             rivals = self._rivals[(self._answers == label) | (label == EVERY_LABEL)]
             own = (seen[near] @ rivals.T).max(axis=1, initial=-1)
-            room = np.maximum(_NEAR - (top - bar).clip(0).sum(axis=1), own - top[:, -1])
+            passed = np.maximum((top - bar).clip(0).sum(axis=1), top[:, -1] - _NEAR)
+            room = np.maximum(_NEAR - passed, own - top[:, -1])
             allowed[near, labels] = np.minimum(allowed[near, labels], SURE * room[:, None])
         return allowed

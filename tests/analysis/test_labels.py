@@ -3,6 +3,7 @@ import pytest
 from scipy.special import softmax
 
 from picsift.analysis import teaching
+from picsift.analysis.denials import Denials
 from picsift.analysis.labels import Judge
 from picsift.analysis.lessons import EVERY_LABEL, Lessons
 from picsift.analysis.relevance import Relevance
@@ -115,6 +116,16 @@ def test_no_label_is_learnt_for_photos_like_it_and_no_others():
     lessons = Lessons(photos[:0], SUBJECTS[:0], none, np.array([EVERY_LABEL]))
     chosen = Judge(labels, lessons, photos, scale=SCALE).label(photos).chosen
     assert (chosen == (SUBJECTS[:, None] == np.arange(3))).all()
+
+
+def test_a_further_denial_gives_no_photo_its_label_back():
+    axes = np.eye(8, dtype=np.float32)
+    denied = unit(axes[1] + 0.1 * axes[2:4])
+    like_them = unit(0.45 * axes[1:2] + 0.9 * axes[4])
+    sample = np.vstack([axes[:1], -axes[:1]] * 100)
+    for count in (1, 2):
+        lessons = Lessons(axes[:0], SUBJECTS[:0], denied[:count], np.full(count, EVERY_LABEL))
+        assert Denials(axes[:1], lessons, sample).allowed(like_them) < 0
 
 
 def test_a_label_that_is_taken_away_leaves_photos_like_it_their_other_labels():
