@@ -51,7 +51,7 @@ def run(task, habit, steps, scale):
         done = np.append(done, photo)
         after, certainty = judged(done)
         if before[photo] == truth[photo] != EVERY_LABEL:
-            after[before == truth[photo]] = truth[photo]  # as a saved set keeps them
+            after = np.where(after == truth[photo], after, before)  # as a saved set takes it
         after[done] = truth[done]
         gains.append(np.mean(after == truth) - np.mean(before == truth))
         before = after

@@ -21,8 +21,8 @@ _HALF = np.dtype("<f2")
 class Judgements:
     """Rows to write, gathered block by block. `moved` counts the photos whose labels change.
 
-    A probability counts as changed once it has moved by more than `tolerance`. A photo that would
-    lose one of the labels `kept` is left as it is.
+    A probability counts as changed once it has moved by more than `tolerance`. Where a person has
+    only agreed with some labels, those are `kept`: a photo moves only into them, and never out.
     """
 
     label_set: LabelSet
@@ -38,8 +38,12 @@ class Judgements:
         ids, labels = np.array(photo_ids), np.array(self.label_set.label_ids)
         certainty, confirmed, bare, scores = self._stored(db, ids, labels)
         had = scores >= 0
-        free = ~confirmed & ~(had & ~new.chosen)[:, np.isin(labels, list(self.kept))].any(axis=1)
-        moved = free & (had != new.chosen).any(axis=1)
+        free, moved = ~confirmed, (had != new.chosen).any(axis=1)
+        if self.kept:
+            kept = np.isin(labels, list(self.kept))
+            gains, loses = (e[:, kept].any(axis=1) for e in (new.chosen & ~had, had & ~new.chosen))
+            free &= ~moved | (gains & ~loses) | (certainty < 0)
+        moved &= free
         rescored = new.chosen & (~had | (np.abs(scores - new.probabilities) > self.tolerance))
         changed = moved | (bare == new.chosen.any(axis=1)) | rescored.any(axis=1)
         changed = free & (changed | (np.abs(certainty - new.certainty) > self.tolerance))

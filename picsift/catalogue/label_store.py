@@ -169,7 +169,7 @@ def behind(db: Db, name: str | None) -> list[int]:
 
 
 def note_lesson(db: Db, set_id: int, kept: Set[int] = frozenset()) -> None:
-    """The set's photos are to be judged again. Those with one of the labels `kept` stay so."""
+    """The set's photos are to be judged again. With labels `kept`, they move only into those."""
     if (before := learning(db, set_id)) and before.behind:
         # Agreements add up, but a correction that is still to be applied may move any photo.
         kept = kept | before.kept if kept and before.kept else frozenset()

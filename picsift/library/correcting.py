@@ -102,16 +102,16 @@ class Correcting:
 def store_confirmed(
     db: Db, label_set: LabelSet, new: Mapping[int, set[int]], doing: str
 ) -> Undoable:
-    """Confirm photos, each with its label ids. A label that is only agreed with loses no photo."""
+    """Confirm photos, each with its label ids. Mere agreement only lets those labels grow."""
     before = verdicts.of_photos(db, label_set.id, new)
-    said, disputed = {}, set[int]()
+    said, disputed = {}, False
     for photo_id, labels in new.items():
         old = before.get(photo_id, Verdict({}))
-        disputed |= labels ^ old.scores.keys()
+        disputed |= labels != old.scores.keys()
         denied = (old.denied | {*old.scores}) - labels
         scores = dict.fromkeys(labels, 1.0)
         said[photo_id] = Verdict(scores, confirmed=True, denied=denied, origin=old.origin)
-    agreed = {label for labels in new.values() for label in labels} - disputed
+    agreed = () if disputed else {label for labels in new.values() for label in labels}
     return store_lesson(db, label_set, said, doing, kept=agreed)
 
 

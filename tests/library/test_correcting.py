@@ -49,7 +49,7 @@ def test_whatever_reads_labels_sees_what_was_just_taught(library, pets):
     assert library.labels_of([photo.id]) == {photo.id: [taught]} != {photo.id: [photo.label]}
 
 
-def test_confirming_what_the_set_says_takes_that_label_from_no_photo(library, folder):
+def test_confirming_what_the_set_says_moves_photos_only_into_that_label(library, folder):
     paths = write_photos(folder, 40)
     library.index(folder, quick=True)
     library.save_labels("pets", LABELS)
@@ -59,7 +59,7 @@ def test_confirming_what_the_set_says_takes_that_label_from_no_photo(library, fo
         before = labels(library.labelled("pets"))
         library.confirm("pets", [path], before[path])
         after = labels(library.labelled("pets"))
-        assert all(after[each] == had for each, had in before.items() if had == before[path])
+        assert all(after[each] in (had, before[path]) for each, had in before.items())
 
 
 def test_agreeing_twice_before_a_look_shrinks_neither_label(library, folder):

@@ -1,7 +1,7 @@
 -- Label sets judge new photos alone, catch up with lessons when read, and can be taken back.
 
 -- A set's photos are to be judged again while `turn` differs from `judged_turn`. `kept` is JSON:
--- the labels that lose no photo by that.
+-- the labels that a person has only agreed with, if nothing was corrected. See judging.py.
 ALTER TABLE label_sets ADD COLUMN turn INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE label_sets ADD COLUMN judged_turn INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE label_sets ADD COLUMN kept TEXT NOT NULL DEFAULT '[]';
