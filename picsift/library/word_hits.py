@@ -19,6 +19,7 @@ from picsift.language.lexicon import JOINING, forms, ordinary_words, telling, wo
 
 _WRITING_PROMPTS = ('a screenshot of text that says "{}"', 'a document with the word "{}"')
 _SEEN_SHARE = 0.1
+_UNDISTURBED = 10  # of the model's best, which a word that it sees elsewhere does not displace
 _IN_SIGHT = 3  # photos. Fewer may be chance.
 # With one of these, the other words are what it says: "dishwasher receipt".
 _WRITINGS = word_set(
@@ -145,7 +146,11 @@ class WordHits:
         # About as many true photos fall short of a match as pass.
         likely = set(sight.nearest(2 * len(shown), None)) - writing if writing and shown else set()
         meant = partial | (self._any if self._is_writing else self._said)
-        groups = (*self._exact, meant, shown & self._own, shown, self._own, in_text - writing)
+        # One word alone may be there in another sense: "an orange cone", "a carrot cake".
+        doubted = len(self._words) == 1 and shown and self._own
+        best = set(sight.nearest(max(_UNDISTURBED, len(shown)), None)) - writing if doubted else ()
+        agreed = shown & self._own
+        groups = (*self._exact, meant, agreed, {*best}, shown, self._own, in_text - writing)
         counted = self._captioned.union(meant, *self._exact)
         return Tiers(
             groups=(*groups, likely, writing),

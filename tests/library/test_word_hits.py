@@ -90,6 +90,18 @@ def test_a_screenshot_that_says_cat_neither_outranks_the_cat_nor_counts_as_one(s
     assert ("word.png", "text") in ranked[:3]
 
 
+def test_a_word_in_another_sense_displaces_nothing(tmp_path, sample_photos):
+    with Library(tmp_path / "library") as library:
+        library.index(sample_photos, quick=True)
+        alone = [hit.path.name for hit in library.search("cat")]
+        give_words(library, {alone[-1]: [Words("title", "The cat flap is just out of sight")]})
+        assert [hit.path.name for hit in library.search("cat")] == alone
+        assert [hit.path.name for hit in library.search("cat", matches=True)] == [
+            "b.png",
+            alone[-1],
+        ]
+
+
 def test_a_phrase_that_is_said_leads_the_photos_that_look_like_it(tmp_path, folder, sample_photos):
     for number in range(3):
         Image.open(sample_photos / "b.png").rotate(4 * number).save(folder / f"{number}.png")
