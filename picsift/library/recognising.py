@@ -177,7 +177,7 @@ class Recognising:
     def _by_the_library(
         self, embedder: Embedder, judge: GroupJudge | None, false_accepts: float
     ) -> tuple[Threshold, tuple[Threshold, ...]]:
-        """The threshold, and those at the usual rates that the library's pairs bear out."""
+        """The threshold, and those for the usual rates, each with the rate that it holds."""
         space = self.models.images(embedder)
         ids, sample = space.vectors(space.present(_PAIRED))
         pairs = Calibration.of_pairs(sample, np.array(ids, np.intp))
@@ -187,8 +187,8 @@ class Recognising:
             apart = known.threshold(rate).score if known and len(known.different) else -1
             return library_threshold(pairs, rate, same_above=SAME_THING, at_least=apart)
 
-        usual = (at(rate) for rate in _RATES)
-        return at(false_accepts), tuple(each for each in usual if each.false_accepts in _RATES)
+        usual = {each.false_accepts: each for each in map(at, reversed(_RATES))}
+        return at(false_accepts), tuple(usual[rate] for rate in sorted(usual))
 
 
 def _pairs_among(judge: GroupJudge) -> Calibration:
