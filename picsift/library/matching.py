@@ -23,8 +23,11 @@ from picsift.vectors import Vectors
 MATCH_BLOCK = 512
 _NEAR = 100  # the photos among which marks are to tell the right from the wrong
 # While many matches are counted, a sample foretells how many: within a third, 19 times in 20.
-COUNTING = "Counting matches"
 _FORETELLING, _FEWEST_SAMPLED = 1024, 36
+
+
+class MatchCount(Progress):
+    """`done` matches so far. `total` is how many are expected, once a sample foretells it."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ class Matching:
                 return verdicts
             if ranking and depth == MATCH_BLOCK:
                 expected = foretold(ranking)
-            self._progress(Progress(COUNTING, len(clear), expected))
+            self._progress(MatchCount("Counting matches", len(clear), expected))
             depth = max(3 * depth, 2 * (expected or 0))
 
     def relevance(self, texts: Sequence[str]) -> Relevance:

@@ -54,7 +54,7 @@ def test_a_sample_foretells_a_long_count(planted, monkeypatch, text, where, coun
     monkeypatch.setattr(matching, "_FORETELLING", 400)
     reports = []
     assert planted.search(text, matches=True, where=where, progress=reports.append).total == count
-    first = next(each for each in reports if each.stage == matching.COUNTING)
+    first = next(each for each in reports if isinstance(each, matching.MatchCount))
     assert first.done < count and first.total == pytest.approx(count, rel=0.15)
 
 

@@ -8,7 +8,7 @@ import streamlit as st
 
 from picsift.errors import InputError
 from picsift.library import Filter, Search
-from picsift.library.matching import COUNTING
+from picsift.library.matching import MatchCount
 from picsift.progress import OnProgress, Progress
 from picsift.web.addresses import last, parameters_of, search_in
 from picsift.web.findings import Findings, find, find_matches
@@ -60,7 +60,7 @@ def show(bench: Workbench) -> None:
     headline = _draw(bench, search, picture, shown.findings, counting=counting)
 
     def foretell(progress: Progress) -> None:
-        if progress.stage == COUNTING and progress.total and shown.counted_at is None:
+        if isinstance(progress, MatchCount) and progress.total and shown.counted_at is None:
             headline(f"About {float(f'{progress.total:.2g}'):,.0f} matches", "Still counting.")
 
     def count(progress: OnProgress) -> Findings:
