@@ -30,6 +30,11 @@ def exclusion_rules(db: Db) -> list[tuple[str, str]]:
     return [(os.fsdecode(path), os.fsdecode(glob)) for path, glob in rows]
 
 
+def replace_rule(db: Db, old: tuple[str, str], new: tuple[str, str]) -> None:
+    query = "UPDATE OR REPLACE exclusions SET path = ?, glob = ? WHERE path = ? AND glob = ?"
+    db.execute(query, [os.fsencode(each) for each in (*new, *old)])
+
+
 def follow(db: Db, path: str, globs: Sequence[str] = (), *, reset: bool = False) -> None:
     """Follow `path`, even if it was forgotten. `globs` join earlier ones, unless `reset`."""
     stored = os.fsencode(path)

@@ -40,14 +40,24 @@ def count(db: Db) -> int:
     return int(db.execute("SELECT count(*) FROM forgotten WHERE NOT depth").fetchone()[0])
 
 
+def folders(db: Db) -> set[str]:
+    """Those that the forgotten files' names are relative to."""
+    return {os.fsdecode(path) for (path,) in db.execute("SELECT DISTINCT path FROM forgotten")}
+
+
+def move(db: Db, folder: str, new: str) -> None:
+    query = "UPDATE OR REPLACE forgotten SET path = ? WHERE path = ?"
+    db.execute(query, [os.fsencode(new), os.fsencode(folder)])
+
+
 def among(db: Db, paths: Iterable[str], named: Collection[str]) -> set[str]:
     """Those of `paths` that were forgotten, unless the user has `named` them since."""
-    folders = {os.fsdecode(path) for (path,) in db.execute("SELECT DISTINCT path FROM forgotten")}
+    holding = folders(db)
     query = "SELECT depth FROM forgotten WHERE path = ? AND name = ?"
     return {
         path
-        for path in (paths if folders else ())
-        for folder in folders.intersection(ancestors(path))
+        for path in (paths if holding else ())
+        for folder in holding.intersection(ancestors(path))
         for (depth,) in db.execute(query, _key(folder, path))
         if _stays_out(path, depth, named)
     }

@@ -92,7 +92,7 @@ class Indexing:
         with self.catalogue.writing() as db:
             # A path that no longer gives its photo must not be offered as that photo.
             files.mark(db, (str(each.path) for each in skipped), missing=True)
-            self.recorder.moves.settle(db)
+            self.recorder.settle(db)
             orphans = photos.remove_orphans(db)
             missing = sum(files.id_at(db, path) is not None for path in absent)
         for digest in orphans:

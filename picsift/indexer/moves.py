@@ -41,6 +41,13 @@ class Moves:
             if not os.path.exists(folder) and not folders.holds_files(db, folder):
                 folders.unfollow(db, folder)
 
+    def now_at(self, path: str) -> str:
+        """Where `path` is, if it or a folder above it has been renamed."""
+        for step in (path, *ancestors(path)):
+            if step in self._renamed and (new := self._new_place(step)) != step:
+                return new + path[len(step) :]
+        return path
+
     def _new_place(self, typed: str) -> str:
         folder = canonical(typed)
         if not os.path.exists(folder):

@@ -25,6 +25,7 @@ from picsift.catalogue import (
 )
 from picsift.extractors.protocol import Extractor
 from picsift.findings import Fact, Thumbnail
+from picsift.indexer.leaving_out import follow_renames
 from picsift.indexer.moves import Moves
 from picsift.indexer.scan import Skipped
 from picsift.indexer.tables import is_shut_out
@@ -43,7 +44,8 @@ class Recorder:
         self._catalogue, self._thumbnails = catalogue, thumbnails
         self._named = frozenset(named)
         self.fates: Counter[str] = Counter()
-        self.moves = Moves()
+        self._moves = Moves()
+        self._arrived: dict[str, list[str]] = {}  # new files, with the fates that count them
         self.listed: Collection[str] = ()  # the files that this run's tables name
         with catalogue.reading() as db:
             self.reach = folders.Reach(db)
@@ -85,6 +87,13 @@ class Recorder:
                     self.fates["read again"] += 1
         return [Skipped(Path(v.path), why) for v in visits for why in {*v.failed.values()}]
 
+    def settle(self, db: Db) -> None:
+        """Once all files are in, let what names a renamed folder follow it."""
+        self._moves.settle(db)
+        for path in follow_renames(db, self._moves.now_at, self._arrived, self.named):
+            self.fates.subtract(self._arrived.pop(path))
+            self.fates["excluded"] += 1
+
     def _place(
         self, db: Db, visit: Visit, extractors: Sequence[Extractor], replaced: list[str]
     ) -> str:
@@ -95,7 +104,7 @@ class Recorder:
         if photo_id is None and not visit.found:
             return "excluded"  # its other file was forgotten meanwhile; the next scan reads it
         fate = "added" if visit.found or photo_id != before else "unchanged"
-        if photo_id not in (None, before) and self.moves.claim(db, photo_id, visit):
+        if photo_id not in (None, before) and self._moves.claim(db, photo_id, visit):
             fate = "moved"
 
         edited = before and before != photo_id and self._is_edit(db, before, photo_id, visit)
@@ -104,7 +113,10 @@ class Recorder:
             replaced += photos.digests(db, [before]).values()
             photos.edit(db, photo_id, visit.digest)
             files.doubt(db, [photo_id])
-        self.fates[f"new {kind_of(visit.path)}"] += photo_id is None and not edited
+        new = [f"new {kind_of(visit.path)}"] if photo_id is None and not edited else []
+        self.fates.update(new)
+        if before is None and fate == "added":
+            self._arrived[visit.path] = [fate, *new]
         photo_id = photo_id or photos.add(db, visit.digest)
         files.put(db, visit.path, photo_id, visit.stamp)
         if before and edited and photo_id != before:

@@ -170,3 +170,30 @@ def test_a_shot_is_forgotten_with_its_raw_file(library, folder, forgotten, delet
     library.forget(folder / forgotten)
     library.index(quick=True)
     assert names(library) == left
+
+
+@pytest.mark.parametrize("renamed", ["top", "top/trip"])
+def test_what_is_left_out_follows_a_renamed_folder(library, folder, renamed):
+    top = folder / "top"
+    for seed, name in enumerate(["kept", "private/a", "one/b", "gone/c", "retagged"]):
+        write_photo(top / "trip" / f"{name}.jpg", seed)
+    library.index(top, exclude=["private", str(top / "trip" / "one")], quick=True)
+    library.forget([top / "trip" / "gone", top / "trip" / "retagged.jpg"])
+    write_photo(top / "trip" / "retagged.jpg", 4, description="Other bytes")
+    write_photo(top / "trip" / "gone" / "later.jpg", 5)
+    new = (folder / renamed).rename((folder / renamed).with_name("new"))
+    for named in (new if renamed == "top" else None, None):
+        report = library.index(named, quick=True)
+        assert (names(library), report.added, report.new) == (["kept.jpg"], 0, 0)
+
+
+def test_a_moved_folders_exclusion_costs_no_photo_at_its_new_place(library, folder):
+    write_photo(folder / "card" / "trip" / "a.jpg", 1)
+    write_photo(folder / "home" / "private" / "b.jpg", 2)
+    library.index(folder / "card", exclude="private", quick=True)
+    library.index(folder / "home", quick=True)
+    (folder / "card" / "trip").rename(folder / "home" / "trip")
+    (folder / "card").rmdir()
+    for _ in range(2):
+        library.index(quick=True)
+    assert names(library) == ["a.jpg", "b.jpg"]

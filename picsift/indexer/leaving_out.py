@@ -1,0 +1,41 @@
+"""What was excluded or forgotten stays out when its folder is renamed, or mounted elsewhere."""
+
+import os
+from collections.abc import Callable, Collection
+
+from picsift.catalogue import Db, files, folders, forgotten, history
+from picsift.catalogue.exclusions import Exclusions
+from picsift.catalogue.paths import is_within
+from picsift.indexer.tables import is_shut_out
+
+
+def follow_renames(
+    db: Db, now_at: Callable[[str], str], arrived: Collection[str], named: Collection[str]
+) -> set[str]:
+    """A rename is known only once its files have `arrived`, so this removes and returns some.
+
+    A rule that would cost any other file, or a path that the user has `named`, stays behind.
+    """
+    out: set[str] = set()
+    for rule in folders.exclusion_rules(db):
+        if (moved := _moved(*rule, now_at)) != rule:
+            only = Exclusions([moved])
+            hit = {path for path in (*files.below(db, moved[0]), *named) if is_shut_out(path, only)}
+            if all(path in arrived and path not in named for path in hit):
+                folders.replace_rule(db, rule, moved)
+                out |= hit
+    for folder in forgotten.folders(db):
+        if (new := now_at(folder)) != folder:
+            forgotten.move(db, folder, new)
+            fresh = (path for path in files.below(db, new) if path in arrived)
+            out |= forgotten.among(db, fresh, named)
+    if files.remove(db, out):
+        history.note_purge(db)
+    return out
+
+
+def _moved(folder: str, glob: str, now_at: Callable[[str], str]) -> tuple[str, str]:
+    new = now_at(folder)
+    if glob.startswith("/") and is_within(inner := now_at(os.path.normpath(folder + glob)), new):
+        glob = "/" + os.path.relpath(inner, new).replace(os.sep, "/")
+    return new, glob
