@@ -57,10 +57,16 @@ STOPWATCH = """(all) => {
     }, { once: true, capture: true });
   });
 }"""
+HEADLINE = """(wording) => [...document.querySelectorAll(".ps-heading h1")]
+  .some((heading) => RegExp(wording).test(heading.textContent))"""
+COUNTED = "a number", "counted"
 
 
 def timings(browser, url, *, baseline=False):
-    """For each query: ms to the thumbnails in view, and to all 240 or to the count of matches."""
+    """For each query: ms to the thumbnails in view, and to all 240.
+
+    Or else to those in view, to a number of matches, which may be an estimate, and to the count.
+    """
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     page.set_default_timeout(120_000)
     session = page.context.new_cdp_session(page)
@@ -73,24 +79,24 @@ def timings(browser, url, *, baseline=False):
         page.wait_for_timeout(500)
         page.evaluate(STOPWATCH, 240 if baseline else 0)
         box.press("Enter")
-        first, whole = page.evaluate("timing")
+        times = page.evaluate("timing")
         if not baseline:
-            shown = page.evaluate("performance.now()")
-            page.get_by_role("heading", name="match").wait_for()
-            whole += page.evaluate("performance.now()") - shown
-        found.append((first, whole))
+            enter = page.evaluate("performance.now()") - times.pop()
+            for wording in (r"match(es)?$", r"^(?!About).*match(es)?$"):
+                page.wait_for_function(HEADLINE, arg=wording, polling="raf")
+                times.append(page.evaluate("performance.now()") - enter)
+        found.append(times)
     page.close()
     return found[1:]
 
 
-def report(name, found, later):
-    first, whole = zip(*found, strict=True)
-    print(
-        f"{name:32} in view {statistics.median(first):5.0f} ms (worst {max(first):5.0f})   "
-        f"{later} {statistics.median(whole):5.0f} ms (worst {max(whole):5.0f})",
-        flush=True,
-    )
-    return statistics.median(first), statistics.median(whole)
+def report(name, found, *later):
+    """Prints and returns the median of each of the times."""
+    columns = dict(zip(("in view", *later), zip(*found, strict=True), strict=True))
+    medians = {title: statistics.median(times) for title, times in columns.items()}
+    each = (f"{t} {medians[t]:5.0f} ms (worst {max(times):5.0f})" for t, times in columns.items())
+    print(f"{name:32}", *each, sep="   ", flush=True)
+    return [*medians.values()]
 
 
 def photos_to_index(folder):
@@ -127,7 +133,7 @@ def main():
         for size, folder in libraries.items():
             with serving(folder) as app:
                 app.settle()
-                medians[size], _ = report(f"{size:,} photos", timings(browser, app.url), "counted")
+                medians[size] = report(f"{size:,} photos", timings(browser, app.url), *COUNTED)[0]
 
         extra, size = photos_to_index(scratch / "extra"), SIZES[-1]
         try:
@@ -136,7 +142,7 @@ def main():
                 until(lambda: app.get("/api/status")["ready"], 600)
                 found = timings(browser, app.url)
                 assert app.get("/api/status")["indexing"], "indexing ended before the searches"
-                report(f"{size:,} photos, while indexing", found, "counted")
+                report(f"{size:,} photos, while indexing", found, *COUNTED)
         finally:
             with synthetic_library(libraries[size].parent, size) as library:
                 library.forget(extra)

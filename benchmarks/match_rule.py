@@ -16,7 +16,7 @@ from benchmarks.datasets import argument_parser, library_of
 from benchmarks.questions import f1, questions
 from picsift import analysis
 from picsift.analysis.bank import Bank, bank_texts
-from picsift.analysis.clues import Witness
+from picsift.analysis.clues import PLACE_CLUES, Witness
 from picsift.analysis.codec import Codec
 from picsift.analysis.concepts import subject
 from picsift.analysis.relevance import Layer
@@ -28,21 +28,30 @@ from picsift.library.storage import Storage
 FOLDER = Path(analysis.__file__).parent
 # What each set counts for. Everyday photos come first.
 WEIGHTS = {
-    "coco": 4,
-    "imagenet": 2,
-    "fashion": 1,
+    "coco": 5,
+    "coco, surroundings": 2,
+    "flickr, surroundings": 0.7,
+    "imagenet, surroundings": 0.5,
+    "imagenet": 4,
+    "fashion": 1.2,
     "fashion, scenery": 0.1,
-    "flickr words": 0.6,
+    "flickr words": 0.3,
     "flickr, translated": 0.3,
     "flickr phrases": 0.2,
-    "flickr, more phrases": 0.6,
+    "flickr, more phrases": 0.5,
     "flickr captions": 0.3,
     "coco captions": 0.1,
 }
-COCO_MISS = 2  # COCO marks every speck, so that its chances would come out too low otherwise
+# What a miss costs beside a false match. COCO marks every speck, so that its chances would come out
+# too low otherwise. ImageNet's are set too high by the rest, where one name must beat all others.
+MISSES = {"coco": 2.5, "coco, surroundings": 2, "flickr, surroundings": 2, "imagenet": 0.3}
+# A few numbers about a query tell which it is. Blurring them, by this share of their spread, keeps
+# the rule from learning the fitted words by heart.
+BLUR = 0.15
+BEST_REGION = 6  # its place among the clues
 # F1 is best where the line is at half of it, so at a chance of about a third.
 ODDS_AT_LINE = -0.7
-RUNS, UNITS, STEPS, DECAY, F1_WEIGHT = 4, 8, 150, 0.025, 15
+RUNS, UNITS, STEPS, DECAY, F1_WEIGHT = 4, 12, 250, 0.08, 7
 
 
 @cache
@@ -77,7 +86,8 @@ def lessons(asked, pairs, rng):
     for number, (name, (values, rows, of)) in enumerate(pairs.items()):
         right, fitted = asked[name].truth[rows, of] == 1, asked[name].fitted[of]
         # Most pairs are plainly wrong, so a few of those stand for the rest.
-        share = np.where(right | (values[:, 0] > 9), 1, min(1, 4000 / fitted.sum()))
+        telling = right | (values[:, [0, BEST_REGION]].max(axis=1) > 9)
+        share = np.where(telling, 1, min(1, 3000 / fitted.sum()))
         kept = fitted & (rng.random(len(rows)) < share)
         columns.append((values[kept], right[kept], np.full(kept.sum(), number), 1 / share[kept]))
     return [np.concatenate(each) for each in zip(*columns, strict=True)]
@@ -85,12 +95,15 @@ def lessons(asked, pairs, rng):
 
 def fit(asked, pairs):
     """The mean of a few runs that lower the log loss, and raise a smooth F1 of each set."""
-    clues, right, sets, counts = lessons(asked, pairs, np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    clues, right, sets, counts = lessons(asked, pairs, rng)
+    blur = BLUR * (np.arange(clues.shape[1]) >= clues.shape[1] - PLACE_CLUES)
+    misses = np.array([MISSES.get(name, 1) for name in pairs])
     mean, spread = clues.mean(axis=0), clues.std(axis=0)
     worth = np.array([WEIGHTS[name] for name in pairs])
     true = np.array([max((a.truth[:, a.fitted] == 1).sum(), 20) for a in asked.values()])
-    weights = counts * (worth / true)[sets] * np.where(right & (sets == 0), COCO_MISS, 1)
-    x, y, weights, member, worth, true = (
+    weights = counts * (worth / true)[sets] * np.where(right, misses[sets], 1)
+    sharp, y, weights, member, worth, true, blur, leaning = (
         torch.tensor(each, dtype=torch.float32)
         for each in (
             (clues - mean) / spread,
@@ -99,11 +112,14 @@ def fit(asked, pairs):
             np.eye(len(pairs))[sets].T * counts,
             worth,
             true,
+            blur,
+            np.minimum(misses, 1),
         )
     )
 
     def run(seed):
         torch.manual_seed(seed)
+        x = sharp + blur * torch.randn(sharp.shape)
         shapes = [(x.shape[1], UNITS), (UNITS,), (UNITS,), (x.shape[1],), ()]
         inner, shifts, outer, direct, bias = all_five = [
             (0.2 * torch.randn(shape)).requires_grad_() for shape in shapes
@@ -113,7 +129,7 @@ def fit(asked, pairs):
             optimiser.zero_grad()
             margins = torch.tanh(x @ inner + shifts) @ outer + x @ direct + bias
             logits, found = margins + ODDS_AT_LINE, torch.sigmoid(2 * margins)
-            smooth_f1 = 2 * (member @ (found * y)) / (member @ found + true)
+            smooth_f1 = (1 + leaning) * (member @ (found * y)) / (member @ found + leaning * true)
             total = weights @ (softplus(logits) - y * logits) - F1_WEIGHT * worth @ smooth_f1
             total += DECAY * sum(each.square().sum() for each in (inner, outer, direct))
             total.backward()
@@ -138,7 +154,7 @@ def report(asked, pairs, layer):
         found = np.zeros(truth.shape, bool)
         found[rows, columns] = layer(values) > 0
         every, one, other = (f1(found[:, h], truth[:, h]) for h in (slice(None), fitted, ~fitted))
-        print(f"  {name:21}{every:.3f}  fitted {one:.3f}  held out {other:.3f}  ({found.sum()})")
+        print(f"  {name:24}{every:.3f}  fitted {one:.3f}  held out {other:.3f}  ({found.sum()})")
 
 
 def main():

@@ -59,6 +59,7 @@ def questions(data: Path) -> dict[str, Questions]:
     classes = (data / "imagenet" / "classes.txt").read_text("utf-8").splitlines()
     return {
         "coco": Questions("coco", names, things, (areas > 0).astype(float)),
+        **{f"{name}, surroundings": _seen(data, name) for name in ("coco", "flickr", "imagenet")},
         "imagenet": _classes(data, "imagenet", "labels.csv", classes),
         "fashion": _classes(data, "fashion", "metadata.csv"),
         "fashion, scenery": _classes(data, "fashion", "metadata.csv", SCENERY.split()),
@@ -121,6 +122,20 @@ def _classes(data: Path, name: str, file: str, texts: list[str] | None = None) -
     names, texts = _names(data, name), texts or sorted({*labels.values()})
     truth = np.array([labels[photo] for photo in names])[:, None] == np.array(texts)
     return Questions(name, names, texts, truth.astype(float))
+
+
+def _seen(data: Path, name: str) -> Questions:
+    """People, sky, grass and the like, which neither captions nor COCO's labels record.
+
+    surroundings.csv is model-labelled, from contact sheets, with doubtful cases left unknown.
+    """
+    rows, names = table(Path(__file__).with_name("surroundings.csv")), _names(data, name)
+    texts = sorted({word for row in rows for word in row["shown"].split(";") if word})
+    truth = np.full((len(names), len(texts)), np.nan)
+    for row in (row for row in rows if row["set"] == name):
+        shown, unsure = (np.isin(texts, row[key].split(";")) for key in ("shown", "unsure"))
+        truth[names.index(row["file_name"])] = np.where(unsure, np.nan, shown)
+    return Questions(name, names, texts, truth)
 
 
 def _common_phrases(data: Path) -> list[str]:

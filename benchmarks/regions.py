@@ -1,24 +1,29 @@
 """What regions add to ranking, and what they cost. Run: python -m benchmarks.regions [PART...]
 
-The parts are things, captions and cost. Each stands beside the whole photo's cosine alone.
+The parts are things, captions, tower and large. Each stands beside the whole photo's cosine alone.
 """
 
-import statistics
-import tempfile
+import sqlite3
 import time
 from collections import defaultdict
-from pathlib import Path
+from contextlib import closing
+from unittest.mock import patch
 
 import numpy as np
 from PIL import Image
 from sklearn.metrics import average_precision_score
 
+from benchmarks.app import COUNTED, report, timings
 from benchmarks.datasets import argument_parser, library_of, photo_vectors, photos_alone, table
 from benchmarks.questions import WORDS, Questions, captions, coco_things
 from benchmarks.synthetic import synthetic_library
-from picsift.catalogue import Catalogue
+from picsift import Library
+from picsift.embedder import Embedder
+from picsift.embedder.storage import cache_folder
+from tests.running_app import chromium, serving
 
 FEWEST = 5  # photos of a thing
+_CODEC = "picsift.library.models.stored_codec"  # without one, a library is searched by its wholes
 
 
 def things(options):
@@ -70,46 +75,47 @@ def described(options):
         )
 
 
-def cost(options):
-    with tempfile.TemporaryDirectory() as folder:
-        with synthetic_library(Path(folder), options.photos, files=False) as library:
-            tower = library.embedder().image_tower()
-            files = sorted(photos_alone("coco", options.data).iterdir())[:30]
-            prepared = [tower.prepare(Image.open(file)) for file in files]
-            tower.regions.look(prepared[:1])
-            plain, looked = (
-                _median(run, [[each] for each in prepared])
-                for run in (tower.embed, tower.regions.look)
-            )
-            print(f"The tower: {looked:.1f} ms a photo with regions, {plain:.1f} without")
-            library.warm()
-            searched, size = _median(library.search, WORDS.split()), _size(library.folder)
-        catalogue = Catalogue(library.folder / "catalogue.sqlite")
-        with catalogue.writing() as db:
-            [(space,)] = db.execute("SELECT DISTINCT space FROM parts")
-            [(stored,)] = db.execute("SELECT sum(pgsize) FROM dbstat WHERE name LIKE '%parts%'")
-            db.execute("DELETE FROM codecs")
-        catalogue.close()
-        indexed = _size(library.folder / "qdrant" / space[:16])
-        with synthetic_library(Path(folder), options.photos, files=False) as library:
-            library.warm()
-            alone = _median(library.search, WORDS.split())
-    print(
-        f"A warm search of {options.photos:,}: {searched:.0f} ms with regions, {alone:.0f} without"
-    )
-    each = (bytes_ / options.photos / 1000 for bytes_ in (stored, indexed, size))
-    print(
-        "kB a photo: regions {:.1f} in the catalogue and {:.1f} in Qdrant, of {:.1f}".format(*each)
-    )
+def tower(options):
+    tower = Embedder().image_tower()
+    files = sorted(photos_alone("coco", options.data).iterdir())[:40]
+    prepared = [[tower.prepare(Image.open(file))] for file in files]
+    plain, looked = _medians([tower.embed, tower.regions.look], prepared)
+    print(f"The tower: {looked:.1f} ms a photo with regions, {plain:.1f} without")
 
 
-def _median(run, arguments):
-    times = []
-    for argument in arguments:
+def large(options):
+    """The library is kept, and is the one that benchmarks.app uses."""
+    folder = cache_folder() / "benchmarks" / f"app-{options.photos}"
+    with synthetic_library(folder, options.photos) as library:
+        library.warm(concepts=True)
+        times = _medians([library.search], WORDS.split())
+        regions = library.folder / "qdrant" / _codes(library)[:16]
+    with Library(library.folder) as library, patch(_CODEC, return_value=None):
+        library.warm()
+        times += _medians([library.search], WORDS.split())
+    print("A warm search: {:.0f} ms with regions, {:.0f} without".format(*times), flush=True)
+    with closing(sqlite3.connect(library.folder / "catalogue.sqlite")) as db:
+        [(stored,)] = db.execute("SELECT sum(pgsize) FROM dbstat WHERE name LIKE '%parts%'")
+    each = (size / options.photos / 1000 for size in (stored, _size(regions)))
+    print("Regions, in kB a photo: {:.1f} in the catalogue and {:.1f} in Qdrant".format(*each))
+    with chromium() as browser, serving(library.folder) as app:
+        app.settle()
+        report("The app", timings(browser, app.url), *COUNTED)
+
+
+def _codes(library):
+    with closing(sqlite3.connect(library.folder / "catalogue.sqlite")) as db:
+        return db.execute("SELECT space FROM parts LIMIT 1").fetchone()[0]
+
+
+def _medians(runs, arguments):
+    """The milliseconds that each run takes. They take turns, so that they share any disturbance."""
+    times = np.zeros((len(arguments), len(runs)))
+    for row, column in np.ndindex(times.shape):
         start = time.perf_counter()
-        run(argument)
-        times.append(1000 * (time.perf_counter() - start))
-    return statistics.median(times)
+        runs[column](arguments[row])
+        times[row, column] = 1000 * (time.perf_counter() - start)
+    return np.median(times, axis=0).tolist()
 
 
 def _size(folder):
@@ -121,10 +127,10 @@ def main():
     parser = argument_parser(__doc__)
     parser.add_argument("parts", nargs="*", default=["things", "captions"])
     parser.add_argument("--captions", type=int, help="only so many of each set")
-    parser.add_argument("--photos", type=int, default=100_000, help="for the cost")
+    parser.add_argument("--photos", type=int, default=100_000, help="in the large library")
     options = parser.parse_args()
     for part in options.parts:
-        {"things": things, "captions": described, "cost": cost}[part](options)
+        {"things": things, "captions": described, "tower": tower, "large": large}[part](options)
 
 
 if __name__ == "__main__":

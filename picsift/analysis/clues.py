@@ -19,6 +19,7 @@ from picsift.vectors import Vectors, unit
 
 # Under this score hardly a photo shows the query, so nothing more is worked out for it.
 FLOOR = 4.0
+PLACE_CLUES = 6  # so many of the clues, the last, say where the query lies among the listed words
 _LONG = 12  # words
 _KIN, _CLOSE_KIN = 32, 8  # how many of the concepts nearest to a query are its own rivals
 
@@ -59,9 +60,9 @@ class Witness:
             [
                 [is_everyday_phrase(text) for text in texts],
                 np.log([min(max(word_count(text), 1), _LONG) for text in texts]),
+                np.clip(bank.foreignness(queries), 0, 1),
                 bank.centrality(queries),
                 np.log(distance / np.linalg.norm(self._concepts, axis=1).mean()),
-                np.clip(bank.foreignness(queries), 0, 1),
                 near[:, 0],
                 near[:, 1:10].mean(axis=1),
                 broad[:, 0],
