@@ -27,7 +27,7 @@ def test_a_thing_that_only_a_region_shows_matches_and_each_photo_is_judged_alone
     world = World()
     kin = world.texts([[3, n, n + 20, n + 40] for n in range(100, 112)])  # as every real word has
     bank = bank_of(np.vstack([world.texts(range(300)), kin]))
-    codec, wholes = Codec.fit(bank), world.photos([[1, 2, 4, 5, 6, 7, 8, 3]] * 300, noise=0.6)
+    codec, wholes = Codec.fit(bank), world.photos([[1, 2, 4, 5, 6, 7, 8, 9]] * 300, noise=0.6)
     regions = [codec.encode(world.photos([1] * 19 + [3 - n % 2], noise=0.1)) for n in range(300)]
     regions[5] = None
     query = world.texts([3])

@@ -90,7 +90,7 @@ def test_possible_matches_follow_the_clear_and_marks_move_the_line(planted):
     hits = planted.search("bird", possible=True, sort="date")
     clear, possible = hits[: hits.total], hits[hits.total :]
     assert {h.match for h in clear} == {"clear"} and {h.match for h in possible} == {"possible"}
-    assert np.mean(numbers(clear)) > np.mean(numbers(possible)) > FAINT_BIRDS[0]
+    assert np.median(numbers(clear)) > np.median(numbers(possible)) > FAINT_BIRDS[0]
 
     right = [hit.photo.id for hit in possible[:3]]
     wider = planted.search("bird", matches=True, right=right)
