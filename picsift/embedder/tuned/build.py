@@ -35,6 +35,7 @@ from picsift.vectors import Vectors, unit
 MIN_MEAN_COSINE = 0.993
 MIN_COSINE = 0.98
 SAME_IN_FP32 = 0.9999
+MIN_HURRIED_COSINE = 0.88  # for a first look; ImageNet top-1 fell to 66% at 0.86
 
 STEPS_A_TOWER = 4
 Step = Callable[[], None]
@@ -66,6 +67,8 @@ def build(source: str, targets: dict[str, str], exact: bool, progress: OnProgres
                 trial = (_image_trial if side == "image" else _text_trial)(model, folder, draft)
                 step()
                 export = replace(_export(trial, draft, step, exact=exact), text=trial.text)
+                if side == "image" and not exact:
+                    _offer_fewer_pixels(trial, folder, draft)
             except Unsupported as reason:
                 export = Export(runs="torch", reason=str(reason))
                 for path in draft.iterdir():
@@ -80,8 +83,6 @@ def _image_trial(model: Any, folder: Path, draft: Path) -> Trial:
     plan = _read(image_plan, model)
     (draft / POOLING).write_bytes(pooling_graph(plan))
     preprocess = Preprocess.of(open_clip_config(folder))
-    if fewer := fewer_positions(plan, preprocess.size):
-        np.savez(draft / HURRIED, size=fewer[0], positions=fewer[1])
     calibration = [preprocess(picture) for picture in samples.pictures("calibration")]
     proof = [preprocess(picture) for picture in samples.pictures("proof")]
     expected = model.encode_image(torch.from_numpy(np.stack(proof)))
@@ -124,6 +125,18 @@ def _export(trial: Trial, draft: Path, step: Step, *, exact: bool) -> Export:
     if not cosine["min"] >= SAME_IN_FP32:
         raise Unsupported("its layers are not the usual ones")
     return Export(runs="fp32", reason=reason, cosine=cosine)
+
+
+def _offer_fewer_pixels(trial: Trial, folder: Path, draft: Path) -> None:
+    """For a first look, if this model's vectors bear it."""
+    preprocess = Preprocess.of(open_clip_config(folder))
+    if fewer := fewer_positions(trial.plan, preprocess.size):
+        size, positions = fewer
+        pictures = [*map(replace(preprocess, size=size), samples.pictures("proof"))]
+        session = open_graph(draft / GRAPH, threads=cores())
+        vectors = run_graph(session, pictures, positions=positions)
+        if (vectors * trial.expected).sum(axis=1).mean() >= MIN_HURRIED_COSINE:
+            np.savez(draft / HURRIED, size=size, positions=positions)
 
 
 def _calibrate(trial: Trial, graph: Path) -> list[Channels]:

@@ -1,30 +1,31 @@
-"""A vision transformer reads a smaller picture if its positions are scaled to fit."""
+"""A vision transformer reads a smaller picture if it is given positions for fewer patches.
+
+They are the model's own, less the middle rows and columns. So edges stay edges, and neighbours stay
+neighbours but for one seam. Interpolating them instead needs half as many patches again to be as
+accurate.
+"""
 
 import numpy as np
-from PIL import Image
 
 from picsift.embedder.towers import Array
 from picsift.embedder.tuned.plan import Plan
 
-# Of each side. Set by benchmarks/first_look.py, on a model with 14 patches a side.
-SHARE = 10 / 14
+# Of each side. benchmarks/first_look.py measures it, on a model with 14 patches a side.
+SHARE = 9 / 14
 _FEWEST_PATCHES = 14  # a coarser model is quick as it is
 
 
-def fewer_positions(plan: Plan, size: tuple[int, int]) -> tuple[list[int], Array] | None:
+def fewer_positions(plan: Plan, size: tuple[int, int]) -> tuple[tuple[int, int], Array] | None:
     """A smaller height and width than the model's `size`, and the positions (t, w) that suit it."""
-    patch = np.array(plan.patch)
-    grid = np.array(size) // patch
+    rows, columns = grid = np.array(size) // plan.patch
     if grid.min() < _FEWEST_PATCHES:
         return None
-    fewer = np.rint(grid * SHARE).astype(int)
-    prefix, patches = np.split(plan.positions, [len(plan.positions) - grid.prod()])
-    down, across = map(_resampling, grid, fewer)
-    scaled = np.einsum("ai,bj,ijw->abw", down, across, patches.reshape(*grid, -1), optimize=True)
-    return (fewer * patch).tolist(), np.vstack([prefix, scaled.reshape(fewer.prod(), -1)])
+    prefix, patches = np.split(plan.positions, [len(plan.positions) - rows * columns])
+    kept = patches.reshape(rows, columns, -1)[_outer(rows)][:, _outer(columns)]
+    height, width = (np.array(kept.shape[:2]) * plan.patch).tolist()
+    return (height, width), np.vstack([prefix, kept.reshape(-1, kept.shape[2])])
 
 
-def _resampling(old: int, new: int) -> Array:
-    """The (new, old) weights of bicubic scaling."""
-    identity = Image.fromarray(np.eye(old, dtype=np.float32))
-    return np.asarray(identity.resize((old, new), Image.Resampling.BICUBIC))
+def _outer(count: int) -> list[int]:
+    kept = round(count * SHARE)
+    return [*range(kept - kept // 2), *range(count - kept // 2, count)]
