@@ -7,13 +7,13 @@ import itertools
 import os
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from PIL import Image
-
 from benchmarks import baseline
-from benchmarks.datasets import argument_parser, library_of
+from benchmarks.datasets import argument_parser, library_of, photos_alone
 from benchmarks.measuring import peak_gigabytes, python, seconds
+from benchmarks.peer import Peer
 from benchmarks.synthetic import synthetic_library
 from picsift import Library
 from picsift.embedder import Embedder
@@ -24,31 +24,48 @@ PICSIFT = ("-m", "picsift")
 
 
 def distinct_files(sources: list[Path], folder: Path, count: int) -> list[Path]:
-    """Copies of JPEGs, each with a comment of its own, so that no two are one photo."""
+    """Copies of JPEGs or HEICs, each with a comment of its own, so that no two are one photo."""
     folder.mkdir()
     for number, source in zip(range(count), itertools.cycle(sources)):
-        jpeg, comment = source.read_bytes(), b"\xff\xfe\x00\x0a%08d" % number
-        (folder / f"{number:05}.jpg").write_bytes(jpeg[:-2] + comment + jpeg[-2:])
+        data, suffix = source.read_bytes(), source.suffix.lower()
+        if suffix == ".heic":
+            data += b"\0\0\0\x10free%08d" % number
+        else:
+            data = data[:-2] + b"\xff\xfe\x00\x0a%08d" % number + data[-2:]
+        (folder / f"{number:05}{suffix}").write_bytes(data)
     return sorted(folder.iterdir())
 
 
 def indexing(data: Path, scratch: Path) -> None:
-    """picsift's time includes loading the model, thumbnails and storage; a baseline's not."""
-    plain, fp32 = baseline.PlainOpenClip(Embedder().info.folder), Embedder(exact=True)
-    for name, count in (("camera", 80), ("flickr", 240)):
-        paths = distinct_files(sorted((data / name).glob("*.jpg")), scratch / name, count)
+    """picsift's time includes loading the model, thumbnails and storage; a baseline's not.
+
+    The baselines read the first of the files only.
+    """
+    plain, peer = baseline.PlainOpenClip(Embedder().info.folder), Peer()
+    heics = data / "formats" / "heic"
+    print("| photos a second | OpenCLIP | ViT-B/32 | searchable | finished, directly |")
+    for name, sources, count, sample in (
+        ("iPhone HEIC", [heics / "iphone_15_pro.heic", heics / "arrow.heic"], 200, 32),
+        ("8 to 16 MP JPEG", sorted((data / "camera").glob("*.jpg")), 200, 64),
+        ("640 px JPEG", sorted(photos_alone("coco", data).iterdir()), 400, 96),
+    ):
+        paths = distinct_files(sources, scratch / name, count)
         plain.photos(paths[:2])
-        fp32.embed_images([Image.open(paths[0]).convert("RGB")])
-        base = seconds(lambda paths=paths: plain.photos(paths))
-        whole = (Image.open(path).convert("RGB") for path in paths)
-        onnx = seconds(lambda whole=whole: fp32.embed_images(whole))
-        with Library(scratch / f"{name}-library") as library:
-            ours = seconds(lambda name=name: library.index(scratch / name))
-            assert library.status().photos == count
-        print(
-            f"index {count} {name} photos, per second: OpenCLIP {count / base:.1f}, "
-            f"ONNX Runtime fp32 {count / onnx:.1f}, picsift {count / ours:.1f} ({base / ours:.1f}x)"
-        )
+        peer.photos(paths[:8])
+        base = 16 / seconds(partial(plain.photos, paths[:16]))
+        theirs = sample / seconds(partial(peer.photos, paths[:sample]))
+        rates = []
+        for first_look, files in ((True, paths), (False, paths[: 2 * sample])):
+            folder = scratch / f"{name}-{first_look}"
+            folder.mkdir()
+            for path in files:
+                os.link(path, folder / path.name)
+            with Library(f"{folder}-library") as library:
+                took = seconds(partial(library.index, folder, quick=True, first_look=first_look))
+                assert library.status().photos == len(files)
+            rates.append(len(files) / took)
+        ours = " | ".join(f"{rate:.1f} ({rate / theirs:.2f}x)" for rate in rates)
+        print(f"| {name} | {base:.1f} | {theirs:.1f} | {ours} |", flush=True)
 
 
 def memory(data: Path, scratch: Path) -> None:

@@ -19,7 +19,7 @@ from picsift.library.codecs import settled_codec
 from picsift.photos import decode, thumbnail
 from picsift.photos.signatures import signature
 from picsift.progress import silent
-from picsift.vectors import unit
+from picsift.vectors import Vectors, unit
 
 PHOTOS = ["astronaut.png", "chelsea.png", "coffee.png", "rocket.jpg", "motorcycle_left.png"]
 PHOTOS += ["hubble_deep_field.jpg", "brick.png", "grass.png", "camera.png", "coins.png"]
@@ -29,10 +29,13 @@ BLOCK = 10_000
 TOPICS = 200
 
 
-def synthetic_library(folder: Path, count: int, *, files: bool = True) -> Library:
+def synthetic_library(
+    folder: Path, count: int, *, files: bool = True, blending: Vectors | None = None
+) -> Library:
     """A library of `count` photos in `folder`, which is reused if it has them already.
 
-    With `files`, each has a thumbnail and an empty file in `folder`/photos/album-N/.
+    With `files`, each has a thumbnail and an empty file in `folder`/photos/album-N/. Given real
+    vectors for `blending`, each photo is two parts of one to one of another, and has no regions.
     """
     library = Library(folder / "library")
     start = library.status().photos
@@ -51,7 +54,9 @@ def synthetic_library(folder: Path, count: int, *, files: bool = True) -> Librar
         Thumbnails(library.folder),
     )
     space, tower = embedder.info.image_fingerprint, embedder.image_tower()
-    codec = settled_codec(catalogue, embedder, silent) if tower.regions else None
+    codec = (
+        settled_codec(catalogue, embedder, silent) if tower.regions and blending is None else None
+    )
     glances = tower.regions.look([*map(tower.prepare, images)]) if tower.regions else []
     for at, image in enumerate(images):
         thumbnails.put(_digest(at), thumbnail(image))
@@ -62,6 +67,9 @@ def synthetic_library(folder: Path, count: int, *, files: bool = True) -> Librar
         vectors = unit(
             real[numbers % len(real)] + 0.6 * topics[numbers % len(topics)] + 0.5 * noise
         )
+        if blending is not None:
+            pairs = np.random.default_rng(first).integers(len(blending), size=(2, len(numbers)))
+            vectors = unit(2 * blending[pairs[0]] + blending[pairs[1]])
         if codec:
             regions = [glance.regions @ codec.axes for glance in glances]
             offsets = (vectors - real[numbers % len(real)]) @ codec.axes
