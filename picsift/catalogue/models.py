@@ -18,8 +18,9 @@ def known(db: Db) -> dict[str, str]:
 
 
 def previous(db: Db) -> str:
-    """The model that was in use before this one, or else another that has vectors."""
-    others = [name for name in known(db) if name != current(db)]
+    """The model that was in use before this one, or else the latest other on the list."""
+    listed = db.execute("SELECT name FROM models ORDER BY rowid DESC")
+    others = [os.fsdecode(name) for (name,) in listed if os.fsdecode(name) != current(db)]
     before = setting(db, "previous model")
     return before or next(iter(others), DEFAULT_MODEL)
 

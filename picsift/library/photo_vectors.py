@@ -29,6 +29,8 @@ from picsift.vectors import Vectors
 
 _KEPT_REGIONS = 20_000  # files, at 2 kB each
 
+_GONE = "The photo to compare with (number {}) is not in the library: it may have been forgotten."
+
 
 @dataclass(frozen=True)
 class PhotoVectors:
@@ -70,7 +72,7 @@ class PhotoVectors:
         if isinstance(photo, int):
             _, vectors = self.models.images(embedder).vectors([photo])
             if not len(vectors):
-                raise InputError(f"The library has no photo number {photo}.")
+                raise InputError(_GONE.format(photo))
         else:
             path = canonical(photo)
             if not os.path.isfile(path):
@@ -88,7 +90,7 @@ class PhotoVectors:
             with self.storage.catalogue.reading() as db:
                 known = files.of_photos(db, [photo], missing=True)
             if not known:
-                raise InputError(f"The library has no photo number {photo}.")
+                raise InputError(_GONE.format(photo))
             photo = next((f.path for f in known[photo] if f.path.is_file()), known[photo][0].path)
         path = canonical(photo)
         if not os.path.isfile(path):

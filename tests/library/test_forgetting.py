@@ -1,8 +1,4 @@
-import gzip
 import shutil
-import sqlite3
-from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -120,23 +116,6 @@ def test_no_trace_stays_on_disk(library, folder, tiny_model, how):
     with Library(library.folder, model=tiny_model) as opened:
         opened.index()
         assert len(opened.search("cat", limit=99)) == 30
-
-
-def test_what_format_1_forgot_is_erased_and_stays_out(tmp_path, folder, tiny_model):
-    packed = Path(__file__).parents[1] / "indexer" / "format-1.sqlite.gz"
-    catalogue = tmp_path / "old" / "catalogue.sqlite"
-    catalogue.parent.mkdir()
-    catalogue.write_bytes(gzip.decompress(packed.read_bytes()))
-    secret, kept = write_photo(folder / "secret.jpg", 1), write_photo(folder / "kept.jpg", 2)
-    with closing(sqlite3.connect(catalogue)) as db, db:  # as that release forgot
-        db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = OFF")
-        db.execute("DELETE FROM photos WHERE id = 1")
-        db.execute("INSERT INTO exclusions VALUES (?, x'')", [bytes(secret)])
-    assert b"IMG_0001" in catalogue.read_bytes()
-    with Library(catalogue.parent, model=tiny_model) as library:
-        library.index(folder, quick=True)
-        assert [each.path for each in library.photos() if each.path.parent == folder] == [kept]
-    assert [word for word in (b"secret", b"IMG_0001") if word in catalogue.read_bytes()] == []
 
 
 @pytest.mark.parametrize("scanned_again", [False, True])

@@ -2,14 +2,15 @@
 
 import os
 
-from picsift.catalogue import folders, forgotten, history, words
-from picsift.catalogue.database import Db
+from picsift.catalogue import albums, folders, forgotten, history, words
+from picsift.catalogue.database import IN_LIST, Db, as_list
 from picsift.photos import kind_of
 
 
 def finish(db: Db) -> None:
     words.refresh(db, [photo_id for (photo_id,) in db.execute("SELECT id FROM photos")])
     _erase_forgotten(db)
+    _follow_retagged(db)
 
 
 def _erase_forgotten(db: Db) -> None:
@@ -22,3 +23,16 @@ def _erase_forgotten(db: Db) -> None:
             forgotten.add(db, path, None, along_with=path)
     if db.execute("SELECT 1 FROM changes WHERE photo_id NOT IN (SELECT id FROM photos)").fetchone():
         history.note_purge(db)
+
+
+def _follow_retagged(db: Db) -> None:
+    """Format 1 made a new photo of a retagged one, and left albums with the old."""
+    named = [i for terms in albums.every(db).values() for i in (*terms["like"], *terms["unlike"])]
+    successors = db.execute(
+        "SELECT old.id, min(new.id) FROM photos AS old JOIN photos AS new USING (signature)"
+        f" WHERE old.id {IN_LIST} AND old.last_path = x'' AND new.last_path IS NULL"
+        " GROUP BY old.id",
+        [as_list(named)],
+    )
+    for old, new in successors.fetchall():
+        albums.follow_photo(db, old, new)
