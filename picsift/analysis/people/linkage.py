@@ -79,4 +79,4 @@ def bar(tightness: Vectors, others: Vectors, likeness: Likeness) -> Vectors:
 def excess(tightness: Vectors, others: Vectors, likeness: Likeness) -> Vectors:
     """By how much the faces within a group are more alike than is usual."""
     usual = likeness.threshold + _SLACK * likeness.spread
-    return (tightness - others * usual) / (others + _UNSURE_FACES)
+    return np.asarray((tightness - others * usual) / (others + _UNSURE_FACES), np.float32)
