@@ -53,7 +53,7 @@ def overlaid_likeness(first: Image.Image, second: Image.Image) -> float:
             move, agreeing = cv2.estimateAffinePartial2D(ends[:, 0].copy(), ends[:, 1].copy())
             moves += [move] if agreeing.sum() >= _LEAST_MATCHES else []
 
-    def detail(grey: Grey) -> Vectors:
+    def detail(grey: NDArray[np.generic]) -> Vectors:
         """Without the broad light and shade, which a retouch changes and strangers share."""
         levels = grey.astype(np.float32)
         return cv2.GaussianBlur(levels, (0, 0), 2) - cv2.GaussianBlur(levels, (0, 0), 8)

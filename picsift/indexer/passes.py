@@ -1,7 +1,7 @@
 """Run the extractors that are due. A run can stop at any point, and the next does what is left."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -57,12 +57,10 @@ class Runner:
             for step in work.steps:
                 due.register(db, step.extractor.name, step.extractor.version)
 
-    def catch_up(
-        self, work: Pass, below: Sequence[str] | None, among: Collection[int] | None = None
-    ) -> list[Skipped]:
+    def catch_up(self, work: Pass, below: Sequence[str] | None) -> list[Skipped]:
         """Run what is due of a pass on the library's photos, or on those `below` some paths."""
         self.register(work)
-        chosen = {step: self._worthwhile(step, below, among) for step in work.steps}
+        chosen = {step: self._worthwhile(step, below) for step in work.steps}
         # The steps with a cheap test have put their photos in order, so they lead.
         ranked = sorted(chosen, key=lambda step: step.worth is None)
         ids = list(dict.fromkeys(photo_id for step in ranked for photo_id in chosen[step]))
@@ -123,20 +121,17 @@ class Runner:
             if step.then:
                 step.then(self._progress)
 
-    def _worthwhile(
-        self, step: Step, below: Sequence[str] | None, among: Collection[int] | None
-    ) -> Sequence[int]:
+    def _worthwhile(self, step: Step, below: Sequence[str] | None) -> Sequence[int]:
         """The due photos to visit. The others are done with."""
         extractor = step.extractor
         with self._catalogue.reading() as db:
             kinds = due.photos(db, extractor.name, below)
-        ids = [i for i in kinds if among is None or i in among]
-        chosen: Sequence[int] = [i for i in ids if kinds[i] in extractor.needs.kinds]
+        chosen: Sequence[int] = [i for i in kinds if kinds[i] in extractor.needs.kinds]
         if chosen and step.worth:
             chosen = step.worth(chosen, self._progress)
-        if len(chosen) < len(ids):
+        if len(chosen) < len(kinds):
             with self._catalogue.writing() as db:
-                due.done(db, extractor.name, {*ids} - {*chosen})
+                due.done(db, extractor.name, kinds.keys() - {*chosen})
         return chosen
 
     def _files_of(self, ids: Sequence[int]) -> Iterator[Visit]:
