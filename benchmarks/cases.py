@@ -76,6 +76,7 @@ def main() -> None:
         tempfile.TemporaryDirectory() as scratch,
         Library(shutil.copytree(others.folder, Path(scratch, "library"))) as library,
     ):
+        library.turn("text", True)  # as it is by default; the other photos stay unread
         library.index(data / "cases")
         results = list(checks(library, (data / "cases").resolve()))
     wrong = [name for name, right in results if not right]

@@ -22,8 +22,8 @@ from picsift.language.lexicon import (
 _THING, _PHRASE = 2.0, 2.0  # how much likelier a neighbour is for being a thing, or making one
 _OWN_NAME = 6.0  # the frequency of the library's own places, people and labels
 _GRAMMAR = 5.9  # words more frequent than this only join others
-_EVERYDAY = 1.0  # and again for being an everyday one
-_MARGIN, _COMMON = 2.0, 2.0
+_EVERYDAY = 1.0  # decides between neighbours, but is no proof of a slip
+_MARGIN, _COMMON = 2.0, 1.0
 _NAME = 3.5  # a word so frequent, which the dictionary lacks, is a name or an abbreviation
 _RARE = 3.0  # the frequency of a word that only the dictionary or the things have
 _FOREIGN, _FOREIGN_THING = 3.0, 3.5
@@ -58,6 +58,8 @@ def mistypes(text: str, known: Known) -> list[tuple[int, int, str]]:
         # A phone gives the first word its capital. Anywhere else it marks a name or a code.
         if word[0].islower() or (word[0].istitle() and word.start() == 0):
             before, after = text[: word.start()].lower().split(), text[word.end() :].lower().split()
+            if _makes_phrase(word[0].lower(), before[-1:], after[:1], known):
+                continue  # "basset hound"
             rest = [other[0].lower() for other in words if other is not word]
             is_noun = not rest[1:] and all(_is_thing(other, known) for other in rest)
             meant = is_noun and _thing_meant(word[0], before[-1:], after[:1], known)
@@ -123,7 +125,7 @@ def _meant(typed: str, before: list[str], after: list[str], known: Known) -> str
         for neighbour, slip in neighbours(word)
         if slip > _FAR_KEY or not (word in common_words() or _CODE.fullmatch(word))
     )
-    margin = _MARGIN + typed.istitle()
+    margin = _MARGIN + typed.istitle() + _EVERYDAY * (best in known.everyday)
     if likelihood < margin or known.has_word(word) or known.named(word):
         return None
     # A common word that the dictionary lacks is a name or an abbreviation.

@@ -127,6 +127,7 @@ def test_a_mistyped_place_is_the_librarys_own():
         "pato",
         "oat",
         "side view",
+        "basset hound",
     ],
 )
 def test_names_codes_and_other_languages_are_not_corrected(query):
