@@ -61,6 +61,9 @@ def test_slips_lose_nothing(app, visit):
         page.reload()
         field = page.get_by_role("textbox", name="Labels, one a line")
         expect(field).to_have_value("red\ngreen\nblue | the sky")
+        press(page, "Rename or remove")
+        shows(page, "Save or discard your changes first.")
+        page.keyboard.press("Escape")
         press(page, "Discard changes")
         expect(field).to_have_value("red\ngreen\nblue")
 
@@ -81,6 +84,8 @@ def test_slips_lose_nothing(app, visit):
 
 
 def test_dropped_photos_are_shown_at_once_with_their_labels(app, visit, album, tmp_path):
+    with Library(app.get("/api/status")["library"]) as library:
+        library.enrol("Rex", album / "p3.jpg")  # which must not hide the field to type in
     page = visit(app, "/label")
     type_labels(page, "red", "blue")
     expect(page.locator(".ps-bar").first).to_be_visible()

@@ -10,7 +10,7 @@ from picsift.progress import OnProgress
 from picsift.web.addresses import last, search_in, whole_number
 from picsift.web.feeds import Feed, tile
 from picsift.web.findings import hits
-from picsift.web.pages import cluster_map, duplicates
+from picsift.web.pages import cluster_map, duplicates, label_editor
 from picsift.web.pages.search_controls import chips
 from picsift.web.parts import controls, download, navigation
 from picsift.web.parts.actions import submit
@@ -139,5 +139,6 @@ def _saving(bench: Workbench, clusters: list[Cluster]) -> None:
         st.caption("Each cluster becomes a label, and new photos join the nearest one.")
         sure = submit("Save", type="primary")
     if sure:
+        label_editor.select(name.strip())
         done = f"Saved {counted(len(clusters), 'label')}. They are on the Label page."
         change(bench, "Saving", lambda _: bench.library.save_clusters(name, clusters), done)

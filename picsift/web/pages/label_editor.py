@@ -60,7 +60,9 @@ def show(bench: Workbench) -> Draft:
     if sets:
         if st.session_state.get("label_set") not in [*sets, _NEW]:
             last = bench.drafts.get(_OPEN)
-            st.session_state.label_set = last if last in [*sets, _NEW] else next(iter(sets))
+            # Enrolled groups have a page of their own, and would hide the field to type in.
+            first = next((name for name, each in sets.items() if not each.rule.by_hand), _NEW)
+            st.session_state.label_set = last if last in [*sets, _NEW] else first
         name = st.selectbox(
             "Label set",
             [*sets, _NEW],
@@ -76,7 +78,7 @@ def show(bench: Workbench) -> Draft:
     with st.expander("Edit labels", expanded=_was_edited(bench, saved)):
         if sets[name].rule.by_prompts:
             draft = _edit(bench, saved)
-        _manage(bench, sets[name])
+        _manage(bench, sets[name], edited=not draft.is_saved)
     return draft
 
 
@@ -188,9 +190,13 @@ def _lines(text: str) -> tuple[str, ...]:
     return tuple(line.strip() for line in text.splitlines() if line.strip())
 
 
-def _manage(bench: Workbench, saved: LabelSet) -> None:
+def _manage(bench: Workbench, saved: LabelSet, *, edited: bool) -> None:
+    """The editor starts afresh when the set changes, so nothing changes it under typed edits."""
     library, name = bench.library, saved.name
     with st.popover("Rename or remove", type="tertiary", key=f"managing.{saved.id}"):
+        if edited:
+            st.caption("Save or discard your changes first.")
+            return
         # Its key follows the set, so the next label is never chosen in place of a removed one.
         label = st.selectbox(
             "Label", saved.names.values(), index=None, key=f"managed.{hash(saved)}"
@@ -208,7 +214,8 @@ def _manage(bench: Workbench, saved: LabelSet) -> None:
                 change(bench, "Removing", partial(remove, label))
         with st.container(horizontal=True):
             if button("Rename the set", about=saved):
-                select(new_name)
+                if all(each.name != new_name for each in library.label_sets()):
+                    select(new_name)
                 change(bench, "Renaming", lambda _: library.rename_set(name, new_name))
             if button("Remove the whole set", about=saved):
                 change(bench, "Removing", partial(remove, None))
