@@ -32,6 +32,7 @@ WEIGHTS = {
     "coco, surroundings": 2,
     "flickr, surroundings": 0.7,
     "imagenet, surroundings": 0.5,
+    "coco, nothing": 0.03,
     "imagenet": 4,
     "fashion": 1.2,
     "fashion, scenery": 0.1,
@@ -86,8 +87,9 @@ def lessons(asked, pairs, rng):
     for number, (name, (values, rows, of)) in enumerate(pairs.items()):
         right, fitted = asked[name].truth[rows, of] == 1, asked[name].fitted[of]
         # Most pairs are plainly wrong, so a few of those stand for the rest.
-        telling = right | (values[:, [0, BEST_REGION]].max(axis=1) > 9)
-        share = np.where(telling, 1, min(1, 3000 / fitted.sum()))
+        telling = values[:, [0, BEST_REGION]].max(axis=1) > 9
+        few = [min(1, 3000 / max((fitted & ~right & k).sum(), 1)) for k in (telling, ~telling)]
+        share = np.where(right, 1, np.where(telling, *few))
         kept = fitted & (rng.random(len(rows)) < share)
         columns.append((values[kept], right[kept], np.full(kept.sum(), number), 1 / share[kept]))
     return [np.concatenate(each) for each in zip(*columns, strict=True)]
@@ -154,7 +156,8 @@ def report(asked, pairs, layer):
         found = np.zeros(truth.shape, bool)
         found[rows, columns] = layer(values) > 0
         every, one, other = (f1(found[:, h], truth[:, h]) for h in (slice(None), fitted, ~fitted))
-        print(f"  {name:24}{every:.3f}  fitted {one:.3f}  held out {other:.3f}  ({found.sum()})")
+        counts = f"(found {found[:, fitted].sum()} and {found[:, ~fitted].sum()})"
+        print(f"  {name:24}{every:.3f}  fitted {one:.3f}  held out {other:.3f}  {counts}")
 
 
 def main():
@@ -162,12 +165,14 @@ def main():
     parser.add_argument("--write", action="store_true")
     parser.add_argument("--codec", action="store_true")
     options, embedder = parser.parse_args(), Embedder()
+    torch.set_num_threads(1)  # the products are small, and more threads only wait for each other
     bank = Bank.of(embedder.embed_texts(bank_texts(), cache=True))
     if options.codec:
         file = FOLDER / "codecs" / f"{embedder.info.image_fingerprint}.npy"
         file.write_bytes(Codec.fit(bank).to_bytes())
         return
-    asked, rule = questions(options.data), {}
+    asked, file = questions(options.data), FOLDER / "match_rule.json"
+    rule = json.loads(file.read_bytes())
     for kind in ("regions", "wholes"):
         pairs = {}
         for name, each in asked.items():
@@ -175,13 +180,13 @@ def main():
             scenes = scenes if kind == "regions" else Scenes.of_wholes(scenes.wholes)
             pairs[name] = gathered(each, scenes, codec, embedder, bank)
         layer = fit(asked, pairs)
-        print(kind)
+        print(kind, flush=True)
         report(asked, pairs, layer)
         rule[kind] = {
             name: np.float64(each).round(5).tolist() for name, each in vars(layer).items()
         }
-    if options.write:
-        (FOLDER / "match_rule.json").write_text(json.dumps(rule, separators=(",", ":")) + "\n")
+        if options.write:
+            file.write_text(json.dumps(rule, separators=(",", ":")) + "\n")
 
 
 if __name__ == "__main__":

@@ -36,6 +36,14 @@ TRANSLATIONS = {
 }
 # No product photo on white shows any of these.
 SCENERY = "snow sky ice water sand fog clouds grass beach dog bird boat tree road cake night"
+# Slips, codes, names and the like. They fit all photos a little, as "person" does, and none shows
+# them.
+NOTHING = (
+    "xqzvkj asdfgh qwerty zzzz jjkl hmmm blorp wug fnord xk4471 img_2041 dsc0042 12345 a7b9 "
+    "hollowmere kestrelby smith maria oliver nguyen thing stuff whatever something misc untitled "
+    "the maybe because yesterday important idea test other new final screenshot screenshots "
+    "screencap document invoice spreadsheet diagram clipart scan meme wallpaper copy"
+)
 CAPTIONS, MORE_PHRASES = 250, 120
 
 
@@ -54,12 +62,13 @@ class Questions:
 
 
 def questions(data: Path) -> dict[str, Questions]:
-    names, things, areas = coco_things(data)
+    (names, things, areas), nothing = coco_things(data), NOTHING.split()
     foreign = {text: word for word, texts in TRANSLATIONS.items() for text in texts.split(",")}
     classes = (data / "imagenet" / "classes.txt").read_text("utf-8").splitlines()
     return {
         "coco": Questions("coco", names, things, (areas > 0).astype(float)),
         **{f"{name}, surroundings": _seen(data, name) for name in ("coco", "flickr", "imagenet")},
+        "coco, nothing": Questions("coco", names, nothing, np.zeros((len(names), len(nothing)))),
         "imagenet": _classes(data, "imagenet", "labels.csv", classes),
         "fashion": _classes(data, "fashion", "metadata.csv"),
         "fashion, scenery": _classes(data, "fashion", "metadata.csv", SCENERY.split()),
