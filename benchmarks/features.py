@@ -54,7 +54,7 @@ FEATURES = {
         lambda at, thing: at.classify(["cat", thing]),
         ("classify", "--label", "cat", "--label", "{}"),
     ),
-    "cluster": Feature(lambda at, _: at.cluster(k=10), ("cluster", "-k", "10")),
+    "cluster": Feature(lambda at, _: at.cluster(k=10), ("cluster", "--k", "10")),
     "duplicates": Feature(lambda at, _: at.duplicates(), ("duplicates",)),
     "rescan": Feature(lambda at, _: at.index(), ("index",)),
     "status": Feature(lambda at, _: at.status(), ("status",), "status"),
