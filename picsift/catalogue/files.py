@@ -142,7 +142,8 @@ def counts(db: Db) -> tuple[int, int, int]:
 
 
 def missing_paths(db: Db) -> list[str]:
-    return sorted(os.fsdecode(p) for (p,) in db.execute("SELECT path FROM files WHERE missing"))
+    rows = db.execute("SELECT path FROM files INDEXED BY missing_files WHERE missing")
+    return sorted(os.fsdecode(path) for (path,) in rows)
 
 
 def put(db: Db, path: str, photo_id: int, stamp: Stamp) -> None:

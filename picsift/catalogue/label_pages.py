@@ -11,7 +11,7 @@ from picsift.catalogue.selection import Selection
 _PHOTOS = "CROSS JOIN photos ON photos.id = said.photo_id"
 _EMBEDDED = "FROM files CROSS JOIN vectors USING (photo_id) WHERE NOT missing AND space = ?"
 _PERHAPS_UNSEEN = (
-    "SELECT photo_id FROM files WHERE missing"
+    "SELECT photo_id FROM files INDEXED BY missing_files WHERE missing"
     " UNION ALL SELECT id FROM photos INDEXED BY orphans WHERE last_path IS NOT NULL"
     " UNION ALL SELECT id FROM photos INDEXED BY companions WHERE companion_of IS NOT NULL"
 )
