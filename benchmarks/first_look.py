@@ -1,6 +1,6 @@
 """What a large import's first look costs in accuracy, and whether it ranks fairly beside the rest.
 
-Previews are made as an iPhone's are: 320 x 240 pixels, at the quality that gives theirs of 4 kB.
+Previews are made as an iPhone's are: 320 x 240 pixels, at about the quality of theirs.
 """
 
 import shutil
@@ -48,16 +48,27 @@ def accuracy(data: Path, scratch: Path) -> None:
 
 def fairness(data: Path, scratch: Path) -> None:
     """Every other COCO photo has had a first look only. The finished library is the yardstick."""
+    captions = [row["caption"] for row in table(data / "coco" / "captions.csv")[::10]]
     things = defaultdict(set)
     for row in table(data / "coco" / "labels.csv"):
         things[row["label"]].add(row["file_name"])
-    things = {thing: names for thing, names in things.items() if len(names) >= 5}
+    # The gain of a first look's regions was set on the other things.
+    things = dict([(thing, names) for thing, names in things.items() if len(names) >= 5][1::2])
 
     def report(name: str, library: Library) -> None:
         found = {t: [hit.path.name for hit in library.search(t, limit=10)] for t in things}
         share = np.mean([each in hurried for names in found.values() for each in names])
         right = np.mean([each in things[t] for t, names in found.items() for each in names])
         print(f"{name}: that half has {share:.1%} of the first ten, of which {right:.1%} are right")
+        by_caption = [hit for text in captions for hit in library.search(text, limit=10)]
+        by_photo = [
+            hit
+            for photo in library.photos()[:40]
+            for hit in library.search(like=photo.id, limit=11)
+            if hit.path != photo.path
+        ]
+        for kind, hits in (("caption", by_caption), ("photo", by_photo)):
+            print(f"  by {kind}: {np.mean([hit.path.name in hurried for hit in hits]):.1%}")
 
     with library_of("coco", data) as library:
         paths = [photo.path for photo in library.photos()[::2]]

@@ -21,6 +21,9 @@ from picsift.vectors import unit
 
 # Of the model's input size. For the default model, it lets an iPhone's preview stand in.
 _FIRST_DECODE = 5 / 7
+# A first look's regions are coarser, and would trail the others. Set on half of COCO's things, and
+# measured by benchmarks/first_look.py.
+_FIRST_GAIN = 1.07
 
 
 class Scene:
@@ -63,7 +66,8 @@ class Scene:
         yield Vector(self._space, whole, rough=bool(self._hurried))
         if codec:
             space, boxes = codec.space(self._space), np.vstack([each.boxes for each in glances])
-            for code, box in zip(codec.encode(regions), boxes.tolist(), strict=True):
+            codes = codec.encode(regions * _FIRST_GAIN if self._hurried else regions)
+            for code, box in zip(codes, boxes.tolist(), strict=True):
                 yield Vector(space, code, box=tuple(box), coarse=True)
 
     def _glance(self, image: Image.Image, tile: Box, codec: Codec | None) -> Glance:

@@ -18,6 +18,7 @@ from picsift.errors import InputError, UnreadablePhoto
 from picsift.extractors.scene import Scene
 from picsift.findings import Box, Vector
 from picsift.indexer.pipeline import visit_here
+from picsift.indexer.placeholders import is_here
 from picsift.indexer.scan import Skipped
 from picsift.indexer.visits import Visit
 from picsift.library.models import Models
@@ -73,6 +74,9 @@ class PhotoVectors:
             _, vectors = self.models.images(embedder).vectors([photo])
             if not len(vectors):
                 raise InputError(_GONE.format(photo))
+            # A first look's vector would favour the other photos that have had only that.
+            if paths := self._files_if_rough(photo, embedder):
+                vectors = np.vstack([self.of_files(embedder, paths[:1], progress)[1], vectors])
         else:
             path = canonical(photo)
             if not os.path.isfile(path):
@@ -82,6 +86,12 @@ class PhotoVectors:
                 raise InputError(f"{path} cannot be read: {skipped[0].reason}.")
         vector: Vectors = vectors[0]
         return vector
+
+    def _files_if_rough(self, photo_id: int, embedder: Embedder) -> list[str]:
+        with self.storage.catalogue.reading() as db:
+            if stored_vectors.of_photo(db, photo_id, embedder.info.image_fingerprint) is not None:
+                return []
+            return [path for path in files.showing(db, [photo_id]) if is_here(path)]
 
     def _of_crop(
         self, photo: PhotoTerm, crop: Box, embedder: Embedder, progress: OnProgress

@@ -61,6 +61,8 @@ def test_a_finished_library_equals_one_that_had_no_first_look(pair, folder):
         library.save_labels("pets", ["cat", "dog", "bird"])
     assert len(hurried.search("a red circle", limit=WAITED_FOR)) == WAITED_FOR
     assert not np.isclose(vectors(hurried), vectors(direct), atol=1e-3).all(axis=1).any()
+    first = hurried.photos()[0]
+    assert hurried.verify(first.id, first.path).score == pytest.approx(1, abs=1e-4)
     assert hurried.index(quick=True).unchanged == WAITED_FOR
 
     hurried.catch_up()
