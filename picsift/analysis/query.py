@@ -12,7 +12,7 @@ from picsift.vectors import Vectors
 
 # The best region's share of a score, by the words in the text. A thing's name is about a part, and
 # a description is about the whole. Set with benchmarks/regions.py.
-_WORDS, _SHARES = (1, 2, 3, 5, 8), (0.6, 0.55, 0.45, 0.33, 0.2)
+_WORDS, _SHARES = (1, 2, 3, 5, 8), (0.6, 0.55, 0.45, 0.25, 0.05)
 _CENTRED_FROM = 0.45
 # What a photo usually gains from its best region, for a query of length one. Measured on the middle
 # frames of benchmarks/videos.py.
