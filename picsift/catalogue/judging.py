@@ -85,7 +85,7 @@ class Judgements:
         values = [as_list(ids.tolist()), self.label_set.id]
         query = "SELECT key, certainty, confirmed, bare FROM json_each(?) CROSS JOIN verdicts"
         found = _table(db.execute(f"{query} ON photo_id = value AND set_id = ?", values), 4)
-        verdicts = np.tile(np.float32([-9, 0, 0]), (len(ids), 1))
+        verdicts = np.tile(np.array([-9, 0, 0], np.float32), (len(ids), 1))
         verdicts[found[:, 0].astype(np.intp)] = found[:, 1:]
         query = (
             "SELECT key, label_id, score FROM json_each(?) CROSS JOIN assignments"

@@ -110,7 +110,7 @@ def _photos(bench: Workbench, draft: Draft, key: Hashable, folder: Path | None) 
 
     if draft.is_saved:
         return computed(bench, "Labelling", (key, folder), saved)
-    options = draft.options | {"taught_by": draft.name if draft.exists else None}
+    options: dict[str, Any] = draft.options | {"taught_by": draft.name if draft.exists else None}
     files = computed(
         bench,
         "Labelling",

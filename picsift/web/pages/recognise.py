@@ -166,7 +166,7 @@ def _enrol(bench: Workbench, ids: list[int], among: str, names: list[str], shown
             first = names.index(shown) if shown in names else None
             known = st.selectbox("Or one that you have", names, index=first)
             name = name or known or ""
-        sure = submit(f"Enrol {counted(len(ids), 'photo')}", about=(among, ids), type="primary")
+        sure = submit(f"Enrol {counted(len(ids), 'photo')}", about=(among, *ids), type="primary")
     if sure and not name:
         notice("Give the group a name.", "error")
     elif sure:
