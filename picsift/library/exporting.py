@@ -57,8 +57,7 @@ class Exporting:
         """
         if format not in get_args(Format):
             raise InputError(f"The format is one of {', '.join(get_args(Format))}.")
-        labelled, name = self.sets.labelled(name), name.strip()
-        shots, companions = self._by_shot(labelled)
+        (shots, companions), name = self._by_shot(self.sets.labelled(name)), name.strip()
         labelled = sorted([*shots, *companions], key=lambda photo: os.fsencode(photo.path))
         if format == "xmp":
             if to is not None:
