@@ -42,7 +42,8 @@ class Marks:
 
     def shifts(self, scenes: Scenes) -> Logits:
         """(n,) what to add to the photos' margins."""
-        return self._looks(scenes) @ self._direction
+        shifts: Logits = self._looks(scenes) @ self._direction
+        return shifts
 
     def _looks(self, scenes: Scenes) -> Vectors:
         regions = self._best_regions(scenes)

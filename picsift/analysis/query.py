@@ -40,7 +40,8 @@ class Aim:
             return cls.at_photo(vector, None)
         share = float(np.interp(word_count(text), _WORDS, _SHARES))
         whole = vector - min(1, share / _CENTRED_FROM) * codec.centre
-        return cls((1 - share) * whole, share * codec.encode((vector - codec.centre)[None]))
+        code = codec.encode((vector - codec.centre)[None])
+        return cls(((1 - share) * whole).astype(np.float32), share * code)
 
     @property
     def head_start(self) -> float:

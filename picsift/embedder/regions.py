@@ -47,7 +47,8 @@ class TokenRegions:
 
     def placed(self, boxes: Array, size: tuple[int, int]) -> Array:
         left, top, right, bottom = self.preprocess.window(*size)
-        return np.clip(boxes * ([right - left, bottom - top] * 2) + [left, top] * 2, 0, 1)
+        moved: Array = boxes * ([right - left, bottom - top] * 2) + [left, top] * 2
+        return moved.clip(0, 1)
 
     def _glance(self, tokens: Tokens, tallness: float) -> Glance:
         if not np.isfinite(tokens.cosines).all():

@@ -45,7 +45,8 @@ class Scene:
         side = round(embedder.info.image_size * (_FIRST_DECODE if hurried else 1))
         self.needs = Needs(side=side, kinds=("photo", "video"))
         self._hurried, self._gathering = hurried, Gathering()
-        self._find_codec, self._codec = codec, None
+        self._find_codec = codec
+        self._codec: Codec | None = None
 
     def prepare(self, progress: OnProgress) -> Codec | None:
         if self._embedder.image_tower(progress).regions and not self._codec:

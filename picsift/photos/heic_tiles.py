@@ -24,7 +24,7 @@ def tiled_picture(data: bytes) -> Image.Image | None:
         return None
     primary = int.from_bytes(meta[b"pitm"][4:6])
     links = ((kind, np.frombuffer(body, ">u2").tolist()) for kind, body in boxes(meta[b"iref"][4:]))
-    tiles = next((ids[2:] for kind, ids in links if kind == b"dimg" and ids[0] == primary), [])
+    tiles = [i for kind, ids in links if kind == b"dimg" and ids[0] == primary for i in ids[2:]]
     properties = dict(_properties(meta[b"iprp"], primary))
     if len(tiles) < 2 or not properties.keys() <= _PLAIN:
         return None
@@ -48,7 +48,7 @@ def _properties(container: memoryview, item: int) -> Iterator[tuple[bytes, memor
 
 
 def _joined(data: bytes, tiles: list[int], width: int, height: int) -> Image.Image | None:
-    with av.open(io.BytesIO(data), format="mov") as container:
+    with av.open(io.BytesIO(data), "r", format="mov") as container:
         streams = {stream.id: stream for stream in container.streams.video}
         chosen = [streams[tile] for tile in tiles]
         decoder = chosen[0].codec_context
@@ -69,6 +69,6 @@ def _joined(data: bytes, tiles: list[int], width: int, height: int) -> Image.Ima
                 return None
             [plane] = reformatter.reformat(frame, format="rgb0").planes
             size = frame.width, frame.height
-            part = Image.frombytes("RGB", size, plane, "raw", "RGBX", plane.line_size)
+            part = Image.frombytes("RGB", size, memoryview(plane), "raw", "RGBX", plane.line_size)
             picture.paste(part, (at % across * size[0], at // across * size[1]))
     return picture

@@ -27,7 +27,7 @@ class EmbeddedIndex:
         self, folder: Path, width: int, *, parts: bool = False, coarse: bool = False
     ) -> None:
         kinds = edge.VectorStorageDatatype
-        self._datatype = kinds.Turbo4 if coarse else kinds.Float16
+        self._datatype = kinds.Turbo4 if coarse else kinds.Float16  # type: ignore[attr-defined]
         self._width, self._parts, self._born = width, parts, 0
         self._lock, self._folder = slots.claim(folder)
         self._seal_file = self._folder.with_suffix(".json")

@@ -23,7 +23,7 @@ def album_of(library: Library, search: Search) -> str | None:
 
 def keep_marks(library: Library, search: Search) -> None:
     """Marks that are made or taken away while an album is open become the album's."""
-    name, before = st.session_state.get("open_album") or (None, None)
+    name, before = st.session_state.get("open_album") or ("", search)
     marked = name and before != search and _unmarked(before) == _unmarked(search)
     # A search that is typed anew has no marks, and must not wipe an album's.
     meant = search.right or search.wrong or last(navigation.parameters(), "album") == name
