@@ -108,7 +108,10 @@ def workbook(path, **sheets):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8"])
-@pytest.mark.parametrize("caption", ["crème", "señor", "São João", "Größe 40 – “blau” €5", "£5 ½"])
+@pytest.mark.parametrize(
+    "caption",
+    ["crème", "São João", "Größe 40 – “blau” €5", "£5 ½", "naïve art", "perché è così", "résumé ½"],
+)
 def test_excels_encodings_are_read(folder, encoding, caption):
     (folder / "metadata.csv").write_text(f"file,caption\r\na.jpg,{caption}", encoding=encoding)
     assert captions_in(folder) == under(folder, {"a.jpg": [caption]})

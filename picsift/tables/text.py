@@ -13,6 +13,8 @@ _ENCODINGS = (
     *("cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "cp932", "gb18030", "cp949"),
     *("big5hkscs", "mac-roman"),
 )
+# Below this, its choice among Windows' code pages is more often wrong than the commonest one is.
+_SURE_ENOUGH = 0.06
 
 
 def read_bytes(path: Path, limit: int = MAX_TABLE_BYTES) -> bytes:
@@ -33,7 +35,10 @@ def read_text(path: Path, limit: int = MAX_TABLE_BYTES) -> str:
 
     data = read_bytes(path, limit)
     found = detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
+    encoding = found["encoding"] or "utf-8"
+    if encoding.startswith("Windows-125") and found["confidence"] < _SURE_ENOUGH:
+        encoding = "cp1252"
     try:
-        return io.TextIOWrapper(io.BytesIO(data), found["encoding"] or "utf-8").read()
+        return io.TextIOWrapper(io.BytesIO(data), encoding).read()
     except UnicodeError:
         raise InputError(f'{path} cannot be read as text: save it again as "CSV UTF-8".') from None
