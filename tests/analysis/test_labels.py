@@ -71,8 +71,10 @@ def test_priors_follow_the_photos_but_not_a_handful():
 
 def test_multi_gives_every_label_that_applies():
     world = World()
-    photos, bank = world.photos([[0, 1], [2, 2], [8, 9]]), world.texts(range(5, 300))
-    result = label_photos(photos, world.texts(range(3)), bank=bank_of(bank), multi=True)
+    photos, labels = world.photos([[0, 1], [2, 2], [8, 9]]), world.texts(range(3))
+    evidence = np.float32([[2, 1, -4], [-4, -3, 3], [-3, -4, -3]])
+    judge = Judge(labels, Lessons.of(photos[:0], ()), photos, scale=SCALE, multi=True)
+    result = judge.label(photos, evidence)
     assert result.chosen.tolist() == [[1, 1, 0], [0, 0, 1], [0, 0, 0]]
     assert (result.chosen == (result.probabilities > 0.5)).all()
 
