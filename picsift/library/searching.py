@@ -124,6 +124,7 @@ class Searching:
                     else matching.judge(texts, within(ids))
                 ).clear
             ),
+            perhaps_showing=lambda: {*verdicts().margins},
             images=self.models.images(embedder),
             embedder=embedder,
         )

@@ -37,6 +37,7 @@ class Sight:
 
     nearest: Callable[[int, Collection[int] | None], dict[int, float]]
     showing: Callable[[list[str], Collection[int] | None], set[int]]
+    perhaps_showing: Callable[[], set[int]]  # the whole query, if less surely
     images: Space
     embedder: Embedder
 
@@ -144,10 +145,11 @@ class WordHits:
         )
         shown = sight.showing([self._text], None) - writing
         # About as many true photos fall short of a match as pass.
-        likely = set(sight.nearest(2 * len(shown), None)) - writing if writing and shown else set()
+        seen = shown or sight.perhaps_showing() - writing
+        likely = set(sight.nearest(2 * len(seen), None)) - writing if writing and seen else set()
         meant = partial | (self._any if self._is_writing else self._said)
         # One word alone may be there in another sense: "an orange cone", "a carrot cake".
-        doubted = len(self._words) == 1 and shown and self._own
+        doubted = len(self._words) == 1 and seen and self._own
         best = set(sight.nearest(max(_UNDISTURBED, len(shown)), None)) - writing if doubted else ()
         agreed = shown & self._own
         groups = (*self._exact, meant, agreed, {*best}, shown, self._own, in_text - writing)
