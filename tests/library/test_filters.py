@@ -38,6 +38,7 @@ def test_sql_and_qdrant_pass_the_same_photos(shop, folder, monkeypatch, few):
 
 
 def test_browsing_needs_no_model_and_offers_the_librarys_own_values(shop, folder):
+    shop.relabel()  # applying a lesson does need one
     with Library(shop.folder, model="/no/such/model") as library:
         page = library.browse(where=Filter(label="Blue", folder=folder), limit=2)
         labels = [choice.value for choice in library.choices("label")]
