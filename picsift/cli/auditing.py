@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 import click
 
 from picsift.cli.options import exact_option, json_option, library_option, model_option
-from picsift.cli.output import counted, line, note, notes, print_json
+from picsift.cli.output import line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.cli.training import with_data
 from picsift.library import Library
+from picsift.wording import counted
 
 if TYPE_CHECKING:
     from picsift.finetune import Audit, Data

@@ -5,11 +5,12 @@ from typing import Any
 import click
 
 from picsift.cli.options import with_filter, with_library
-from picsift.cli.output import counted, line, notes, print_json
+from picsift.cli.output import line, notes, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.errors import InputError
 from picsift.library import Filter, Library
 from picsift.progress import OnProgress
+from picsift.wording import counted
 
 
 @click.command()

@@ -3,9 +3,10 @@
 import click
 
 from picsift.cli.options import with_filter, with_library
-from picsift.cli.output import counted, line, print_json
+from picsift.cli.output import line, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.library import Filter, Library
+from picsift.wording import counted
 
 SHOWN = 5
 

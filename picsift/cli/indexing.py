@@ -8,10 +8,11 @@ from typing import Any
 import click
 
 from picsift.cli.options import with_library
-from picsift.cli.output import counted, line, notes, print_json
+from picsift.cli.output import line, notes, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.library import IndexReport, Library
 from picsift.tables import TableReading
+from picsift.wording import counted
 
 
 @click.command()

@@ -8,12 +8,13 @@ from typing import Any, get_args
 import click
 
 from picsift.cli.options import with_library
-from picsift.cli.output import counted, line, note, notes, print_json
+from picsift.cli.output import line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.library import Labelled, Library, records
 from picsift.library.exporting import Format
 from picsift.library.exports import label_tables
 from picsift.library.label_lists import read_labels
+from picsift.wording import counted
 
 BAR = 20
 BARS = 3

@@ -6,9 +6,10 @@ import click
 
 from picsift.cli.indexing import print_report
 from picsift.cli.options import with_filter, with_library
-from picsift.cli.output import counted, line, note, notes, print_json
+from picsift.cli.output import line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.library import Filter, Library, records
+from picsift.wording import counted
 
 
 @click.command("list")

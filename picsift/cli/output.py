@@ -34,10 +34,6 @@ def print_json(document: object) -> None:
     print(json.dumps(document, default=_encoded))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _encoded(value: object) -> object:
     if isinstance(value, os.PathLike):
         return os.fspath(value)

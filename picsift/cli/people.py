@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from picsift.cli.options import with_library
-from picsift.cli.output import counted, line, note, notes, print_json
+from picsift.cli.output import line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.library import Decision, Library, Person
+from picsift.wording import counted
 
 _OFF = "Faces are off in this library: `picsift people find` turns them on."
 face_ids = click.argument("faces", metavar="FACE...", nargs=-1, required=True, type=int)
@@ -165,7 +166,7 @@ def _records(library: Library, found: list[Person]) -> list[dict[str, Any]]:
 
 
 def _people(count: int) -> str:
-    return "1 person" if count == 1 else f"{count:,} people"
+    return counted(count, "person", "people")
 
 
 def _report(decision: Decision, as_json: bool, prefix: str = "") -> None:

@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from picsift.cli.options import with_library
-from picsift.cli.output import counted, line, note, notes, print_json
+from picsift.cli.output import line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.library import FALSE_ACCEPTS, GROUPS, Library, Threshold, parse_rate
+from picsift.wording import counted
 
 rate_option = click.option(
     "--false-accepts",

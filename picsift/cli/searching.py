@@ -10,6 +10,7 @@ from picsift.cli.output import line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.library import Filter, Library, records, typed_weights
 from picsift.library.queries import checked_box
+from picsift.wording import counted
 
 
 @click.command()
@@ -66,7 +67,7 @@ def search(
         )
     notes(hits.notes)
     if hits.total:
-        note(f"{hits.total:,} {'match' if hits.total == 1 else 'matches'}.")
+        note(f"{counted(hits.total, 'match', 'matches')}.")
     elif not hits:
         note("Nothing matches.")
     if as_json:

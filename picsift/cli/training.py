@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from picsift.cli.options import Command, exact_option, json_option, library_option, model_option
-from picsift.cli.output import counted, line, note, notes, print_json
+from picsift.cli.output import line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.cli.recognising import print_trade_off
 from picsift.embedder.locate import reopening
 from picsift.library import Library, with_confirmed
+from picsift.wording import counted
 
 if TYPE_CHECKING:
     from picsift.finetune import Data, DataCheck, HeadReport, Scores

@@ -9,9 +9,9 @@ from picsift.catalogue import Catalogue, files, photos
 from picsift.catalogue.paths import ancestors, normal
 from picsift.indexer.scan import Scan
 from picsift.photos.dates import ZONES_APART
-from picsift.photos.kinds import RAW_SUFFIXES
+from picsift.photos.kinds import HEIC_SUFFIXES, RAW_SUFFIXES
 
-_DEVELOPED = (".jpg", ".jpeg", ".heic", ".heif", ".hif")
+_DEVELOPED = (".jpg", ".jpeg", *HEIC_SUFFIXES)
 _BY_FORMAT = ("raw", "raws", "jpg", "jpeg", "jpegs", "dng")  # folders that an import sorts into
 _PIXEL_MARK = re.compile(r"\.raw-\d\d\..*")  # PXL_….RAW-01.COVER.jpg, PXL_….RAW-02.ORIGINAL.dng
 

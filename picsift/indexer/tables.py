@@ -15,6 +15,7 @@ from picsift.catalogue.paths import ancestors, canonical, is_within
 from picsift.errors import InputError
 from picsift.indexer.scan import Scan
 from picsift.tables import LocatedTable, TableReading, table_in
+from picsift.wording import counted
 
 _WHOLE = "whole"  # ends the stamp of a table that waits for no photo
 
@@ -174,7 +175,7 @@ class TableScan:
 
 
 def _summary(table: str, details: Sized, filters: Iterable[str]) -> str:
-    photos = f"{len(details):,} photo{'' if len(details) == 1 else 's'}"
+    photos = counted(len(details), "photo")
     offered = f" Filters: {', '.join(filters)}." if filters else ""
     return f"Read the columns of {photos} from {os.path.basename(table)}.{offered}"
 

@@ -13,6 +13,7 @@ from picsift.library.queries import PhotoTerm, checked, listed_photos
 from picsift.library.relabelling import Relabelling
 from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
+from picsift.wording import counted
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,7 @@ def store_lesson(
     before = dict.fromkeys(said) | verdicts.of_photos(db, label_set.id, said)
     verdicts.write(db, label_set.id, said)
     label_store.note_lesson(db, label_set.id, frozenset(kept))
-    photos = "1 photo" if len(said) == 1 else f"{len(said):,} photos"
+    photos = counted(len(said), "photo")
     title = f"{doing} {photos} in “{label_set.name}”"
     return undo.record(db, title, set_id=label_set.id, before=before)
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from picsift.errors import UnreadablePhoto
 from picsift.library.records import rows_of
 from picsift.photos.media import Decoders
+from picsift.wording import legible
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -76,4 +77,4 @@ def _figure(row: Record, decoders: Decoders) -> str:
 
 
 def _text(value: object) -> str:
-    return escape(str(value).encode(errors="replace").decode())
+    return escape(legible(str(value)))

@@ -10,11 +10,11 @@ from typing import Any
 from PIL import ExifTags, Image
 
 from picsift.catalogue.files import File
-from picsift.photos.kinds import RAW_SUFFIXES
+from picsift.photos.kinds import HEIC_SUFFIXES, RAW_SUFFIXES
 from picsift.photos.quiet import quietly
 
 # Cameras and phones write the first; only programs write the last.
-_PHONES, _WEB = (".heic", ".heif", ".hif"), (".webp", ".avif", ".gif")
+_PHONES, _WEB = HEIC_SUFFIXES, (".webp", ".avif", ".gif")
 _JPEG = (".jpg", ".jpeg")
 
 

@@ -13,6 +13,7 @@ from picsift.embedder import Embedder
 from picsift.errors import InputError
 from picsift.findings import Box
 from picsift.language.denials import split_denials
+from picsift.wording import legible
 
 MAX_TEXT_CHARACTERS = 10_000
 MAX_TERMS = 100
@@ -108,7 +109,7 @@ def checked(text: str) -> str:
     """`text` as valid Unicode, which a command line does not guarantee, and within the limit."""
     if len(text) > MAX_TEXT_CHARACTERS:
         raise InputError(f"A text can have at most {MAX_TEXT_CHARACTERS:,} characters.")
-    return text.encode(errors="replace").decode()
+    return legible(text)
 
 
 def reading_notes(embedder: Embedder, texts: Iterable[str]) -> list[str]:

@@ -4,7 +4,8 @@ from typing import Literal
 
 _STILLS = ".jpg .jpeg .jpe .jfif .mpo .png .apng .webp .gif .bmp .tif .tiff"
 _EDITORS = ".psd .jp2 .j2k .jpf .jpx"
-_RECENT = ".heic .heif .hif .avif .jxl"
+_HEIC = ".heic .heif .hif"
+_RECENT = f"{_HEIC} .avif .jxl"
 _RAW = (
     ".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .fff .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef "
     ".raf .rw2 .rwl .sr2 .srf .srw .x3f"
@@ -14,6 +15,7 @@ _UNREAD = frozenset({".exr", ".jxr", ".pcd", ".pcx", ".psb", ".tga", ".wdp", ".x
 _VIDEOS = ".3g2 .3gp .avi .flv .insv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .ogv .webm .wmv"
 
 PHOTO_SUFFIXES = frozenset(f"{_STILLS} {_EDITORS} {_RECENT} {_RAW}".split())
+HEIC_SUFFIXES = tuple(_HEIC.split())
 RAW_SUFFIXES = frozenset(_RAW.split())
 VIDEO_SUFFIXES = frozenset(_VIDEOS.split())
 

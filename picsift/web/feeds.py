@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from picsift.library import File
-from picsift.web.wording import legible
+from picsift.wording import legible
 
 PAGE = 60  # more than a large screen shows at once
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from picsift.library import FACETS, Facet, Library
 from picsift.web.addresses import Parameters
-from picsift.web.wording import legible
+from picsift.wording import legible
 
 Control = dict[str, Any]
 

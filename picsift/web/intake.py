@@ -10,7 +10,7 @@ from picsift.errors import Cancelled, InputError
 from picsift.library import IndexReport, Library
 from picsift.web.jobs import Job, Jobs
 from picsift.web.lanes import Errand, Lane
-from picsift.web.wording import counted
+from picsift.wording import counted
 
 # Each scan has a fixed cost, so a drop is gathered until it pauses, or for a while.
 PAUSE_SECONDS = 0.3

@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from picsift.cli import main
 from picsift.embedder import Embedder
 from picsift.finetune import finetune
+from tests.commands import runner
 from tests.finetune.shapes import COLOURS, draw
 from tests.heads import write_group
 from tests.pictures import write_photos
@@ -15,16 +15,7 @@ from tests.pictures import write_photos
 
 @pytest.fixture
 def run(tmp_path, tiny_model, capsys):
-    def run(*arguments, code=0):
-        try:
-            main([*map(str, arguments), "--library", str(tmp_path / "library")])
-        except SystemExit as stop:
-            assert stop.code == code, capsys.readouterr().err
-        else:
-            assert code == 0
-        out, err = capsys.readouterr()
-        return json.loads(out) if "--json" in arguments else out + err
-
+    run = runner(tmp_path / "library", capsys)
     run("model", tiny_model)
     return run
 

@@ -1,23 +1,12 @@
-import json
-
 import pytest
 
-from picsift.cli import main
+from tests.commands import runner
 from tests.toy_faces import box_of, write_faces, write_family
 
 
 @pytest.fixture
 def run(tmp_path, tiny_model, folder, capsys):
-    def run(*arguments, code=0):
-        try:
-            main([*map(str, arguments), "--library", str(tmp_path / "library")])
-        except SystemExit as stop:
-            assert stop.code == code, capsys.readouterr().err
-        else:
-            assert code == 0
-        out, err = capsys.readouterr()
-        return json.loads(out) if "--json" in arguments else out + err
-
+    run = runner(tmp_path / "library", capsys)
     write_family(folder)
     run("model", tiny_model)
     run("passes", "text", "off")

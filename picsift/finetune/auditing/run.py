@@ -19,6 +19,7 @@ from picsift.finetune.data.embedding import embed_captions, embed_photos
 from picsift.finetune.output.html import inline, render
 from picsift.progress import OnProgress, Progress, parts, silent
 from picsift.vectors import Vectors, unit
+from picsift.wording import legible
 
 Known = Callable[[Sequence[Path]], Mapping[Path, Vectors]]
 
@@ -49,7 +50,7 @@ def audit(
         result = _judge(claims, vectors, names, texts, embedder)
         picture = cache(lambda name: inline(claims.photos[name]))
         page = render("audit.html", audit=result, picture=picture)
-    return replace(result, page=page.encode(errors="replace").decode())  # paths need not be UTF-8
+    return replace(result, page=legible(page))  # paths need not be UTF-8
 
 
 def _vectors(claims: Claims, embedder: Embedder, known: Known, progress: OnProgress) -> Vectors:

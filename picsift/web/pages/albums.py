@@ -10,8 +10,8 @@ from picsift.web.findings import find, find_matches
 from picsift.web.parts.text import heading, nothing_yet
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import computed
-from picsift.web.wording import counted
 from picsift.web.workbench import Workbench
+from picsift.wording import counted
 
 
 def show(bench: Workbench) -> None:

@@ -11,8 +11,8 @@ from picsift.web.parts.grid import grid, tiles_of
 from picsift.web.parts.text import heading, nothing_yet
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import remembered
-from picsift.web.wording import counted
 from picsift.web.workbench import Workbench
+from picsift.wording import counted
 
 Places = Mapping[int, tuple[float, float]]
 

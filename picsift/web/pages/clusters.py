@@ -18,8 +18,8 @@ from picsift.web.parts.grid import FORGET, SIMILAR, grid
 from picsift.web.parts.text import heading, notice
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import change, computed, remembered, wait_for
-from picsift.web.wording import counted
 from picsift.web.workbench import Workbench
+from picsift.wording import counted
 
 _VIEWS = {"groups": "Clusters", "map": "Map", "duplicates": "Duplicates"}
 _NEAREST = 500  # how many photos stand for a search by picture, which has no matches

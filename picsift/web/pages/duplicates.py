@@ -13,8 +13,8 @@ from picsift.web.parts.actions import button
 from picsift.web.parts.grid import SIMILAR, grid
 from picsift.web.parts.text import heading, nothing_yet
 from picsift.web.parts.waiting import computed, remembered, wait_for
-from picsift.web.wording import counted, legible, size
 from picsift.web.workbench import Workbench
+from picsift.wording import counted, legible, size
 
 _KINDS: dict[Likeness, str] = {
     "exact": "The same file",

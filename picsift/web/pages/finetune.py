@@ -16,8 +16,8 @@ from picsift.web.parts.actions import button
 from picsift.web.parts.text import explained, heading, item, notice, rows
 from picsift.web.parts.waiting import abandon, computed
 from picsift.web.training import Order
-from picsift.web.wording import counted, typed_path
 from picsift.web.workbench import Workbench
+from picsift.wording import counted, typed_path
 
 if TYPE_CHECKING:
     from picsift.finetune import DataCheck

@@ -13,8 +13,8 @@ from picsift.web.parts.views import view
 from picsift.web.parts.waiting import abandon, change, computed
 from picsift.web.training import Run
 from picsift.web.tuned_models import TunedModel
-from picsift.web.wording import size
 from picsift.web.workbench import Workbench
+from picsift.wording import size
 
 AUDITING = "Auditing"
 _PLOTTED = 400  # points of the loss curve

@@ -20,8 +20,8 @@ from picsift.web.parts.grid import Action, grid, tiles_of
 from picsift.web.parts.text import explained, heading, nothing_yet, notices
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import change, computed, remembered, wait_for
-from picsift.web.wording import counted, legible
 from picsift.web.workbench import Workbench
+from picsift.wording import counted, legible
 
 _SAMPLE = 12  # photos for each label in the overview
 _BARS = 3

@@ -12,8 +12,8 @@ from picsift.progress import OnProgress
 from picsift.web.jobs import Done
 from picsift.web.parts.actions import button, submit
 from picsift.web.parts.waiting import change
-from picsift.web.wording import typed_path
 from picsift.web.workbench import Workbench
+from picsift.wording import typed_path
 
 _NEW = ""
 _OPEN = "the open label set"  # among the bench's drafts, where each set's edits are too

@@ -12,8 +12,8 @@ from picsift.library.file_names import safe_name
 from picsift.tables.workbooks import WORKBOOK_SUFFIXES
 from picsift.web.jobs import Job
 from picsift.web.parts.actions import button
-from picsift.web.wording import counted, legible, typed_path
 from picsift.web.workbench import Workbench
+from picsift.wording import counted, legible, typed_path
 
 _FILES: dict[Format, str] = {"csv": "CSV", "json": "JSON", "parquet": "Parquet, with vectors"}
 _ON_DISK: dict[Format, str] = {

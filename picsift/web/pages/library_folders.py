@@ -13,8 +13,8 @@ from picsift.web.parts import dialogs
 from picsift.web.parts.actions import button
 from picsift.web.parts.text import heading, notice
 from picsift.web.parts.views import view
-from picsift.web.wording import legible
 from picsift.web.workbench import Workbench
+from picsift.wording import legible
 
 
 def show(bench: Workbench, folders: Sequence[Path]) -> None:

@@ -14,8 +14,8 @@ from picsift.web.parts.grid import grid, tiles_of
 from picsift.web.parts.text import nothing_yet, notice
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import remembered
-from picsift.web.wording import counted
 from picsift.web.workbench import Workbench
+from picsift.wording import counted
 
 _REJECT = {"kind": "reject", "label": "Not this person", "icon": "person_off"}
 _OTHER = {"kind": "other", "label": "Someone else", "icon": "person_edit"}

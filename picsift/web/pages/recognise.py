@@ -16,8 +16,8 @@ from picsift.web.parts.grid import grid, tiles_of
 from picsift.web.parts.text import explained, heading, notice, notices, rows
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import change, computed, remembered
-from picsift.web.wording import counted
 from picsift.web.workbench import Workbench
+from picsift.wording import counted
 
 # Words, since a few groups can promise no rate.
 _RATES = {0.001: "Strict", FALSE_ACCEPTS: "Usual", 0.05: "Generous", 0.2: "Loose"}

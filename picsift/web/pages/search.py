@@ -18,8 +18,8 @@ from picsift.web.parts.actions import button
 from picsift.web.parts.grid import FORGET, LESS, MORE, RIGHT, SIMILAR, WRONG, grid
 from picsift.web.parts.text import heading, nothing_yet, notices
 from picsift.web.parts.waiting import abandon, computed, discard, remembered
-from picsift.web.wording import counted
 from picsift.web.workbench import Workbench
+from picsift.wording import counted
 
 # Counting takes the processor, so it lets the nearest photos reach the screen first.
 _HEAD_START_SECONDS = 1.0

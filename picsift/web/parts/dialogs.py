@@ -12,8 +12,8 @@ from picsift.web.parts.actions import button
 from picsift.web.parts.text import explained, rows
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import change
-from picsift.web.wording import counted, legible, typed_path
 from picsift.web.workbench import Workbench
+from picsift.wording import counted, legible, typed_path
 
 _MAX_LISTED = 500
 

@@ -12,8 +12,8 @@ from picsift.web.jobs import Job
 from picsift.web.parts.actions import button
 from picsift.web.parts.text import explained, heading
 from picsift.web.parts.views import view
-from picsift.web.wording import counted, size, typed_path
 from picsift.web.workbench import Workbench
+from picsift.wording import counted, size, typed_path
 
 
 def offer(

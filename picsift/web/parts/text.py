@@ -12,7 +12,7 @@ from typing import Literal
 import streamlit as st
 
 from picsift.errors import PicsiftError
-from picsift.web.wording import legible
+from picsift.wording import legible
 
 MAX_ROWS = 200
 

@@ -14,8 +14,8 @@ from picsift.language.marking import marked
 from picsift.library import File, Library
 from picsift.web.findings import terms
 from picsift.web.routes.endpoints import NotFound, route
-from picsift.web.wording import legible, size
 from picsift.web.workbench import Workbench
+from picsift.wording import legible, size
 
 LARGE_SIDE = 1200  # the least on the shorter side; RAW files have a preview of that size
 LARGE_LIMIT = 3200
