@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PIL import ExifTags, Image
 
-from picsift.errors import UnreadablePhoto
 from picsift.photos.decoder import decode
 
 
@@ -28,28 +27,6 @@ def write_jpeg(
             }
         )
     decode(source).image.save(target, "JPEG", quality=95, exif=exif)
-
-
-def write_placeless_video(source: Path, target: Path) -> None:
-    """The same pictures and sound, without the tags and data tracks in which places are kept."""
-    import av
-
-    from picsift.photos.video.opening import opened
-
-    with opened(source) as video:
-        old, kept = video.container, [video.stream, *filter(None, [video.sound])]
-        try:
-            with av.open(f"file:{target}", "w") as new:
-                if "creation_time" in old.metadata:
-                    new.metadata["creation_time"] = old.metadata["creation_time"]
-                tracks = {track.index: new.add_stream_from_template(track, True) for track in kept}
-                for packet in old.demux(kept):
-                    if packet.size:
-                        packet.stream = tracks[packet.stream.index]
-                        new.mux(packet)
-                new.start_encoding()  # or a video without a frame leaves no file
-        except (av.FFmpegError, ValueError) as error:
-            raise UnreadablePhoto("The video cannot be copied without its place.") from error
 
 
 def _sexagesimal(angle: float) -> tuple[float, float, float]:

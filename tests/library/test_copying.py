@@ -1,7 +1,10 @@
 import csv
 import io
 import zipfile
+from datetime import datetime
+from fractions import Fraction
 
+import av
 import openpyxl
 import pyarrow.parquet
 import pytest
@@ -10,9 +13,11 @@ from PIL import Image
 from picsift.errors import InputError
 from picsift.library import Search
 from picsift.photos.tags import read_tags
+from picsift.photos.video.placeless import write_placeless_video
+from picsift.photos.video.tags import video_tags
 from tests.photos.samples import exif, gps
 from tests.pictures import picture, write_photo, write_photos
-from tests.videos import write_video
+from tests.videos import tone, write_video
 
 
 @pytest.fixture
@@ -132,4 +137,48 @@ def test_a_video_is_shared_with_its_date_and_without_its_place(library, folder, 
     library.index(tmp_path / "shared", quick=True)
     own, shared = library.photos()
     assert (own.lat, shared.lat) == (pytest.approx(38.7), None)
-    assert (shared.taken_at.date(), shared.duration) == (own.taken_at.date(), own.duration)
+    assert (shared.taken_at, shared.duration) == (datetime(2016, 6, 5, 11, 20, 30), own.duration)
+
+
+def test_a_shared_iphone_video_keeps_its_day_and_plays_on_an_iphone(library, folder, tmp_path):
+    def as_apple(stream):
+        stream.codec_context.codec_tag = "hvc1"
+
+    tags = {
+        "creation_time": "2020-01-01T00:00:00Z",  # of the export
+        "com.apple.quicktime.creationdate": "2016-06-05T10:20:30+0900",
+        "com.apple.quicktime.location.ISO6709": "+35.6800+139.7700/",
+    }
+    options = {"movflags": "use_metadata_tags"}
+    write_video(folder / "a.mov", codec="libx265", tags=tags, options=options, prepare=as_apple)
+    library.index(folder, quick=True)
+    [shared] = library.copy(folder / "a.mov", tmp_path / "shared", places=False)
+    assert video_tags(shared).metadata.taken_at == datetime(2016, 6, 5, 10, 20, 30)
+    assert b"35.68" not in shared.read_bytes()
+    with av.open(shared) as file:
+        assert file.streams.video[0].codec_context.codec_tag == "hvc1"
+
+
+def test_a_shared_video_keeps_the_shape_that_its_container_gives(tmp_path):
+    def narrow(stream):
+        stream.codec_context.sample_aspect_ratio = Fraction(1, 2)
+
+    own = write_video(tmp_path / "own.mp4", prepare=narrow)
+    one, two = (1).to_bytes(4), (2).to_bytes(4)
+    own.write_bytes(own.read_bytes().replace(b"pasp" + one + two, b"pasp" + one + one))
+    write_placeless_video(own, tmp_path / "shared.mp4", None)
+    assert video_tags(own).width == video_tags(tmp_path / "shared.mp4").width == 96
+
+
+def test_an_avi_whose_sound_has_its_own_headers_is_shared(tmp_path):
+    stream, own = write_video(tmp_path / "a.ts", sound=tone(1)), tmp_path / "own.avi"
+    with av.open(stream) as old, av.open(own, "w") as new:
+        tracks = [new.add_stream_from_template(track, True) for track in old.streams]
+        tracks[1].codec_context.codec_tag = "\x10\x16\0\0"
+        for packet in filter(lambda packet: packet.size, old.demux()):
+            packet.stream = tracks[packet.stream.index]
+            new.mux(packet)
+    write_placeless_video(own, tmp_path / "shared.avi", datetime(2016, 6, 5, 10, 20, 30))
+    assert video_tags(tmp_path / "shared.avi").metadata.taken_at == datetime(2016, 6, 5, 10, 20, 30)
+    with av.open(tmp_path / "shared.avi") as file:
+        assert sum(frame.samples for frame in file.decode(audio=0)) >= 48_000

@@ -17,7 +17,7 @@ from picsift.catalogue.files import File
 from picsift.errors import UnreadablePhoto
 from picsift.library.exports.new_files import require_unmanaged
 from picsift.library.file_names import free_name, numbered, safe_name
-from picsift.photos.converting import write_jpeg, write_placeless_video
+from picsift.photos.converting import write_jpeg
 from picsift.photos.media import Decoders
 from picsift.progress import OnProgress, Progress
 
@@ -67,7 +67,9 @@ class Copier:
         content = scratch / f"copy{suffix}"
         with self._decoders.opened(path) as media:
             if is_video:
-                media.read(write_placeless_video, content)
+                from picsift.photos.video.placeless import write_placeless_video
+
+                media.read(write_placeless_video, content, file.taken_at)
             else:
                 known = self._places and file.lat is not None
                 media.read(

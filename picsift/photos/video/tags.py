@@ -14,6 +14,7 @@ from picsift.photos.video.frames import painter_of
 from picsift.photos.video.opening import Source, opened
 
 _APPLE = "com.apple.quicktime."
+LOCAL_TIME = _APPLE + "creationdate"
 _ISO_6709 = re.compile(r"([-+]\d{1,2}(?:\.\d+)?)([-+]\d{1,3}(?:\.\d+)?)(?![\d.])")
 # AVCHD camcorders write their clock into the picture stream, in decimal digits.
 _CAMCORDER_CLOCK = re.compile(rb"MDPM.(?:.{5})*?\x18.(.{3})\x19(.{4})", re.DOTALL)

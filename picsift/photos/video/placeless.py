@@ -1,0 +1,59 @@
+"""A video's own pictures and sound, without the tags and data tracks in which places are kept."""
+
+from datetime import datetime
+from pathlib import Path
+
+import av
+from av.container import OutputContainer
+
+from picsift.errors import UnreadablePhoto
+from picsift.photos.video.opening import Source, opened
+from picsift.photos.video.tags import LOCAL_TIME
+
+_ADTS = "\x10\x16\0\0"  # AVI's tag for AAC that has a header in each packet
+
+
+def write_placeless_video(source: Path, target: Path, taken_at: datetime | None) -> None:
+    """Nothing is encoded again, and the date is its only tag."""
+    with opened(source) as video:
+        early = _latest_decoding(video)
+    with opened(source) as video:
+        try:
+            with av.open(f"file:{target}", "w", options={"movflags": "use_metadata_tags"}) as new:
+                if taken_at:
+                    # The source's own may be the day of an export, or in UTC, which only its place
+                    # tells the clock from. AVI keeps "date", and MP4 the other two.
+                    for name in ("creation_time", "date", LOCAL_TIME):
+                        new.metadata[name] = taken_at.isoformat(timespec="seconds")
+                _copy(video, new, early)
+        except (av.FFmpegError, ValueError) as error:
+            raise UnreadablePhoto("The video cannot be copied without its place.") from error
+
+
+def _latest_decoding(video: Source) -> int:
+    """The most ticks by which a frame is due to be decoded after it is shown.
+
+    iPhones write such times, and FFmpeg reads but will not write them.
+    """
+    packets = video.container.demux(video.stream)
+    return max([0, *{p.dts - p.pts for p in packets if p.dts is not None and p.pts is not None}])
+
+
+def _copy(video: Source, new: OutputContainer, early: int) -> None:
+    picture = new.add_stream_from_template(video.stream, True)
+    if aspect := video.stream.sample_aspect_ratio:  # the container's overrules the codec's
+        picture.codec_context.sample_aspect_ratio = aspect
+    if video.stream.codec_context.codec_tag == "hvc1":  # Apple's players refuse FFmpeg's "hev1"
+        picture.codec_context.codec_tag = "hvc1"
+    tracks: dict[int, av.stream.Stream] = {video.stream.index: picture}
+    if sound := video.sound:
+        tracks[sound.index] = track = new.add_stream_from_template(sound, True)
+        if new.format.name == "avi" and sound.name == "aac" and not sound.codec_context.extradata:
+            track.codec_context.codec_tag = _ADTS
+    for packet in video.container.demux([video.stream, *filter(None, [sound])]):
+        if packet.size:
+            if packet.stream.index == video.stream.index and packet.dts is not None:
+                packet.dts -= early
+            packet.stream = tracks[packet.stream.index]
+            new.mux(packet)
+    new.start_encoding()  # or a video without a frame leaves no file
