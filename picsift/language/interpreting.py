@@ -21,7 +21,9 @@ _QUOTES = re.compile(r'["“„«][^"“”„«»]+["”“»]')
 _PHOTOS = r"(?:photo(?:graph)?|picture|pic|image)"
 _VIDEOS = r"(?:video clip|video)"
 _WHICH = r"(?:(?:all|any|some|an?|the|my|our|only|just|recent|latest|newest)(?: of)? )*"
-_LINK = r"(?:of|with|showing|containing|(?:that|which) (?:show|have|contain)s?|where there is)"
+_WITH = r"with(?! no\b)"  # "with no" must stay whole, or what it denies would be sought
+_BUT = r"(?:without|with no|except|excluding|but not?|not (?:in|from|at|with))"
+_LINK = rf"(?:of|{_WITH}|showing|containing|(?:that|which) (?:show|have|contain)s?|where there is)"
 _ASKING = re.compile(
     r"(?:(?:please|can you|could you) )*(?:(?:show|find|get|give) (?:me|us)|(?:search|look) for"
     r"|i want(?: to see)?|i['’]?m looking for|where(?: is| are|['’]s)(?= my | the )"
@@ -32,18 +34,19 @@ _ASKING = re.compile(
 )
 _OF = re.compile(
     rf"[\0 ]*{_WHICH}(?P<noun>{_PHOTOS}s (?:and|or) videos|{_PHOTOS}s?|{_VIDEOS}s?|clips|movies)"
-    rf"(?: {_LINK}\b| taken\b|(?= (?:from|in|at)\b| \0|$))",
+    rf"(?: {_LINK}\b| taken\b|(?= (?:from|in|at|{_BUT})\b| \0|$))",
     re.IGNORECASE,
 )
 _ENDING = re.compile(
-    rf"(?P<previous>[^ ]+) (?P<noun>{_PHOTOS}s?|{_VIDEOS}s?)(?: taken)?(?= \0|$| (?:from|in|at) )",
+    rf"(?P<previous>[^ ]+) (?P<noun>{_PHOTOS}s?|{_VIDEOS}s?)(?: taken)?"
+    rf"(?= \0|$| (?:from|in|at|{_BUT}) )",
     re.IGNORECASE,
 )
 # Before "photos" or "videos", these make them the thing that is looked for.
 _SHOWN = JOINING | word_set(
     "taking takes take watching playing making old framed hanging group family passport white music"
 )
-_LINKS = r"(?:in|on|at|from|of|with|and|to|near|around|during|taken|&|[,;]|the)"
+_LINKS = rf"(?:in|on|at|from|of|{_WITH}|and|to|near|around|during|taken|&|[,;]|the)"
 _OUTINGS = re.compile(r"(?:(?:my|our|the|a) )?(?:trips?|holidays?|vacations?|visit)", re.IGNORECASE)
 _AMOUNTS = word_set("two three four five six seven eight nine ten many several lots few pair of")
 
