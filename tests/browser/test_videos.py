@@ -1,12 +1,13 @@
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 from picsift import Library
-from tests.browser.driving import drop, search
+from tests.browser.driving import drop, press, search, shows
 from tests.conftest import SAMPLES
 from tests.running_app import serving, until
 from tests.videos import live_still, plain, tone, write_video
@@ -71,9 +72,14 @@ def test_a_dropped_video_is_found_and_plays_from_the_moment(visit, tmp_path, sam
         expect(first.locator("img")).to_have_attribute("src", re.compile(r"&at=1[2-7]"))
         expect(first).to_contain_text("0:36")
         page.evaluate(_NOTE_FRAMES)
+        held, cover = [], page.locator(".ps-cover")
+        page.route("**/video?*", lambda route: held.append(route), times=1)
         first.click()
+        expect(cover).to_have_attribute("src", re.compile(r"&at=1[2-7]"))
+        until(lambda: page.wait_for_timeout(10) or held)[0].continue_()
+        expect(cover).to_have_count(0)
         shown = until(lambda: page.evaluate("window.shown?.length > 3 && shown"))
-        assert 12 <= shown[1] < 18 and shown[-1] > shown[1]  # it may paint one as it starts to seek
+        assert 12 <= shown[1] < 18 and shown[-1] > shown[1]  # the first may be under the cover
         page.keyboard.press("Escape")
 
         search(page, "a cat")
@@ -106,6 +112,23 @@ def test_what_the_browser_cannot_play_is_converted_from_where_it_is_watched(visi
     until(lambda: kept.evaluate("(video) => video.paused"))
     page.get_by_alt_text("phone.mov").click()
     playing(page, lambda state: state["colour"] == "green")
+
+
+def test_one_large_file_shows_how_much_is_copied_and_can_be_stopped(visit, cinema, tmp_path):
+    film = tmp_path / "film.mp4"
+    film.write_bytes(bytes(900) * 100_000)
+    page = visit(cinema)
+    page.get_by_alt_text("old.avi").wait_for()
+    slow = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 1e6}
+    session = page.context.new_cdp_session(page)
+    session.send("Network.enable")
+    session.send("Network.emulateNetworkConditions", slow)
+    drop(page, [film])
+    shows(page, re.compile(r"0 of 1 file, [1-9]\d? of 90 MB, \d+ \w+ left"))
+    press(page, "Stop")
+    shows(page, "Stopped. What was copied is kept.")
+    dropped = Path(cinema.get("/api/status")["library"], "dropped")
+    until(lambda: not any(dropped.rglob("*.mp4")))
 
 
 def test_a_live_photo_is_one_tile_that_can_play(visit, cinema):

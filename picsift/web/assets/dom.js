@@ -44,9 +44,11 @@ export const bar = ([label, share]) =>
     el("span", {}, `${Math.round(share * 100)}%`),
   );
 
+export const NO_ANSWER = "picsift did not answer. Is it still running?";
+
 export async function request(url, options) {
   const response = await fetch(url, options).catch(() => {
-    throw new Error("picsift did not answer. Is it still running?");
+    throw new Error(NO_ANSWER);
   });
   const reply = await response.json();
   if (!response.ok) throw new Error(reply.error);

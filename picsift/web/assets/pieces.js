@@ -1,5 +1,7 @@
 // Feeds a <video> with pieces that the server converts, from wherever it is playing.
 
+import { NO_ANSWER } from "./dom.js";
+
 const AHEAD = 10; // pieces
 
 /** `address(n)` is that of piece n. It goes on until `signal`, and gives any trouble to `fail`. */
@@ -29,7 +31,7 @@ export function feed(video, { duration, piece_type, piece_seconds }, { address, 
 
   async function append(number) {
     const response = await fetch(address(number), { signal }).catch(() => {
-      throw new Error("picsift did not answer. Is it still running?");
+      throw new Error(NO_ANSWER);
     });
     if (!response.ok) throw new Error((await response.json()).error);
     const bytes = await response.arrayBuffer();

@@ -48,8 +48,11 @@ function player(tile, signal) {
   const video = el("video", { poster, playsinline: "", "aria-label": tile.name });
   video.controls = !tile.live;
   const notice = el("p.notice", { role: "status" });
-  const element = el("div.player", {}, el("div.screen", {}, video, notice));
+  // A browser may paint the first frame on its way to the moment, so the still covers that.
+  const cover = tile.at > 0 && el("img.cover", { src: poster, alt: "" });
+  const element = el("div.player", {}, el("div.screen", {}, video, cover, notice));
   const on = (event, listener) => video.addEventListener(event, listener, { signal });
+  if (cover) on("seeked", () => cover.remove());
   const fail = ({ message }) => fill(notice, icon("error"), message);
   signal.addEventListener("abort", () => {
     video.removeAttribute("src");

@@ -1,8 +1,9 @@
 // Send dropped files a few at a time. The browser streams each from disk, and so does the server.
 
-import { counted, el, request } from "./dom.js";
+import { counted, el, NO_ANSWER } from "./dom.js";
 
 const AT_ONCE = 3;
+const MANY_BYTES = 10e6;
 const isHidden = (name) => name.split("/").some((part) => /^(\.|@eaDir$|__MACOSX$)/.test(part));
 
 /** Every file of a drop as { file, name }, those inside its folders too. */
@@ -41,6 +42,30 @@ export function chooser(options, take) {
   return input;
 }
 
+/** `fetch` cannot tell how much it has sent, and one film takes minutes. */
+function send(file, name, signal, onsent) {
+  const sending = new XMLHttpRequest();
+  const stop = () => sending.abort();
+  sending.open("POST", `/api/upload?name=${encodeURIComponent(name.toWellFormed())}`);
+  sending.responseType = "json";
+  sending.upload.onprogress = ({ loaded }) => onsent(loaded);
+  signal.addEventListener("abort", stop);
+  return new Promise((done, fail) => {
+    sending.onloadend = () => {
+      signal.removeEventListener("abort", stop);
+      if (sending.status === 200) done();
+      else fail(new Error(sending.response?.error ?? NO_ANSWER));
+    };
+    sending.send(file.slice());
+  });
+}
+
+/** "1.2 of 20.0 GB" */
+function amount(sent, bytes) {
+  const [unit, name, digits] = bytes >= 1e9 ? [1e9, "GB", 1] : [1e6, "MB", 0];
+  return `${(sent / unit).toFixed(digits)} of ${(bytes / unit).toFixed(digits)} ${name}`;
+}
+
 export class Uploads {
   suffixes = [];
   tables = [];
@@ -55,7 +80,9 @@ export class Uploads {
   async add(files) {
     const wanted = files.filter(({ name }) => !isHidden(name));
     const joining = this.#run;
-    const run = (this.#run ??= { files: [], next: 0, done: 0, problems: [], began: Date.now() });
+    const counts = { next: 0, done: 0, bytes: 0, sent: 0 };
+    const run = (this.#run ??= { files: [], ...counts, problems: [], began: Date.now() });
+    for (const { file } of wanted) run.bytes += file?.size ?? 0;
     // A table goes last, so that the photos which it names are there.
     const isTable = ({ name }) => this.tables.some((suffix) => name.toLowerCase().endsWith(suffix));
     run.files = run.files.concat(wanted.filter((each) => !isTable(each)));
@@ -80,31 +107,37 @@ export class Uploads {
     const { signal } = run.stopping;
     while (run.next < run.files.length && !signal.aborted) {
       const { file, name } = run.files[run.next++];
+      let before = 0;
+      const onsent = (bytes) => {
+        run.sent += bytes - before;
+        before = bytes;
+        this.#report(run);
+      };
       try {
         if (!file) throw new Error("The browser could not read it.");
         // Known here, so that a large file is not sent only to be refused.
         const isPhoto = [...this.suffixes, ...this.tables].some((suffix) => name.toLowerCase().endsWith(suffix));
         if (!isPhoto) throw new Error("It is not a photo or a video.");
-        const options = { method: "POST", body: file.slice(), signal };
-        await request(`/api/upload?name=${encodeURIComponent(name.toWellFormed())}`, options);
+        await send(file, name, signal, onsent);
       } catch (error) {
         const named = error.message.includes(name) ? error.message : `${name}: ${error.message}`;
         if (!signal.aborted) run.problems.push(named);
       }
       run.done += 1;
-      this.#report(run);
+      onsent(file?.size ?? 0);
     }
   }
 
-  #report({ files, done, began, stopping }) {
-    const seconds = Math.ceil((((Date.now() - began) / 1000) * (files.length - done)) / done);
+  #report({ files, done, bytes, sent, began, stopping }) {
+    const seconds = Math.ceil((((Date.now() - began) / 1000) * (bytes - sent)) / sent);
     const left = seconds >= 90 ? `${Math.round(seconds / 60)} min` : `${seconds} s`;
     const count = `${done.toLocaleString("en")} of ${counted(files.length, "file")}`;
+    const parts = [count, bytes >= MANY_BYTES && amount(sent, bytes), sent && seconds && `${left} left`];
     this.#activity.own("upload", {
       title: "Copying photos",
       state: "running",
-      count: done ? `${count}, ${left} left` : count,
-      fraction: done / (files.length || 1),
+      count: parts.filter(Boolean).join(", "),
+      fraction: sent / (bytes || 1),
       stop: () => stopping.abort(),
     });
   }
