@@ -8,6 +8,7 @@ from typing import Literal
 
 from picsift.catalogue import Db, word_search
 from picsift.catalogue.facets import EVERYTHING, Filter
+from picsift.catalogue.people import listing
 from picsift.catalogue.selection import Selection, undated_notes
 from picsift.errors import InputError
 from picsift.findings import Box
@@ -118,7 +119,8 @@ class Asking:
         with self.storage.catalogue.reading() as db:
             notes += found.notes + undated_notes(db, narrowed)
             sought = " ".join(reading.mended for reading in readings)
-            return Results(_explained(db, page, sought), notes, total)
+            page = _at_faces(db, _explained(db, page, sought), narrowed)
+            return Results(page, notes, total)
 
     def _listed(self, where: Filter, end: int | None) -> Results[Hit]:
         """For a query that is only filters: the newest first, with no model and so no score."""
@@ -138,6 +140,18 @@ def _worded(hit: Hit, where: word_search.Wording) -> Hit:
     """A video that is found by its name still opens where it looks most like the words."""
     hit = replace(hit, worded=where.source, box=where.box)
     return hit if where.at is None else replace(hit, at=where.at, moments=where.moments)
+
+
+def _at_faces(db: Db, hits: list[Hit], where: Filter) -> list[Hit]:
+    """A video that was only asked to show someone opens where it does."""
+    open_ended = [hit.photo.id for hit in hits if hit.photo.kind == "video" and hit.at is None]
+    found = listing.moments(db, where.values("person"), open_ended) if where.person else {}
+    return [
+        replace(hit, at=seen[0], moments=tuple(sorted(seen[1:])))
+        if (seen := found.get(hit.photo.id))
+        else hit
+        for hit in hits
+    ]
 
 
 def _by_date(hits: list[Hit]) -> list[Hit]:

@@ -241,6 +241,7 @@ class Library:
     person = _offered(PeopleShowing.person)
     faces_of = _offered(PeopleShowing.faces_of)
     faces_in = _offered(PeopleShowing.faces_in)
+    moments_of = _offered(PeopleShowing.moments_of)
     face = _offered(PeopleShowing.face)
     portrait = _offered(PeopleShowing.portrait)
     likely_merges = _offered(PeopleShowing.likely_merges)

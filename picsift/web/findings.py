@@ -85,8 +85,16 @@ def _browse(library: Library, search: Search) -> Findings:
     by_date = search.sort == "date"
     page = partial(library.browse, where=search.where, sort="date" if by_date else "added")
     first = page(limit=PAGE)
-    tiles = (tile(photo, **(_month(photo) if by_date else {})) for photo in _pages(page, first))
-    return Findings(first.total, first.notes, Feed(tiles))
+    people = search.where.values("person")
+
+    def shown(photo: File) -> Tile:
+        more = _month(photo) if by_date else {}
+        is_sought = people and photo.kind == "video"
+        if is_sought and (seen := library.moments_of(people, [photo.id]).get(photo.id)):
+            more |= {"at": seen[0], "moments": seen[1:]}
+        return tile(photo, **more)
+
+    return Findings(first.total, first.notes, Feed(map(shown, _pages(page, first))))
 
 
 def _pages(fetch: Callable[..., Sequence[_Item]], first: Sequence[_Item]) -> Iterator[_Item]:

@@ -5,6 +5,8 @@ from pyarrow.parquet import read_table
 
 from picsift import Filter, Library
 from picsift.errors import InputError, ModelError
+from picsift.library import Search
+from picsift.web.findings import find
 from tests.people.seen import everyone, face_in, faces_in, photos_of
 from tests.toy_faces import box_of, draw, make_face_model, write_faces, write_family
 from tests.videos import write_video
@@ -178,6 +180,14 @@ def test_a_video_gives_each_person_once_with_a_moment(family, folder):
     assert (first.at < 8, 8 <= second.at < 12) == (True, True)
     assert photos_of(family, first.person) == "0 1 2 3 4 clip"
     assert photos_of(family, second.person) == "3 6 clip"
+
+    family.name_person(first.person, "Anna")
+    family.name_person(second.person, "Bill")
+    [alone], [both] = family.search("videos of Bill"), family.search("videos of Anna and Bill")
+    assert (alone.at, alone.moments) == (second.at, ())
+    assert {both.at, *both.moments} == {first.at, second.at}
+    tiles = find(family, Search(where=Filter(person="Bill"))).feed.page()["tiles"]
+    assert [tile["at"] for tile in tiles if "at" in tile] == [second.at]
 
 
 def _as_rgb(stream):

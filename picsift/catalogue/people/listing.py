@@ -76,6 +76,19 @@ def faces(db: Db, column: str, ids: Iterable[int]) -> list[Face]:
     ] * is_on(db)
 
 
+def moments(db: Db, who: Sequence[str], photos: Iterable[int]) -> dict[int, list[float]]:
+    """The seconds at which videos show those people: where most of them are together first."""
+    found: dict[int, list[float]] = {}
+    for photo_id, at in db.execute(
+        "SELECT photo_id, at FROM faces WHERE at IS NOT NULL"
+        f" AND photo_id {IN_LIST} AND person_id {IN_LIST} GROUP BY photo_id, at"
+        " ORDER BY count(DISTINCT person_id) DESC, max(quality) DESC, at",
+        [as_list(photos), as_list(person for text in who for person in meant(db, text))],
+    ):
+        found.setdefault(photo_id, []).append(at)
+    return found
+
+
 def refused(db: Db) -> dict[int, set[int]]:
     """Faces, and the people whom someone has said that they are not, and has not taken it back."""
     found: dict[int, set[int]] = {}

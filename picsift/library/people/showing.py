@@ -63,6 +63,11 @@ class PeopleShowing:
         with self._catalogue.reading() as db:
             return listing.faces(db, "photo_id", photos)
 
+    def moments_of(self, people: Iterable[Who], videos: Iterable[int]) -> dict[int, list[float]]:
+        """The seconds at which the videos with these ids show those people, the best first."""
+        with self._catalogue.reading() as db:
+            return listing.moments(db, [*map(str, people)], videos)
+
     def face(self, face: int) -> Face:
         """By its id."""
         with self._catalogue.reading() as db:
