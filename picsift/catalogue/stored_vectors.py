@@ -83,6 +83,11 @@ def of_photos(db: Db, ids: Sequence[int], space: str, width: int) -> tuple[list[
     return found, vectors[: len(found)]
 
 
+def any_rough(db: Db, ids: Sequence[int], space: str) -> bool:
+    query = f"SELECT 1 FROM vectors WHERE photo_id {IN_LIST} AND space = ? AND rough"
+    return bool(db.execute(query, [as_list(ids), space]).fetchone())
+
+
 def parts_of(
     db: Db, ids: Sequence[int], space: str, width: int, *, coarse: bool = False
 ) -> dict[int, Parts]:

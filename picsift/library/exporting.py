@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
 
-from picsift.catalogue import captions, files, folders, photos
+from picsift.catalogue import captions, files, folders, photos, stored_vectors
 from picsift.catalogue.facets import EVERYTHING, Filter
 from picsift.catalogue.paths import AnyPath, canonical, readable
 from picsift.errors import InputError, disk_errors
@@ -147,6 +147,9 @@ class Exporting:
         """`sets` has the set for each column of labels."""
         embedder, passing = self.models.ready(progress), self.browsing.photos(where=where)
         ids, vectors = self.models.images(embedder).vectors(sorted({file.id for file in passing}))
+        with self.storage.catalogue.reading() as db:
+            if stored_vectors.any_rough(db, ids, embedder.info.image_fingerprint):
+                raise InputError("Some photos have had only a first look: finish indexing first.")
         rows = {photo_id: row for row, photo_id in enumerate(ids)}
         chosen = [file for file in passing if file.id in rows]
         splits = self._splits([file.path for file in chosen])

@@ -11,6 +11,7 @@ from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
 from picsift import Library
+from picsift.errors import InputError
 from picsift.indexer.first_look import WAITED_FOR
 from picsift.web.routes import routes
 from picsift.web.workbench import Workbench
@@ -61,6 +62,8 @@ def test_a_finished_library_equals_one_that_had_no_first_look(pair, folder):
         library.save_labels("pets", ["cat", "dog", "bird"])
     assert len(hurried.search("a red circle", limit=WAITED_FOR)) == WAITED_FOR
     assert not np.isclose(vectors(hurried), vectors(direct), atol=1e-3).all(axis=1).any()
+    with pytest.raises(InputError, match="finish indexing"):
+        hurried.export_vectors(folder.parent / "vectors.parquet")
     first = hurried.photos()[0]
     assert hurried.verify(first.id, first.path).score == pytest.approx(1, abs=1e-4)
     assert hurried.index(quick=True).unchanged == WAITED_FOR
