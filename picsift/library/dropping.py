@@ -7,8 +7,8 @@ import re
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from picsift.indexer.scan import scan
 from picsift.library.file_names import numbered, safe_name
 from picsift.library.storage import DROPPED, Storage
 from picsift.photos import kind_of, most_bytes
+from picsift.photos.sidecars import MAX_SIDECAR_BYTES, is_sidecar
 from picsift.tables import Columns, TableReading, read_table
 from picsift.tables.workbooks import WORKBOOK_SUFFIXES
 
@@ -42,24 +43,11 @@ class Dropping:
         of its name, and describes the library's photos that it names.
         """
         dropped = self.storage.folder / DROPPED
-        parts = [safe_name(part) for part in re.split(r"[/\\]", name) if part.strip(". ")][-4:]
+        parts = _parts(name)
         is_table = name.lower().endswith(DROPPED_TABLES)
         if not parts or (kind_of(parts[-1]) == "other" and not is_table):
             raise InputError(f"“{name}” is not named like a photo, a video or a table.")
-        most = most_bytes(kind_of(parts[-1]))
-        # Hidden, so that a scan passes over it.
-        arriving = dropped / ".arriving"
-        arriving.mkdir(parents=True, exist_ok=True)
-        _sweep(arriving)
-        with tempfile.TemporaryDirectory(dir=arriving) as scratch:
-            partial = Path(scratch, "partial" + os.path.splitext(parts[-1])[1])
-            with partial.open("wb") as file:
-                for chunk in chunks:
-                    if file.tell() + len(chunk) > most:
-                        raise InputError(f"“{name}” is larger than {most / 1e9:g} GB.")
-                    file.write(chunk)
-                file.flush()
-                os.fsync(file.fileno())
+        with _arrived(dropped, name, chunks, most_bytes(kind_of(parts[-1]))) as partial:
             if is_table:
                 _check_table(partial, name)
             with FileLock(dropped / ".lock"):
@@ -72,6 +60,54 @@ class Dropping:
             if is_table:
                 captions.name(db, str(kept), TableReading())
         return kept
+
+    @disk_errors()
+    def receive_sidecar(self, name: str, chunks: Iterable[bytes], *, beside: str) -> Path:
+        """Keep an XMP or Takeout file with its photo, and give the photo's path.
+
+        `beside` is the file name under which `receive` kept that photo, in the folder that `name`
+        holds. It may have been given a number, so the sidecar is named after it.
+        """
+        dropped, parts = self.storage.folder / DROPPED, _parts(name)
+        if not parts or not is_sidecar(parts[-1]):
+            raise InputError(f"“{name}” is not named like an XMP or Takeout sidecar.")
+        photo = dropped.joinpath(*parts[:-1], os.path.basename(beside))
+        if kind_of(photo.name) == "other" or not os.path.isfile(photo):
+            raise InputError(f"“{name}” belongs to “{beside}”, which has not been copied in.")
+        stem, suffix = os.path.splitext(parts[-1])
+        short = suffix.lower() == ".xmp" and kind_of(stem) == "other"  # as Lightroom names them
+        wanted = photo.with_name((photo.stem if short else photo.name) + suffix.lower())
+        with (
+            _arrived(dropped, name, chunks, MAX_SIDECAR_BYTES) as partial,
+            FileLock(dropped / ".lock"),
+        ):
+            if not os.path.lexists(wanted):
+                partial.rename(wanted)
+            elif not filecmp.cmp(partial, wanted, shallow=False):
+                raise InputError(f"“{name}” differs from the sidecar that its photo already has.")
+        return photo
+
+
+def _parts(name: str) -> list[str]:
+    return [safe_name(part) for part in re.split(r"[/\\]", name) if part.strip(". ")][-4:]
+
+
+@contextmanager
+def _arrived(dropped: Path, name: str, chunks: Iterable[bytes], most: int) -> Iterator[Path]:
+    """The whole file on disk, until the block ends."""
+    arriving = dropped / ".arriving"  # hidden, so that a scan passes over it
+    arriving.mkdir(parents=True, exist_ok=True)
+    _sweep(arriving)
+    with tempfile.TemporaryDirectory(dir=arriving) as scratch:
+        partial = Path(scratch, "partial" + os.path.splitext(_parts(name)[-1])[1])
+        with partial.open("wb") as file:
+            for chunk in chunks:
+                if file.tell() + len(chunk) > most:
+                    raise InputError(f"“{name}” is larger than {most / 1e9:g} GB.")
+                file.write(chunk)
+            file.flush()
+            os.fsync(file.fileno())
+        yield partial
 
 
 def _check_table(partial: Path, name: str) -> None:

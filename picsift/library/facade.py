@@ -148,6 +148,7 @@ class Library:
     passes = _offered(Passes.switches)
     turn = _offered(Passes.turn)
     receive = _offered(Dropping.receive)
+    receive_sidecar = _offered(Dropping.receive_sidecar)
     forget = _offered(Forgetting.forget)
 
     photos = _offered(Browsing.photos)

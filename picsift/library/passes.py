@@ -18,6 +18,7 @@ from picsift.library.codecs import settled_codec
 from picsift.library.storage import Storage
 from picsift.progress import OnProgress
 
+READING = "Reading photos"
 # Later steps of one title share a pass, and so one decode. The passes run in this order.
 LOOKING, LISTENING = "Looking closer", "Listening"
 
@@ -58,7 +59,7 @@ class Passes:
         scene = Step(seen, prepare=seen.prepare)
         looks = Step(Appearance(seen.needs.side) if hurried else Appearance())
         live = Step(LiveMarks(), then=lambda _: live_photos.pair_live_photos(self._catalogue))
-        return Pass("Reading photos", (looks, Step(FileTags()), live, scene))
+        return Pass(READING, (looks, Step(FileTags()), live, scene))
 
     def first_look(self, embedder: Embedder, progress: OnProgress) -> Pass | None:
         """The first pass on fewer pixels, if the model can read fewer."""

@@ -13,12 +13,13 @@ from picsift.photos.dates import DateSource, name_date
 from picsift.photos.metadata import Metadata, merged
 from picsift.photos.xmp import from_xmp
 
-_MAX_BYTES = 16_000_000  # Lightroom's masks make the largest
+SIDECAR_SUFFIXES = (".xmp", ".json")
+MAX_SIDECAR_BYTES = 16_000_000  # Lightroom's masks make the largest
 _CLOCK_STEP_NS = 3 * 10**9  # FAT keeps times in steps of two seconds
 
 
 def is_sidecar(name: str) -> bool:
-    return name[-5:].lower().endswith((".xmp", ".json"))
+    return name[-5:].lower().endswith(SIDECAR_SUFFIXES)
 
 
 class Sidecars:
@@ -84,7 +85,7 @@ def _comparable(name: str) -> str:
 
 def _read(sidecar: Path) -> Metadata:
     with suppress(OSError):
-        if sidecar.is_file() and sidecar.stat().st_size <= _MAX_BYTES:
+        if sidecar.is_file() and sidecar.stat().st_size <= MAX_SIDECAR_BYTES:
             content = sidecar.read_bytes()
             if sidecar.suffix.lower() == ".xmp":
                 return from_xmp(content, sidecar=True)

@@ -8,6 +8,7 @@ import streamlit as st
 
 from picsift.library.dropping import DROPPED_TABLES
 from picsift.photos import PHOTO_SUFFIXES, VIDEO_SUFFIXES
+from picsift.photos.sidecars import SIDECAR_SUFFIXES
 from picsift.web.jobs import FAULT
 from picsift.web.pages import albums, clusters, finetune, label, library, people, search, welcome
 from picsift.web.parts import actions, dialogs, download, navigation
@@ -57,6 +58,7 @@ def show(bench: Workbench) -> None:
         pages=[row[:3] for row in PAGES],
         page=page.title,
         tables=DROPPED_TABLES,
+        sidecars=SIDECAR_SUFFIXES,
         suffixes=sorted(PHOTO_SUFFIXES | VIDEO_SUFFIXES),
     )
     with st.container(key="alerts"), explained():

@@ -4,10 +4,13 @@ import os
 import threading
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from picsift.errors import Cancelled, InputError
 from picsift.library import IndexReport, Library
+from picsift.library.passes import READING
+from picsift.progress import OnProgress, Progress
 from picsift.web.jobs import Job, Jobs
 from picsift.web.lanes import Errand, Lane
 from picsift.wording import counted
@@ -106,10 +109,19 @@ class Intake:
     def _run(self, lane: Lane, job: Job[None]) -> None:
         reports: list[IndexReport] = []
         skipped: dict[Path, str] = {}
-        had = 0
+        had, seen = 0, set[Path]()
+
+        def report_of_drop(progress: Progress) -> None:
+            """A drop is read in batches as it arrives, but counted as one."""
+            if progress.stage == READING and progress.total:
+                total = len(seen) + progress.total + len(lane.changed)
+                progress = replace(progress, done=len(seen) + progress.done, total=total)
+            job.report(progress)
+
+        told = report_of_drop if lane is self._dropped else job.report
         while errand := self._next(lane):
             try:
-                reports.append(report := self._index(errand, job))
+                reports.append(report := self._index(errand, told))
             except InputError as error:  # this folder is gone; the others may not be
                 skipped[errand.paths[0]] = str(error)
             except Exception as error:
@@ -120,10 +132,13 @@ class Intake:
                 self.in_cloud |= report.in_cloud > 0
                 had += report.added - report.new
                 if lane is self._dropped and self._library.dropped_folder not in errand.paths:
-                    had += report.unchanged
+                    # A photo comes a second time if its sidecar missed its batch.
+                    fresh = [path for path in errand.paths if path not in seen]
+                    had += max(0, report.unchanged - (len(errand.paths) - len(fresh)))
+                    seen.update(fresh)
                     with self._lock:
-                        self._arrived += errand.paths
-                        self.dropped += errand.paths
+                        self._arrived += fresh
+                        self.dropped += fresh
         # A file that was still being copied has been read by now.
         skipped = {p: why for p, why in skipped.items() if p in self.skipped or not p.is_file()}
         if any(report.new for report in reports) or not job.quiet:
@@ -131,16 +146,16 @@ class Intake:
             job.details = [*(f"{path}: {reason}" for path, reason in skipped.items()), *notes]
             job.message = _summary(reports, had, len(skipped))
 
-    def _index(self, errand: Errand, job: Job[None]) -> IndexReport:
+    def _index(self, errand: Errand, progress: OnProgress) -> IndexReport:
         if not errand.named:
-            return self._library.rescan(errand.paths, progress=job.report)
+            return self._library.rescan(errand.paths, progress=progress)
         return self._library.index(
             None if errand.download else errand.paths,  # all that it still follows by then
             exclude=errand.exclude,
             reset_exclusions=errand.reset,
             download=errand.download,
             quick=True,
-            progress=job.report,
+            progress=progress,
         )
 
     def _break_off(self, lane: Lane, errand: Errand, *, stopped: bool) -> None:

@@ -30,6 +30,21 @@ def test_a_dropped_folder_is_added_and_what_was_not_is_explained(app, visit, fol
     until(lambda: large.evaluate("(image) => image.naturalWidth") == 640)
 
 
+def test_a_dropped_takeout_folder_keeps_what_its_sidecars_say(app, visit, folder):
+    write_photo(folder / "Takeout" / "IMG(1).jpg", 905)
+    said = '{"geoData": {}, "description": "Harbour at dawn"}'
+    (folder / "Takeout" / "IMG.jpg(1).json").write_text(said)
+    (folder / "Takeout" / "metadata.json").write_text('{"title": "An album"}')
+    page = visit(app, "/library")
+    drop(page, [folder])
+    shows(page, "Added 1 photo.")
+    expect(page.get_by_text("not copied")).to_have_count(0)
+    app.settle()
+    go(page, "Search")
+    page.get_by_alt_text("IMG(1).jpg").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Harbour at dawn")
+
+
 def test_a_named_folder_is_indexed_in_place_and_can_be_forgotten(app, visit, folder):
     kept, lost, _ = write_photos(folder / "trip", 3, first=910)
     page = visit(app, "/library")

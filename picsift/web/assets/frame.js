@@ -148,6 +148,7 @@ export default function (root, send) {
       if (moved) fill(tabs, data.pages.map(tab));
       uploads.suffixes = data.suffixes;
       uploads.tables = data.tables;
+      uploads.sidecars = data.sidecars;
       searchZone.hidden = data.empty;
       searchZone.children[1].textContent = data.faces ? "Who is this?" : "Search by this picture";
     },

@@ -1,10 +1,12 @@
 // Send dropped files a few at a time. The browser streams each from disk, and so does the server.
 
-import { counted, el, NO_ANSWER } from "./dom.js";
+import { counted, el, NO_ANSWER, request } from "./dom.js";
 
 const AT_ONCE = 3;
 const MANY_BYTES = 10e6;
 const isHidden = (name) => name.split("/").some((part) => /^(\.|@eaDir$|__MACOSX$)/.test(part));
+const endsIn = (suffixes, name) => suffixes.some((suffix) => name.toLowerCase().endsWith(suffix));
+const lastPart = (path) => path.split(/[/\\]/).pop();
 
 /** Every file of a drop as { file, name }, those inside its folders too. */
 export async function filesIn(transfer) {
@@ -43,17 +45,18 @@ export function chooser(options, take) {
 }
 
 /** `fetch` cannot tell how much it has sent, and one film takes minutes. */
-function send(file, name, signal, onsent) {
+function send(file, parameters, signal, onsent) {
+  if (!file) throw new Error("The browser could not read it.");
   const sending = new XMLHttpRequest();
   const stop = () => sending.abort();
-  sending.open("POST", `/api/upload?name=${encodeURIComponent(name.toWellFormed())}`);
+  sending.open("POST", `/api/upload?${new URLSearchParams(parameters)}`);
   sending.responseType = "json";
-  sending.upload.onprogress = ({ loaded }) => onsent(loaded);
+  sending.upload.onprogress = ({ loaded }) => onsent?.(loaded);
   signal.addEventListener("abort", stop);
   return new Promise((done, fail) => {
     sending.onloadend = () => {
       signal.removeEventListener("abort", stop);
-      if (sending.status === 200) done();
+      if (sending.status === 200) done(sending.response);
       else fail(new Error(sending.response?.error ?? NO_ANSWER));
     };
     sending.send(file.slice());
@@ -66,9 +69,33 @@ function amount(sent, bytes) {
   return `${(sent / unit).toFixed(digits)} of ${(bytes / unit).toFixed(digits)} ${name}`;
 }
 
+/** Those of `files` that are no sidecars, each with a `sidecars()` that gives its own. */
+function withSidecars(files, suffixes) {
+  const folders = new Map();
+  const described = files.map((each) => {
+    const cut = each.name.lastIndexOf("/") + 1;
+    const [path, own] = [each.name.slice(0, cut), each.name.slice(cut).toWellFormed()];
+    if (!folders.has(path)) folders.set(path, { files: new Map() });
+    const folder = folders.get(path);
+    folder.files.set(own, each);
+    folder.hasSidecars ||= endsIn(suffixes, own);
+    async function sidecars() {
+      if (!folder.hasSidecars) return [];
+      folder.pairs ??= request("/page/sidecars", {
+        method: "POST",
+        body: [...folder.files.keys()].join("/"),
+      }).then((pairs) => new Map(pairs));
+      return ((await folder.pairs).get(own) ?? []).map((name) => folder.files.get(name));
+    }
+    return { ...each, sidecars };
+  });
+  return described.filter(({ name }) => !endsIn(suffixes, name));
+}
+
 export class Uploads {
   suffixes = [];
   tables = [];
+  sidecars = [];
   #activity;
   #run = null;
 
@@ -78,13 +105,14 @@ export class Uploads {
   }
 
   async add(files) {
-    const wanted = files.filter(({ name }) => !isHidden(name));
+    const shown = files.filter(({ name }) => !isHidden(name));
+    const wanted = withSidecars(shown, this.sidecars);
     const joining = this.#run;
     const counts = { next: 0, done: 0, bytes: 0, sent: 0 };
     const run = (this.#run ??= { files: [], ...counts, problems: [], began: Date.now() });
     for (const { file } of wanted) run.bytes += file?.size ?? 0;
     // A table goes last, so that the photos which it names are there.
-    const isTable = ({ name }) => this.tables.some((suffix) => name.toLowerCase().endsWith(suffix));
+    const isTable = ({ name }) => endsIn(this.tables, name);
     run.files = run.files.concat(wanted.filter((each) => !isTable(each)));
     run.tables = (run.tables ?? []).concat(wanted.filter(isTable));
     if (joining) return;
@@ -106,7 +134,8 @@ export class Uploads {
   async #work(run) {
     const { signal } = run.stopping;
     while (run.next < run.files.length && !signal.aborted) {
-      const { file, name } = run.files[run.next++];
+      const { file, name, sidecars } = run.files[run.next++];
+      let sending = name;
       let before = 0;
       const onsent = (bytes) => {
         run.sent += bytes - before;
@@ -114,13 +143,16 @@ export class Uploads {
         this.#report(run);
       };
       try {
-        if (!file) throw new Error("The browser could not read it.");
         // Known here, so that a large file is not sent only to be refused.
-        const isPhoto = [...this.suffixes, ...this.tables].some((suffix) => name.toLowerCase().endsWith(suffix));
-        if (!isPhoto) throw new Error("It is not a photo or a video.");
-        await send(file, name, signal, onsent);
-      } catch (error) {
-        const named = error.message.includes(name) ? error.message : `${name}: ${error.message}`;
+        const isPhoto = endsIn(this.suffixes, name);
+        if (!isPhoto && !endsIn(this.tables, name)) throw new Error("It is not a photo or a video.");
+        const beside = lastPart((await send(file, { name }, signal, onsent)).path);
+        for (const sidecar of isPhoto ? await sidecars() : []) {
+          sending = sidecar.name;
+          await send(sidecar.file, { name: sending, beside }, signal);
+        }
+      } catch ({ message }) {
+        const named = message.includes(sending) ? message : `${sending}: ${message}`;
         if (!signal.aborted) run.problems.push(named);
       }
       run.done += 1;

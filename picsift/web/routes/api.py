@@ -152,9 +152,14 @@ def _recognition(parameters: Parameters) -> dict[str, Any]:
 
 
 def _upload(bench: Workbench, request: Request) -> dict[str, Path]:
-    name = last(_parameters(request, ("name",)), "name")
+    parameters = _parameters(request, ("name", "beside"))
+    name = last(parameters, "name")
     if not name:
         raise InputError("Give the photo's file name, as in /api/upload?name=beach.jpg.")
+    if beside := last(parameters, "beside"):
+        photo = bench.library.receive_sidecar(name, body(request), beside=beside)
+        bench.intake.rescan([photo], quiet=True)
+        return {"path": photo}
     path = bench.library.receive(
         name, body(request, "video" if kind_of(name) == "video" else "photo")
     )

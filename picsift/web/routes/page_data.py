@@ -7,6 +7,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
+from picsift.photos.sidecars import Sidecars, is_sidecar
 from picsift.web.addresses import grouped, whole_number
 from picsift.web.filter_controls import filter_controls
 from picsift.web.routes.api import job_record
@@ -29,6 +30,7 @@ def routes(bench: Workbench) -> list[Route]:
         route(bench, "/page/pictures", _receive_picture, ["POST"]),
         route(bench, "/page/pictures/{id}", _picture),
         route(bench, "/page/pictures/{id}/large", _large_picture),
+        route(bench, "/page/sidecars", _sidecars, ["POST"]),
         route(bench, "/page/reports/{name}", _report),
         route(bench, "/page/audits/{key}", _audit),
     ]
@@ -92,6 +94,13 @@ def _large_picture(bench: Workbench, request: Request) -> Response:
     image.thumbnail((LARGE_LIMIT, LARGE_LIMIT))
     image.save(jpeg, "JPEG", quality=88)
     return Response(jpeg.getvalue(), 200, {"cache-control": "no-store"}, "image/jpeg")
+
+
+def _sidecars(bench: Workbench, request: Request) -> list[tuple[str, list[str]]]:
+    """Which sidecars belong to which files of a folder. The body has its names, parted by "/"."""
+    names = b"".join(body(request)).decode(errors="replace").split("/")
+    sidecars = Sidecars(names)
+    return [(name, own) for name in names if not is_sidecar(name) and (own := sidecars.of(name))]
 
 
 def _report(bench: Workbench, request: Request) -> Response:
