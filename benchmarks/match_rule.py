@@ -1,10 +1,12 @@
 """Fit the match rule, on half of each set's queries. Run: python -m benchmarks.match_rule
 
 With --write it replaces picsift/analysis/match_rule.json, and with --codec the default model's
-codec. `benchmarks.matches` then measures the result on both halves.
+codec. `benchmarks.matches` then measures the result on both halves. With --swap it fits on the
+other half, which tells an easy half from a rule that has learnt its words by heart.
 """
 
 import json
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -32,9 +34,9 @@ WEIGHTS = {
     "coco, surroundings": 2,
     "flickr, surroundings": 0.7,
     "imagenet, surroundings": 0.5,
-    "coco, nothing": 0.03,
-    "imagenet": 4,
-    "fashion": 1.2,
+    "coco, nothing": 0.1,
+    "imagenet": 6,
+    "fashion": 2,
     "fashion, scenery": 0.1,
     "flickr words": 0.3,
     "flickr, translated": 0.3,
@@ -45,14 +47,21 @@ WEIGHTS = {
 }
 # What a miss costs beside a false match. COCO marks every speck, so that its chances would come out
 # too low otherwise. ImageNet's are set too high by the rest, where one name must beat all others.
-MISSES = {"coco": 2.5, "coco, surroundings": 2, "flickr, surroundings": 2, "imagenet": 0.3}
+MISSES = {
+    "coco": 2.5,
+    "coco, surroundings": 2,
+    "flickr, surroundings": 2,
+    "imagenet": 0.3,
+    "fashion": 0.7,
+}
 # A few numbers about a query tell which it is. Blurring them, by this share of their spread, keeps
 # the rule from learning the fitted words by heart.
-BLUR = 0.15
+BLUR = 0.25
 BEST_REGION = 6  # its place among the clues
 # F1 is best where the line is at half of it, so at a chance of about a third.
 ODDS_AT_LINE = -0.7
-RUNS, UNITS, STEPS, DECAY, F1_WEIGHT = 4, 12, 250, 0.08, 7
+# There are few words to learn from. Larger or longer fits do better on them, and worse on others.
+RUNS, UNITS, STEPS, DECAY, F1_WEIGHT = 6, 8, 80, 0.2, 7
 
 
 @cache
@@ -162,8 +171,9 @@ def report(asked, pairs, layer):
 
 def main():
     parser = argument_parser(__doc__)
-    parser.add_argument("--write", action="store_true")
-    parser.add_argument("--codec", action="store_true")
+    modes = parser.add_mutually_exclusive_group()
+    for flag in ("--write", "--codec", "--swap"):
+        modes.add_argument(flag, action="store_true")
     options, embedder = parser.parse_args(), Embedder()
     torch.set_num_threads(1)  # the products are small, and more threads only wait for each other
     bank = Bank.of(embedder.embed_texts(bank_texts(), cache=True))
@@ -172,6 +182,7 @@ def main():
         file.write_bytes(Codec.fit(bank).to_bytes())
         return
     asked, file = questions(options.data), FOLDER / "match_rule.json"
+    asked = {name: replace(each, swapped=options.swap) for name, each in asked.items()}
     rule = json.loads(file.read_bytes())
     for kind in ("regions", "wholes"):
         pairs = {}

@@ -55,10 +55,11 @@ class Questions:
     names: list[str]
     texts: list[str]
     truth: np.ndarray
+    swapped: bool = False
 
     @property
     def fitted(self) -> np.ndarray:
-        return np.random.default_rng(0).permutation(len(self.texts)) % 2 == 0
+        return np.random.default_rng(0).permutation(len(self.texts)) % 2 == self.swapped
 
 
 def questions(data: Path) -> dict[str, Questions]:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from picsift.analysis.concepts import word_list
 from picsift.vectors import Vectors, unit
 
-_LISTS = ("concepts", "broad_words", "other_languages")
+_LISTS = ("concepts", "broad_words", "other_languages", "settings")
+_WORDINGS = 3  # of each setting
 
 
 def bank_texts() -> list[str]:
@@ -19,11 +20,14 @@ def bank_texts() -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Bank:
-    """Unit vectors: `concepts` (b, d), `broad` words (w, d), and `foreign` phrases (f, d)."""
+    """Unit vectors: `concepts` (b, d), `broad` words (w, d), `foreign` phrases (f, d), and the
+    `settings` (s, d) in which a photo may be taken.
+    """
 
     concepts: Vectors
     broad: Vectors
     foreign: Vectors
+    settings: Vectors
 
     @classmethod
     def of(cls, vectors: Vectors) -> "Bank":
@@ -39,6 +43,12 @@ class Bank:
     def words(self) -> Vectors:
         """(b + w, d) the concepts and then the broad words, each less the centre."""
         return np.vstack([self.concepts, self.broad]) - self.centre
+
+    @cached_property
+    def kinds_of_photo(self) -> Vectors:
+        """(s / 3, d) each setting's mean, less the centre."""
+        kinds: Vectors = self.settings.reshape(-1, _WORDINGS, len(self.centre)).mean(axis=1)
+        return kinds - self.centre
 
     def kinship(self, queries: Vectors) -> Vectors:
         """(q, b + w) cosines with the `words`, as seen from the centre."""

@@ -52,6 +52,7 @@ class Witness:
         # The concepts are English, and English scores higher, so this serves as a translation.
         self._listed = scale * bank.words[kinship.argmax(axis=1)]
         self._concepts, self._scale = bank.words[:count], scale
+        self._kinds = scale * bank.kinds_of_photo
         self._axes = codec.axes if codec else np.empty((len(bank.centre), 0), np.float32)
         self._coded = scale * (self._concepts @ self._axes)
         near, broad = (-np.sort(-each, axis=1) for each in np.split(kinship, [count], axis=1))
@@ -85,7 +86,8 @@ class Witness:
                 shown, back = np.unique(at, return_inverse=True)
                 rivals = self._rivals(self._scale * (wholes[shown] @ self._concepts.T), back, of)
                 whole = [fits[at, of], (wholes @ self._listed.T)[at, of], *rivals]
-                values = np.column_stack([*whole, *parts, self._about_queries[of]])
+                kinds = (wholes @ self._kinds.T)[at]
+                values = np.column_stack([*whole, *parts, kinds, self._about_queries[of]])
                 yield Clues(rows[at], of, values.astype(np.float32), regions is not None)
 
     def _of_regions(

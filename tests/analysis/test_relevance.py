@@ -5,7 +5,7 @@ from picsift.analysis.codec import Codec
 from picsift.analysis.relevance import Relevance
 from picsift.analysis.scenes import Scenes
 from picsift.vectors import unit
-from tests.analysis.synthetic import SCALE, World, bank_of
+from tests.analysis.synthetic import SCALE, STUDIO, World, bank_of
 
 SUBJECTS = np.arange(200) % 10
 
@@ -36,6 +36,8 @@ def test_a_thing_that_only_a_region_shows_matches_and_each_photo_is_judged_alone
     alone = [margins(Scenes(wholes[[n]], [regions[n]]), query, bank, codec)[0] for n in range(8)]
     assert alone == pytest.approx(together[:8], abs=1e-3)
     assert margins(wholes[:0], query, bank).shape == (0,)
+    in_a_studio = bank_of(bank.concepts, taken=STUDIO)  # where the thing must be the subject
+    assert not (margins(Scenes(wholes, regions), query, in_a_studio, codec) > 0).any()
 
 
 def test_a_codec_keeps_what_words_ask_about_and_survives_being_stored():
