@@ -38,11 +38,14 @@ class Marks:
             chances = (1 + np.tanh((prior + kernel @ weights) / 2)) / 2
             slopes = np.eye(len(marked)) + (chances * (1 - chances))[:, None] * kernel
             weights += np.linalg.solve(slopes, right - chances - weights) / 2
-        self._direction = (weights @ looks).astype(np.float32)
+        self._marked, self._weights = looks.astype(np.float32), weights.astype(np.float32)
 
     def shifts(self, scenes: Scenes) -> Logits:
-        """(n,) what to add to the photos' margins."""
-        shifts: Logits = self._looks(scenes) @ self._direction
+        """(n,) what to add to the photos' margins.
+
+        To be unlike a wrong photo does not make one right, so no mark pushes the other way.
+        """
+        shifts: Logits = np.maximum(self._looks(scenes) @ self._marked.T, 0) @ self._weights
         return shifts
 
     def _looks(self, scenes: Scenes) -> Vectors:

@@ -97,7 +97,7 @@ def test_possible_matches_follow_the_clear_and_marks_move_the_line(planted):
     assert {hit.photo.id for hit in wider[:3]} == {*right} and wider.total > hits.total + 3
     wrong = [hit.photo.id for hit in clear[-3:]]
     narrower = planted.search("bird", matches=True, wrong=wrong)
-    assert not {hit.photo.id for hit in narrower} & {*wrong}
+    assert {hit.photo.id for hit in narrower} <= {hit.photo.id for hit in clear} - {*wrong}
     assert 0 < narrower.total < hits.total - 3
 
 
