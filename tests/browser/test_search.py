@@ -152,3 +152,29 @@ def test_several_labels_can_be_chosen_and_all_must_hold(app, visit):
     expect(page.get_by_role("heading", name=f"{both} photos", exact=True)).to_be_visible()
     choose(page, "Label", "red")
     expect(page).to_have_url(re.compile(r"\?label=cat$"))
+
+
+_ECHO = """export default (root) => ({
+  update: ({ text }) => root.replaceChildren(text),
+  close: () => (window.ended = true),
+})"""
+# Streamlit's calls, in an order that is left to chance when a script is slow to come.
+_OVERTAKEN = """async () => {
+  const { mount } = await import("/assets/mount.js");
+  const parentElement = document.body.appendChild(document.createElement("div"));
+  const run = (text) => mount({ parentElement, data: { script: "echo", data: { text } } });
+  const leave = await run("later");
+  (await run("earlier"))();
+  await new Promise((done) => setTimeout(done));
+  const seen = [parentElement.textContent, Boolean(window.ended)];
+  parentElement.remove();
+  leave();
+  return [...seen, window.ended];
+}"""
+
+
+def test_a_run_that_was_overtaken_leaves_the_view_to_the_later_one(app, visit):
+    page = visit(app)
+    script = {"body": _ECHO, "content_type": "text/javascript"}
+    page.route("**/echo.js", lambda route: route.fulfill(**script))
+    assert page.evaluate(_OVERTAKEN) == ["later", False, True]

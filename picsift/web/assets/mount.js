@@ -5,8 +5,24 @@ import { Outbox } from "./outbox.js";
 
 const mounted = new WeakMap();
 
-export async function mount({ parentElement, data: { script, data, ...receipt }, setStateValue }) {
-  const { default: create } = await import(`./${script}.js`);
+export async function mount(component) {
+  const { parentElement } = component;
+  const { default: create } = await import(`./${component.data.script}.js`);
+  // Calls that wait for a script end in any order. Streamlit cleans up at once after one that a
+  // later run has overtaken, which must then neither draw its old data nor take the view away.
+  const drawing = setTimeout(() => draw(create, component));
+  return () => {
+    clearTimeout(drawing);
+    const link = mounted.get(parentElement);
+    if (!link || parentElement.isConnected) return;
+    mounted.delete(parentElement);
+    link.outbox.close();
+    link.view.close?.();
+    link.root.remove();
+  };
+}
+
+function draw(create, { parentElement, data: { script, data, ...receipt }, setStateValue }) {
   if (!mounted.has(parentElement)) {
     const root = parentElement.appendChild(document.createElement("div"));
     root.className = `ps-view ps-${script}`;
@@ -21,10 +37,4 @@ export async function mount({ parentElement, data: { script, data, ...receipt },
   if (text !== link.text) link.view.update?.(data);
   link.text = text;
   dispatchEvent(new Event("picsift-run")); // Streamlit's own links change the address unannounced
-  return () => {
-    mounted.delete(parentElement);
-    link.outbox.close();
-    link.view.close?.();
-    link.root.remove();
-  };
 }
