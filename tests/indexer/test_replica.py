@@ -22,7 +22,7 @@ def zero(path):
 
 
 @pytest.mark.parametrize("damage", [zero, lambda path: path.write_bytes(b""), Path.unlink])
-@pytest.mark.parametrize("files", ["*/0/**/*", "*/0/**/vector_storage*/**/*", "*/0/wal/*"])
+@pytest.mark.parametrize("files", ["*/0/**/*", "*/0/**/vector_storage*/**/*"])
 def test_a_damaged_shard_is_rebuilt(library, folder, tiny_model, damage, files):
     write_photos(folder, 5)
     library.index(folder)

@@ -20,6 +20,8 @@ from picsift.vectors import Vectors
 # benchmarks/scale.py measures what that finds.
 CODES_FROM = 150_000
 _RESCORED_SPARE = 1000
+# The engine writes through memory maps, where a full disk is a crash and not an error.
+_SPARE_BYTES = 16 << 20
 
 
 class EmbeddedIndex:
@@ -55,16 +57,21 @@ class EmbeddedIndex:
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir(parents=True)
         best_part = edge.MultiVectorConfig(edge.MultiVectorComparator.MaxSim)
-        codes = edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits2)
+        # Or each opening reads whole files, which are 32 MB even in an empty index.
+        cold = edge.Memory.Cold
+        codes = edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits2, memory=cold)
         params = edge.EdgeVectorParams(
             self._width,
             edge.Distance.Dot,
             datatype=self._datatype,
             multivector_config=best_part if self._parts else None,
             quantization_config=None if self._parts else codes,
+            memory=cold,
         )
         with self._failures():
-            config = edge.EdgeConfig(vectors={VECTOR: params})
+            self._check_room()
+            # The catalogue is the log: a shard that was not sealed is filled from it anew.
+            config = edge.EdgeConfig(vectors={VECTOR: params}, wal_enabled=False)
             self._shard = edge.EdgeShard.create(str(self._folder), config)
             for field, kind in FIELDS.items():
                 schema = getattr(edge.PayloadSchemaType, kind.title())
@@ -74,6 +81,8 @@ class EmbeddedIndex:
         assert self._shard
         batch = [edge.Point(p.id, {VECTOR: p.vector.tolist()}, p.payload) for p in points]
         with self._failures():
+            self._check_room(sum(point.vector.nbytes for point in points))
+            self._seal_file.unlink(missing_ok=True)
             if batch:
                 self._shard.update(edge.UpdateOperation.upsert_points(batch))
             if removed:
@@ -108,6 +117,10 @@ class EmbeddedIndex:
                 self._seal()
         self._lock.release()
 
+    def _check_room(self, needed: int = 0) -> None:
+        if shutil.disk_usage(self._folder).free < needed + _SPARE_BYTES:
+            raise OSError("the disk is full")
+
     def _close_shard(self) -> None:
         shard, self._shard = self._shard, None
         if shard:
@@ -120,9 +133,7 @@ class EmbeddedIndex:
 
     def _listing(self) -> dict[str, str]:
         listing = {}
-        for folder, subfolders, names in os.walk(self._folder):
-            # The engine prepares log files in the background, and checks them itself.
-            subfolders[:] = [name for name in subfolders if name != "wal"]
+        for folder, _, names in os.walk(self._folder):
             for path in (Path(folder, name) for name in names):
                 status = path.stat()
                 stamp = f"{status.st_size} {status.st_mtime_ns}"
