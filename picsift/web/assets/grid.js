@@ -71,7 +71,7 @@ export default function (root, send) {
         el(
           "div.lines",
           {},
-          tile.lines.map((line) => el("p", { title: line }, line)),
+          tile.lines.map((line) => el("p", { title: line }, el("bdi", {}, line))),
         ),
     );
     nodes.push(rows.appendChild(node));

@@ -29,7 +29,7 @@ def show(bench: Workbench, places: Places, clusters: Sequence[Cluster], *, key: 
             caught[:] = lasso["ids"]
     with right:
         if not caught:
-            hint = "Alike photos lie close together. Circle some to see them, and scroll to zoom."
+            hint = "Similar photos lie close together. Circle some to see them, and scroll to zoom."
             nothing_yet("lasso_select", "Draw around some photos", hint)
             return
         heading(counted(len(caught), "photo"), level=2)

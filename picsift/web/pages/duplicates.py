@@ -1,13 +1,16 @@
 """Copies and bursts side by side, the one to keep first."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from picsift.library import Duplicates, Spare
+from picsift.library import Duplicates, Library, Spare
 from picsift.library.duplicates import Likeness
 from picsift.web.feeds import Feed, Tile, tile
+from picsift.web.filter_controls import folder_name
 from picsift.web.jobs import Job
 from picsift.web.parts.actions import button
 from picsift.web.parts.grid import SIMILAR, grid
@@ -37,7 +40,7 @@ def show(bench: Workbench) -> None:
         heading(counted(len(groups), "group"), hint)
         if button("Free up space", icon=":material/delete_sweep:"):
             _preview(bench, groups, key)
-    feed = remembered("duplicates", key, lambda: Feed(_tiles(groups, spares)))
+    feed = remembered("duplicates", key, lambda: Feed(_tiles(library, groups, spares)))
     grid(bench, feed, place="duplicates", actions=[SIMILAR], style="groups")
 
 
@@ -45,7 +48,24 @@ def _space(spares: Sequence[Spare]) -> str:
     return size(sum(spare.file.size for spare in spares))
 
 
-def _tiles(groups: Sequence[Duplicates], spares: Sequence[Spare]) -> Iterator[Tile]:
+def _short_paths(library: Library) -> Callable[[Path], str]:
+    """Names a folder from the followed one down, since a path's end tells copies apart."""
+    tops = {top: folder_name(library, top) for top in library.folders()}
+    names = Counter(tops.values())
+
+    def short(folder: Path) -> str:
+        top = next((each for each in (folder, *folder.parents) if each in tops), None)
+        if top is None or names[tops[top]] > 1:
+            return legible(folder)
+        return legible(tops[top] / folder.relative_to(top))
+
+    return short
+
+
+def _tiles(
+    library: Library, groups: Sequence[Duplicates], spares: Sequence[Spare]
+) -> Iterator[Tile]:
+    where = _short_paths(library)
     badges = {spare.kept.path: "Keep" for spare in spares}
     for number, group in enumerate(groups):
         section = {"key": number, "title": _KINDS[group.kind]}
@@ -54,7 +74,7 @@ def _tiles(groups: Sequence[Duplicates], spares: Sequence[Spare]) -> Iterator[Ti
             yield tile(
                 photo,
                 section=section,
-                lines=[legible(photo.path.name), facts, legible(photo.path.parent)],
+                lines=[legible(photo.path.name), facts, where(photo.path.parent)],
                 badge=None if group.kind == "similar" else badges.get(photo.path),
             )
 
@@ -70,19 +90,22 @@ def _preview(bench: Workbench, groups: Sequence[Duplicates], key: Hashable) -> N
     if not spares:
         st.caption("Nothing of these kinds can go.")
         return
+    where = _short_paths(bench.library)
     table: dict[str, list[Any]] = st.data_editor(
         {
             "Trash": [True] * len(spares),
             "Picture": [f"/photos/{spare.file.id}/thumbnail" for spare in spares],
-            "File": [legible(spare.path) for spare in spares],
+            "File": [legible(spare.path.name) for spare in spares],
+            "Folder": [where(spare.path.parent) for spare in spares],
             "Size": [size(spare.file.size) for spare in spares],
             "Kept picture": [f"/photos/{spare.kept.id}/thumbnail" for spare in spares],
-            "Kept file": [legible(spare.kept.path) for spare in spares],
+            "Kept file": [legible(spare.kept.path.name) for spare in spares],
+            "Its folder": [where(spare.kept.path.parent) for spare in spares],
         },
         column_config={
             name: st.column_config.ImageColumn() for name in ("Picture", "Kept picture")
         },
-        disabled=("Picture", "File", "Size", "Kept picture", "Kept file"),
+        disabled=("Picture", "File", "Folder", "Size", "Kept picture", "Kept file", "Its folder"),
         row_height=56,
         key=f"spares.{hash((key, *kinds))}",
     )

@@ -50,19 +50,19 @@ def show(bench: Workbench) -> None:
         if auditing:
             st.session_state.audited = key
         audited = bool(data["source"]) and st.session_state.get("audited") == key
-        if not data["source"]:
-            if auditing:
-                notice("Name a folder or a table first.", "error")
-        elif not audited and st.session_state.get("started") != key:
-            with explained():
-                _setting_up(bench, data, objective, key)
+        if auditing and not data["source"]:
+            notice("Name a folder or a table first.", "error")
+    setting_up = data["source"] and not audited and st.session_state.get("started") != key
+    if setting_up:
+        with main, st.container(border=True), explained():
+            _setting_up(bench, data, objective, key)
     with main, explained():
         if audited:
             model = bench.library.revision().model
             finetune_results.audit(bench, data, digest([key, model]))
         else:
             abandon(finetune_results.AUDITING)
-            finetune_results.show(bench)
+            finetune_results.show(bench, introduced=bool(setting_up))
 
 
 def _chosen(bench: Workbench) -> tuple[dict[str, Any], str | None]:
@@ -83,6 +83,7 @@ def _chosen(bench: Workbench) -> tuple[dict[str, Any], str | None]:
             "Or what you confirmed in a set",
             sets,
             index=None,
+            placeholder="Choose a label set",
             key="taught_set",
             on_change=lambda: state.update(typed_source=""),
         )

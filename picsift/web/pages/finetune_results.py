@@ -20,7 +20,8 @@ AUDITING = "Auditing"
 _PLOTTED = 400  # points of the loss curve
 
 
-def show(bench: Workbench) -> None:
+def show(bench: Workbench, *, introduced: bool) -> None:
+    """Unless the page is `introduced`, it says what it is for while there are no models."""
     run = bench.training.run
     if run and run.job.running:
         _training(run)
@@ -28,7 +29,11 @@ def show(bench: Workbench) -> None:
     if run and run.job.state == "failed":
         notice(run.job.message, "error")
     _unfinished(bench)
-    _models(bench)
+    if models := bench.training.models.by_name():
+        _models(bench, models)
+    elif not introduced:
+        hint = "Some photos are held back to test it. You see before and after, and then decide."
+        nothing_yet("tune", "Search that knows your words", hint)
 
 
 def audit(bench: Workbench, data: dict[str, Any], key: str) -> None:
@@ -75,13 +80,8 @@ def _unfinished(bench: Workbench) -> None:
                 st.rerun()
 
 
-def _models(bench: Workbench) -> None:
-    models = bench.training.models.by_name()
-    if not models:
-        hint = "Some photos are held back to test it. You see before and after, and then decide."
-        nothing_yet("tune", "Search that knows your words", hint)
-        return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+def _models(bench: Workbench, models: dict[str, TunedModel]) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", key="result"):
         titles = {name: f"{name} · {size(model.size)}" for name, model in models.items()}
         key = f"result.{hash(tuple(models))}"
         model = models[st.selectbox("Result", titles, key=key, format_func=titles.__getitem__)]

@@ -74,18 +74,18 @@ def _passes(bench: Workbench) -> None:
     if switches or bench.catching_up.paused:
         with st.container(horizontal=True, vertical_alignment="center", key="passes_title"):
             heading("After photos are added", level=2)
-    for each in switches:
-        with _row():
-            item(each.name.capitalize(), each.about)
-            if not each.on and button("Turn on", about=each.name):
-                _turn(bench, each.name, True)
-            if each.on and button("Turn off", about=each.name, type="tertiary"):
-                _turning_off(bench, each.name, each.about)
     if bench.catching_up.paused:
         notice("The work that follows adding photos has stopped. What it found is kept.")
         if button("Carry on", icon=":material/play_arrow:"):
             bench.catching_up.ask()
             st.rerun()
+    for each in switches:
+        with _row():
+            item(f"{each.name.capitalize()} · {'on' if each.on else 'off'}", each.about)
+            if not each.on and button("Turn on", about=each.name):
+                _turn(bench, each.name, True)
+            if each.on and button("Turn off", about=each.name):
+                _turning_off(bench, each.name, each.about)
 
 
 @st.dialog("Turn this off?")

@@ -41,7 +41,7 @@ def show(bench: Workbench) -> None:
         with bar:
             _undo(bench)
         if last(parameters, "person") or last(parameters, "face"):
-            person.show(bench, parameters)
+            person.show(bench, parameters, bar)
         elif picture := last(parameters, "picture"):
             _who_is(bench, picture)
         else:

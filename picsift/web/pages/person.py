@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from picsift.errors import InputError
 from picsift.library import Person
@@ -21,7 +22,7 @@ _REJECT = {"kind": "reject", "label": "Not this person", "icon": "person_off"}
 _OTHER = {"kind": "other", "label": "Someone else", "icon": "person_edit"}
 
 
-def show(bench: Workbench, parameters: Parameters) -> None:
+def show(bench: Workbench, parameters: Parameters, bar: DeltaGenerator) -> None:
     library = bench.library
     if who := last(parameters, "person"):
         try:
@@ -29,11 +30,11 @@ def show(bench: Workbench, parameters: Parameters) -> None:
         except InputError:  # as when their last face has just been taken from them
             nothing_yet("person_off", "Nobody here", "No face in the library is this person's.")
         else:
-            _person(bench, person)
+            _person(bench, person, bar)
         return
     face = library.face(whole_number(last(parameters, "face"), "face"))
     if face.person:
-        _person(bench, library.person(face.person))
+        _person(bench, library.person(face.person), bar)
         return
     detail = "This face is too small, blurred or turned away to be placed by itself."
     names = people_actions.names(bench)
@@ -41,7 +42,7 @@ def show(bench: Workbench, parameters: Parameters) -> None:
         people_actions.carry_out(bench, action | {"kind": "name_faces", "faces": [face.id]})
 
 
-def _person(bench: Workbench, person: Person) -> None:
+def _person(bench: Workbench, person: Person, bar: DeltaGenerator) -> None:
     def tiles() -> Feed:
         faces = bench.library.faces_of([person.id])
         listed = ((face.photo_id, {"face": face.id, "at": face.at}) for face in faces)
@@ -51,12 +52,13 @@ def _person(bench: Workbench, person: Person) -> None:
     names = people_actions.names(bench)
     if action := view("person", person=asdict(person), detail=detail, names=names):
         people_actions.carry_out(bench, action)
-    download.offer(
-        bench,
-        person.name or "Photos",
-        lambda: [face.photo_id for face in bench.library.faces_of([person.id])],
-        about=person.id,
-    )
+    with bar:
+        download.offer(
+            bench,
+            person.name or "Photos",
+            lambda: [face.photo_id for face in bench.library.faces_of([person.id])],
+            about=person.id,
+        )
     feed = remembered("faces", (person.id, bench.revision()), tiles)
     if action := grid(bench, feed, place=person.id, actions=[_REJECT, _OTHER], style="faces"):
         if action["kind"] == "other":
