@@ -51,19 +51,22 @@ class Pace:
 
     def __init__(self) -> None:
         self.stage = ""
-        self._began = (0.0, 0)
+        self._began, self._done = (0.0, 0), 0
 
     def describe(self, progress: Progress) -> str:
         """Such as "1,200 of 5,000 photos, 4 min left". Empty while there is nothing to count."""
         now = time.monotonic()
-        if progress.stage != self.stage:
+        if progress.stage != self.stage or progress.done < self._done:  # or a second round of it
             self.stage, self._began = progress.stage, (now, progress.done)
+        self._done = progress.done
         size, unit = (10**6, "MB") if progress.unit == "bytes" else (1, progress.unit)
         if not progress.total:
             return f"{progress.done // size:,} {unit}" if progress.done else ""
+        unit = unit.removesuffix("s") if progress.total == 1 else unit
         text = f"{progress.done // size:,} of {progress.total // size:,} {unit}"
         elapsed, done = now - self._began[0], progress.done - self._began[1]
-        if done > 0 and elapsed > 1:
+        # The first few include the time to get going.
+        if done > 0 and elapsed > (1 if done >= 5 else 10):
             text += f", {_duration((progress.total - progress.done) * elapsed / done)} left"
         return text
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from picsift.catalogue import Catalogue, due, files, photos
 from picsift.extractors.protocol import Extractor
@@ -28,13 +28,14 @@ class Step:
 
     `worth` is a cheap test: of the due photos' ids, those to run it on, the likeliest first.
     `prepare` loads or downloads its model. `then` does what follows from its findings; since a run
-    can be killed, it must see for itself what is new.
+    can be killed, it must see for itself what is new. Progress names what it `seeks`.
     """
 
     extractor: Extractor
     worth: Callable[[Sequence[int], OnProgress], Sequence[int]] | None = None
     prepare: Callable[[OnProgress], object] | None = None
     then: Callable[[OnProgress], object] | None = None
+    seeks: str = ""
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,9 @@ class Runner:
             return [step.extractor for step in work.steps if step.extractor.name in names]
 
         needed = [step for step in work.steps if chosen[step]]
+        if sought := [step.seeks for step in needed if step.seeks]:
+            named = " and ".join(filter(None, [", ".join(sought[:-1]), sought[-1]]))
+            work = replace(work, title=f"Looking for {named}")
         return self.visit(work, self._files_of(ids), len(ids), plan, self._recorder.known, needed)
 
     def visit(

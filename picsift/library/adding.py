@@ -197,7 +197,7 @@ class Adding:
     ) -> list[str]:
         embedder, notes = self.models.embedder(order.progress), list[str]()
         recorder, runner = self._runner(order)
-        first = replace(self.passes.first(embedder), title="Bringing photos up to date")
+        first = replace(self.passes.first(embedder), title="Reading in more detail")
         for work in (first, *self.passes.later(embedder, only)):
             skipped = runner.catch_up(work, below)
             notes += [f"{work.title}: passed over {e.path}: {e.reason}" for e in skipped]

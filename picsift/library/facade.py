@@ -167,7 +167,7 @@ class Library:
     disk_use = _offered(Browsing.disk_use)
 
     thumbnail = _offered(Viewing.thumbnail)
-    thumbnail_lasts = _offered(Viewing.thumbnail_lasts)
+    thumbnails_to_come = _offered(Viewing.thumbnails_to_come)
     picture = _offered(Viewing.picture)
     preview = _offered(Viewing.preview)
     text_of = _offered(TextReading.text_of)

@@ -1,7 +1,7 @@
 """Which extractors a library runs, and in which pass."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from picsift.catalogue import history, live_photos, stored_findings, words
@@ -69,7 +69,10 @@ class Passes:
     def later(self, embedder: Embedder, only: str | None = None) -> list[Pass]:
         on = [self._later[s.name] for s in self.switches() if s.on and only in (None, s.name)]
         steps = {
-            t: tuple(e.step(embedder) for e in on if e.title == t) for t in (LOOKING, LISTENING)
+            LOOKING: tuple(
+                replace(e.step(embedder), seeks=e.name) for e in on if e.title == LOOKING
+            ),
+            LISTENING: tuple(e.step(embedder) for e in on if e.title == LISTENING),
         }
         return [Pass(title, each) for title, each in steps.items() if each]
 

@@ -1,5 +1,6 @@
 """A photo's pixels, for showing."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from PIL import Image
@@ -27,10 +28,10 @@ class Viewing:
             self.storage.thumbnails.put(file.digest, jpeg)
         return jpeg
 
-    def thumbnail_lasts(self, photo_id: int) -> bool:
-        """False while a better one is to come, as after a first look."""
+    def thumbnails_to_come(self, ids: Iterable[int]) -> set[int]:
+        """Those of the photos that will get a better thumbnail, as after a first look."""
         with self.storage.catalogue.reading() as db:
-            return Appearance.name not in due.on_photo(db, photo_id)
+            return {each for each in ids if Appearance.name in due.on_photo(db, each)}
 
     def picture(
         self, photo_id: int | AnyPath, *, side: int = 1200, at: float | None = None

@@ -91,6 +91,8 @@ class CatchingUp:
             notes += self._library.catch_up(progress=report)
         except _GivingWay:
             return False
+        except Cancelled:
+            raise Cancelled("Stopped. You can carry on from the Library page.") from None
         if notes:
             job.details, job.message = list(dict.fromkeys(notes)), "Caught up, with some notes."
         return True

@@ -109,7 +109,7 @@ class Intake:
     def _run(self, lane: Lane, job: Job[None]) -> None:
         reports: list[IndexReport] = []
         skipped: dict[Path, str] = {}
-        had, seen = 0, set[Path]()
+        had, seen, was_empty = 0, set[Path](), False
 
         def report_of_drop(progress: Progress) -> None:
             """A drop is read in batches as it arrives, but counted as one."""
@@ -121,6 +121,7 @@ class Intake:
         told = report_of_drop if lane is self._dropped else job.report
         while errand := self._next(lane):
             try:
+                was_empty |= not (reports or self._library.browse(limit=1))
                 reports.append(report := self._index(errand, told))
             except InputError as error:  # this folder is gone; the others may not be
                 skipped[errand.paths[0]] = str(error)
@@ -144,7 +145,7 @@ class Intake:
         if any(report.new for report in reports) or not job.quiet:
             notes = dict.fromkeys(note for report in reports for note in report.notes)
             job.details = [*(f"{path}: {reason}" for path, reason in skipped.items()), *notes]
-            job.message = _summary(reports, had, len(skipped))
+            job.message = _summary(reports, had, len(skipped), was_empty=was_empty)
 
     def _index(self, errand: Errand, progress: OnProgress) -> IndexReport:
         if not errand.named:
@@ -183,12 +184,14 @@ class Intake:
         return {p: r for p, r in found.items() if errand.named or p in scanned or p not in before}
 
 
-def _summary(reports: Sequence[IndexReport], had: int, skipped: int) -> str:
+def _summary(reports: Sequence[IndexReport], had: int, skipped: int, *, was_empty: bool) -> str:
     videos = sum(report.new_videos for report in reports)
     new = {"photo": sum(report.new for report in reports) - videos, "video": videos}
     added = " and ".join(counted(count, noun) for noun, count in new.items() if count)
     parts = [f"Added {added}." if added else "No new photos."]
-    if had:
+    if had and was_empty:
+        parts.append(f"{counted(had, 'more file was a duplicate', 'more files were duplicates')}.")
+    elif had:
         parts.append(f"{counted(had, 'was', 'were')} in the library already.")
     if skipped:
         parts.append(f"Skipped {counted(skipped, 'file')}.")

@@ -13,6 +13,7 @@ from starlette.testclient import TestClient
 from picsift import Library
 from picsift.errors import InputError
 from picsift.indexer.first_look import WAITED_FOR
+from picsift.web.feeds import Feed, tile
 from picsift.web.routes import routes
 from picsift.web.workbench import Workbench
 from tests.pictures import picture, write_photos
@@ -89,13 +90,15 @@ def test_a_heic_is_first_read_from_its_preview_which_no_browser_keeps(pair, fold
     hurried.index(folder, quick=True)
     photo, bench = hurried.photos()[0], Workbench(hurried)
     address = f"/photos/{photo.id}/thumbnail?v={photo.digest[:12]}"
+    feed = Feed([tile(photo)])
     with TestClient(Starlette(routes=routes(bench))) as client:
-        first = client.get(address)
+        first, before = client.get(address), bench.page_of(feed)["tiles"]
         hurried.catch_up()
-        last = client.get(address)
+        last, after = client.get(address), bench.page_of(feed)["tiles"]
     bench.close()
 
     assert (photo.width, photo.height) == (400, 300)
     assert [Image.open(io.BytesIO(each.content)).height for each in (first, last)] == [120, 256]
+    assert [each["version"] for each in before + after] == ["", photo.digest[:12]]
     assert first.headers["cache-control"] == "no-store"
     assert "immutable" in last.headers["cache-control"]

@@ -110,6 +110,13 @@ def test_only_new_photos_are_said_to_be_added(bench, client, library, folder, in
     assert drop([*new, old[0]]) == "Added 1 photo. 1 was in the library already."
 
 
+def test_an_empty_library_is_not_said_to_have_had_a_photo(bench, folder, indexed):
+    shutil.copy(write_photos(folder, 2)[0], folder / "twin.jpg")
+    bench.intake.add(folder)
+    indexed()
+    assert said(bench) == "Added 2 photos. 1 more file was a duplicate."
+
+
 def test_a_folder_forgotten_while_it_is_being_added_stays_forgotten(
     bench, library, folder, indexed
 ):

@@ -69,6 +69,7 @@ def test_it_stays_stopped_until_someone_asks(behind, bench, slow):
     [job] = [each for each in bench.jobs.shown() if each.running]
     bench.jobs.dismiss(job.id)
     until(lambda: behind.paused)
+    assert job.message == "Stopped. You can carry on from the Library page."
     slow.hurry.set()
     bench.intake.rescan(quiet=True)
     until(lambda: not bench.intake.busy)

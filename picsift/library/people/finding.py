@@ -21,12 +21,12 @@ if TYPE_CHECKING:
     from picsift.extractors.faces.extractor import Faces
 
 _ABOUT = (
-    "Groups faces into people, and keeps a portrait and a vector of each until it is turned off. "
+    "Groups faces into people. What it keeps of each face is deleted when it is turned off. "
     "Downloads two models once (39 MB)."
 )
 _STORED = (
-    "For each face, the library keeps its place in the photo, a small portrait and a vector that "
-    "tells faces apart. None of it leaves this computer, and turning faces off deletes it."
+    "For each face, the library keeps its place in the photo, a small portrait and numbers that "
+    "tell faces apart. None of it leaves this computer, and turning faces off deletes it."
 )
 
 

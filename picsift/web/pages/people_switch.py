@@ -24,7 +24,12 @@ def offer(bench: Workbench) -> None:
 
 
 def nobody_yet(bench: Workbench) -> None:
-    if bench.library.face_status().waiting:
+    waiting = bench.library.face_status().waiting
+    if waiting and bench.catching_up.paused:
+        nothing_yet(
+            "face", "Nobody found yet", "Looking has stopped. Carry on from the Library page."
+        )
+    elif waiting:
         nothing_yet("face", "Looking for faces", "People appear here as they are found.")
     else:
         nothing_yet(
@@ -46,7 +51,7 @@ def more(bench: Workbench) -> None:
 
 @st.dialog("Turn faces off?")
 def _turn_off(bench: Workbench) -> None:
-    st.caption("Every face vector and portrait is deleted. Your photos are not touched.")
+    st.caption("All that was kept of each face is deleted. Your photos are not touched.")
     names = st.checkbox("Delete the names and corrections too")
     with st.container(horizontal=True):
         sure = actions.button("Turn off and delete", type="primary")

@@ -93,7 +93,10 @@ def _draw(
 
     with st.container(horizontal=True, vertical_alignment="center", key="summary"):
         slot = st.empty()
-        headline(*_headline(search, findings.total, ranked=ranked, counting=counting))
+        title, detail = _headline(search, findings.total, ranked=ranked, counting=counting)
+        if search.text and findings.total is not None and bench.intake.reading:
+            title, detail = f"{title} so far", "Photos are still being added."
+        headline(title, detail)
         if (counting and findings.total != 0) or not ranked:
             orders = {"fit": "Best fit" if ranked else "Last added", "date": "Date"}
             controls.segments("sort", "Order", orders)

@@ -66,7 +66,7 @@ def _feed_shown(bench: Workbench, request: Request) -> None:
 
 def _feed(bench: Workbench, request: Request) -> dict[str, Any]:
     if feed := bench.feeds.get(request.path_params["id"]):
-        return feed.page(whole_number(request.query_params.get("offset", "0"), "offset"))
+        return bench.page_of(feed, whole_number(request.query_params.get("offset", "0"), "offset"))
     return {"tiles": [], "more": None}  # a newer feed is on its way to the page
 
 

@@ -53,7 +53,7 @@ def _moment(request: Request) -> float | None:
 
 def _thumbnail(bench: Workbench, request: Request) -> Response:
     photo = named_photo(bench, request)
-    lasts = bench.library.thumbnail_lasts(photo.id)
+    lasts = not bench.library.thumbnails_to_come([photo.id])
     return _jpeg(bench.library.thumbnail(photo.id, _moment(request)), photo, request, lasts=lasts)
 
 
