@@ -122,6 +122,7 @@ def test_moving_to_a_server_embeds_nothing_and_an_outage_is_caught_up(
             remote.search("cat")
         flaky.down = False
         assert len(remote.search("cat")) == 5
+        remote.index()  # so small a search had no need of the regions
         remote.forget(folder / "p0.jpg")
         assert {flaky.count(each.name).count for each in flaky.get_collections().collections} == {4}
         collections = len(flaky.get_collections().collections)
