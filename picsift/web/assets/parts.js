@@ -66,7 +66,7 @@ export function choosePart(src, box, onpart) {
   const close = iconButton("Close", "close", () => dialog.close(), ".close");
   const stage = el("div.stage", {}, el("div.picture", {}, image), hint(), close);
   const onclose = () => dialog.remove();
-  const dialog = el("dialog.viewer.bare", { "aria-label": "Choose a part", onclose }, stage);
+  const dialog = el("dialog.view.viewer.bare", { "aria-label": "Choose a part", onclose }, stage);
   image.onload = () => {
     const picture = { width: image.naturalWidth, height: image.naturalHeight, box };
     const sheet = partsOver(picture, (crop) => {
