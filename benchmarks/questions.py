@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,56 @@ TRANSLATIONS = {
     "guitar": "eine Gitarre,une guitare,guitarra,гитара,ギター",
     "swing": "eine Schaukel,une balançoire,columpio,качели,ブランコ",
 }
+# Model-written: everyday words for ImageNet's classes. Two dots span a run of its list.
+KINDS = {
+    "animal": "tench..lionfish",
+    "fish": "tench..stingray,eel..lionfish",
+    "shark": "great white shark..hammerhead shark",
+    "bird": "hen..great grey owl,black grouse..black swan,black stork..albatross",
+    "owl": "great grey owl",
+    "parrot": "macaw..lorikeet",
+    "frog": "American bullfrog..tailed frog",
+    "turtle": "leatherback sea turtle..terrapin",
+    "lizard": "banded gecko..Komodo dragon",
+    "snake": "worm snake..sidewinder rattlesnake",
+    "spider": "harvestman..tarantula",
+    "crab": "Dungeness crab..fiddler crab",
+    "dog": "Japanese Chin..Mexican hairless dog (xoloitzcuintli)",
+    "fox": "kit fox..grey fox",
+    "cat": "tiger cat..Siamese cat",
+    "bear": "brown bear..polar bear,giant panda,teddy bear",
+    "insect": "tiger beetle..gossamer-winged butterfly",
+    "beetle": "tiger beetle..rhinoceros beetle",
+    "butterfly": "ringlet butterfly..gossamer-winged butterfly",
+    "rabbit": "cottontail rabbit..Angora rabbit",
+    "sheep": "ram (adult male sheep)",
+    "monkey": "gorilla..indri",
+    "elephant": "African bush elephant",
+    "car": "station wagon,taxicab,minivan,police van",
+    "bus": "minibus,trolleybus",
+    "train": "high-speed train,steam locomotive",
+    "airplane": "airliner,airplane wing",
+    "bicycle": "tandem bicycle,tricycle",
+    "boat": "canoe,catamaran,fireboat,gondola,motorboat,schooner,sailboat,pirate ship",
+    "shoes": "clogs,cowboy boot,slip-on shoe,sneaker,sandal,shoe store",
+    "bag": "backpack,messenger bag,plastic bag,purse",
+    "hat": "poke bonnet,sombrero",
+    "helmet": "crash helmet,football helmet",
+    "bottle": "beer bottle,pill bottle,water bottle",
+    "cup": "coffee mug,tea cup",
+    "clock": "digital clock,wall clock,stopwatch",
+    "guitar": "acoustic guitar,electric guitar",
+    "ball": "croquet ball,golf ball,ping-pong ball,rugby ball,tennis ball",
+    "computer": "laptop computer,hand-held computer,computer keyboard,monitor",
+    "food": "guacamole..cherimoya (custard apple),chocolate syrup..pot pie,corn cob",
+    "fruit": "Granny Smith apple..cherimoya (custard apple)",
+    "vegetables": "cabbage..artichoke,corn cob",
+    "flower": "cardoon,rapeseed,yellow lady's slipper",
+    "mushroom": "agaric..hen of the woods mushroom",
+}
+_PRAISE = ["nice", "beautiful", "pretty", "great", "favourite", "amazing", "good"]
+PAPERS = "receipt,bill,document,paperwork,paper,printout,printed page,till slip"
+_OF_A_KIND = 6  # photos at most, or dogs would outweigh all else
 # No product photo on white shows any of these.
 SCENERY = "snow sky ice water sand fog clouds grass beach dog bird boat tree road cake night"
 # Slips, codes, names and the like. They fit all photos a little, as "person" does, and none shows
@@ -66,11 +117,16 @@ def questions(data: Path) -> dict[str, Questions]:
     (names, things, areas), nothing = coco_things(data), NOTHING.split()
     foreign = {text: word for word, texts in TRANSLATIONS.items() for text in texts.split(",")}
     classes = (data / "imagenet" / "classes.txt").read_text("utf-8").splitlines()
+    kinds = _kinds(data, classes)
+    praised = [f"{praise} {kind}" for praise, kind in zip(cycle(_PRAISE), KINDS)]
     return {
         "coco": Questions("coco", names, things, (areas > 0).astype(float)),
         **{f"{name}, surroundings": _seen(data, name) for name in ("coco", "flickr", "imagenet")},
         "coco, nothing": Questions("coco", names, nothing, np.zeros((len(names), len(nothing)))),
         "imagenet": _classes(data, "imagenet", "labels.csv", classes),
+        "imagenet, plainly": kinds,
+        "imagenet, praised": replace(kinds, texts=praised),
+        "receipts": _receipts(data),
         "fashion": _classes(data, "fashion", "metadata.csv"),
         "fashion, scenery": _classes(data, "fashion", "metadata.csv", SCENERY.split()),
         "flickr words": _said(data, WORDS.split()),
@@ -132,6 +188,27 @@ def _classes(data: Path, name: str, file: str, texts: list[str] | None = None) -
     names, texts = _names(data, name), texts or sorted({*labels.values()})
     truth = np.array([labels[photo] for photo in names])[:, None] == np.array(texts)
     return Questions(name, names, texts, truth.astype(float))
+
+
+def _kinds(data: Path, classes: list[str]) -> Questions:
+    """Close-ups under everyday words. Only a photo of another kind is known not to show one."""
+    asked = _classes(data, "imagenet", "labels.csv", classes)
+    members = np.zeros((len(classes), len(KINDS)))
+    for column, runs in enumerate(KINDS.values()):
+        for ends in (run.split("..") for run in runs.split(",")):
+            members[classes.index(ends[0]) : classes.index(ends[-1]) + 1, column] = 1
+    truth = asked.truth @ members
+    order = np.random.default_rng(0).permutation(len(truth))
+    spare = truth[order].cumsum(axis=0)[order.argsort()] * truth > _OF_A_KIND
+    truth[spare | ~truth.any(axis=1, keepdims=True)] = np.nan
+    return Questions("imagenet", asked.names, [*KINDS], truth)
+
+
+def _receipts(data: Path) -> Questions:
+    """Among street photos. Without these, the rule learns that no photo is ever a document."""
+    names, texts = _names(data, "text"), PAPERS.split(",")
+    truth = [[float(name.startswith("receipt"))] * len(texts) for name in names]
+    return Questions("text", names, texts, np.array(truth))
 
 
 def _seen(data: Path, name: str) -> Questions:

@@ -10,6 +10,7 @@ from picsift.analysis.bank import Bank, bank_texts
 from picsift.catalogue import Catalogue, files, photos, stored_findings, words
 from picsift.findings import Vector
 from picsift.library.codecs import settled_codec
+from tests.analysis.synthetic import BUSY
 from tests.embedder.conftest import edit_weights
 
 CORNER = (0.75, 0.5, 1.0, 1.0)
@@ -36,14 +37,15 @@ def planted_library(folder, model, contents):
     bank = Bank.of(embedder.embed_texts(bank_texts(), cache=True))
     named = sorted({word for pair in contents for shown in pair for word in shown or ()})
     # Each word's own direction, which the others and the usual concept barely answer to.
-    asked = embedder.info.logit_scale * (embedder.embed_texts(named) - bank.centre)
+    asked = np.vstack([embedder.embed_texts(named) - bank.centre, bank.kinds_of_photo])
+    asked *= embedder.info.logit_scale
     spread = np.linalg.inv(np.cov(bank.concepts.T) + 1e-5 * np.eye(len(bank.centre)))
     ways = np.linalg.solve(asked @ spread @ asked.T, asked @ spread)
     rng = np.random.default_rng(0)
 
     def vector(shown):
         logits = [shown.get(word, 0) + rng.normal(scale=0.5) for word in named]
-        return (logits @ ways).astype(np.float32)
+        return ([*logits, *BUSY] @ ways).astype(np.float32)
 
     with catalogue.writing() as db:
         for number, (whole, corner) in enumerate(contents):

@@ -126,7 +126,9 @@ class WordHits:
         # It can see "kurta" if it does so where captions say it. Then those add nothing.
         if own and len(sight.showing([self._sought], own)) > _SEEN_SHARE * len(own):
             ids = ids - own
-        return sight.showing([self._rest], ids) if ids else set()
+        # The model reads, so it may be surer of "dishwasher receipt" than of "receipt".
+        texts = [self._rest, self._text] if self._is_writing else [self._rest]
+        return {i for text in texts if ids for i in sight.showing([text], ids)}
 
     def _is_in_sight(self, sight: Sight) -> bool:
         """No list has every thing. An ordinary word is one if the model sees it in real photos."""
