@@ -36,7 +36,7 @@ def grid(
     same, a new feed keeps the scroll position.
     """
     bench.feeds[feed.id] = feed
-    data = bench.page_of(feed) | {"feed": feed.id, "place": hash(place) % 2**31}
+    data: dict[str, Any] = bench.page_of(feed) | {"feed": feed.id, "place": hash(place) % 2**31}
     return view("grid", actions=[*actions, _DOWNLOAD], style=style, **data)
 
 
