@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.datasets import argument_parser
+from benchmarks.datasets import argument_parser, library_of
 from benchmarks.label_tasks import prompt_vectors, tasks
-from benchmarks.questions import labelled, mean_vectors
+from benchmarks.questions import f1, labelled, mean_vectors
 from picsift.analysis.labels import Judge
 from picsift.analysis.lessons import Lessons
 from picsift.analysis.prompts import prompts_for
@@ -128,6 +128,20 @@ def teach(photos, answers, splits, labels, scale):
         print(f"{len(examples)} examples, {count:,} photos: {time.perf_counter() - start:.2f} s")
 
 
+def allowing_none(name, data):
+    """Through the library, with every tenth label, so that most photos should get none."""
+    _, answers, _, classes = labelled(name, data)
+    offered = np.unique(answers)[::10]
+    texts, truth = [classes[number] for number in offered], answers[:, None] == offered
+    with library_of(name, data) as library:
+        given = {each.path: each.labels for each in library.classify(texts, allow_none=True)}
+        chosen = np.array([np.isin(texts, given[photo.path]) for photo in library.photos()])
+    print(
+        f"  {len(texts)} labels, allowing none: F1 {f1(chosen, truth):.2f}, "
+        f"recall {chosen[truth].mean():.2f}"
+    )
+
+
 def main():
     parser = argument_parser(__doc__)
     parser.add_argument("--half", type=int, choices=(0, 1), default=1)
@@ -150,6 +164,7 @@ def main():
             f"bare names {((photos @ bare.T).argmax(axis=1) == answers).mean():.1%}; "
             f"the least certain fifth has {(~right)[doubtful].sum() / (~right).sum():.0%} of errors"
         )
+        allowing_none(name, data)
     teach(photos, answers, splits, vectors(classes), scale)
 
 
