@@ -22,7 +22,7 @@ def test_label_files_as_people_save_them_read_alike(tmp_path, saved):
 
 
 def test_unusable_label_lists_name_the_cause(tmp_path):
-    (tmp_path / "labels.txt").write_text("赤いシャツです", "cp932")
+    (tmp_path / "labels.txt").write_bytes(bytes(range(256)) * 4)
     with pytest.raises(InputError, match="UTF-8"):
         read_labels(tmp_path / "labels.txt")
     with pytest.raises(InputError, match="at most"):

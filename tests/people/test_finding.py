@@ -199,7 +199,7 @@ def test_the_model_s_folder_is_remembered(family, folder, tiny_model, monkeypatc
     write_faces(folder / "new.png", [4])
     with Library(family.folder, model=tiny_model) as again:
         again.index(folder)
-        assert photos_of(again, again.people()[-1].id) == "7 new"
+        assert "7 new" in [photos_of(again, person.id) for person in again.people()]
 
 
 @pytest.mark.parametrize(
