@@ -114,7 +114,9 @@ def main():
         scratch, libraries, medians = Path(scratch), {}, {}
         (scratch / "thumbnails").mkdir()
         for size in SIZES:
-            with synthetic_library(cache_folder() / "benchmarks" / f"app-{size}", size) as library:
+            with synthetic_library(
+                cache_folder() / "benchmarks" / f"synthetic-{size}", size
+            ) as library:
                 library.warm(concepts=True)
                 libraries[size] = library.folder
                 for photo_id in range(1, 11):

@@ -88,7 +88,7 @@ def main():
     parser.add_argument("--keep", type=Path, default=cache_folder() / "benchmarks")
     options = parser.parse_args()
     with chromium() as browser:
-        small, large = (measure(browser, options.keep / f"pages-{n}", n) for n in options.sizes)
+        small, large = (measure(browser, options.keep / f"synthetic-{n}", n) for n in options.sizes)
     print(f"{'first time, then later':24}" + "".join(f"{n:>14,}" for n in options.sizes))
     for name in small:
         figures = "".join(

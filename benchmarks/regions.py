@@ -85,7 +85,7 @@ def tower(options):
 
 def large(options):
     """The library is kept, and is the one that benchmarks.app uses."""
-    folder = cache_folder() / "benchmarks" / f"app-{options.photos}"
+    folder = cache_folder() / "benchmarks" / f"synthetic-{options.photos}"
     with synthetic_library(folder, options.photos) as library:
         library.warm(concepts=True)
         times = _medians([library.search], WORDS.split())
@@ -119,8 +119,7 @@ def _medians(runs, arguments):
 
 
 def _size(folder):
-    """Less Qdrant's log, whose size is fixed."""
-    return sum(512 * f.stat().st_blocks for f in folder.rglob("*") if "wal" not in f.parts)
+    return sum(512 * f.stat().st_blocks for f in folder.rglob("*"))
 
 
 def main():
