@@ -48,8 +48,9 @@ def test_changes_of_a_search_add_up_before_the_server_has_heard_of_any(app, albu
 
 
 def test_corrections_are_kept_when_the_page_is_left_at_once(app, library, visit):
+    page = visit(app, "/label")  # with no set, so that the app forgets which was open last
+    page.get_by_role("textbox", name="Labels, one a line").wait_for()
     library.save_labels("Colours", ["red", "green", "blue"])
-    page = visit(app)
     held_up = slow_line(page, f"{app.url}/label")
     expect(photos(page).first).to_be_visible()
     settled(page)

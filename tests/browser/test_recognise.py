@@ -40,6 +40,7 @@ def test_groups_are_enrolled_recognised_and_compared(visit, folder, tmp_path, ti
         shows(page, "Enrol more or reject some")
         select(page, "1-3.png")
         press(page, "Not this one")
+        shows(page, "Took 1 photo out of “Rex”.")
         expect(counts.first).to_contain_text("3")
         press(page, "Undo")
         expect(counts.first).to_contain_text("4")

@@ -3,6 +3,7 @@
 import { running } from "./idle.js";
 
 const PATIENCE_MS = 4000;
+const LONGEST_WAIT_MS = 30_000; // an action can wait behind the work that an earlier one began
 const waiting = new Set();
 let number = 0;
 let lastRun = 0; // when the last run began that has drawn anything
@@ -50,7 +51,7 @@ let turn = Promise.resolve();
 /** Calls `leave` once earlier actions have arrived, as they would be lost with their page. */
 export function inTurn(leave) {
   turn = turn.then(async () => {
-    const deadline = performance.now() + PATIENCE_MS;
+    const deadline = performance.now() + LONGEST_WAIT_MS;
     while (unanswered() && performance.now() < deadline)
       await new Promise((resolve) => setTimeout(resolve, 25));
     waiting.clear();

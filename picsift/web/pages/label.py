@@ -19,7 +19,7 @@ from picsift.web.parts import download
 from picsift.web.parts.grid import Action, grid, tiles_of
 from picsift.web.parts.text import explained, heading, nothing_yet, notices
 from picsift.web.parts.views import view
-from picsift.web.parts.waiting import change, computed, remembered, wait_for
+from picsift.web.parts.waiting import computed, remembered, wait_for
 from picsift.web.workbench import Workbench
 from picsift.wording import counted, legible
 
@@ -95,8 +95,11 @@ def _results(bench: Workbench, draft: Draft, side: Any) -> None:
         st.session_state.shown_label = action["key"]
         st.rerun()
     if action:
+        # First of all, since the run can be ended wherever it touches Streamlit.
+        job = bench.change("Learning", partial(_correct, bench, draft, photos, action))
         label_editor.select(draft.name)
-        change(bench, "Learning", partial(_correct, bench, draft, photos, action))
+        wait_for(job)
+        st.rerun()
 
 
 def _photos(bench: Workbench, draft: Draft, key: Hashable, folder: Path | None) -> LabelView:

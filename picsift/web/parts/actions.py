@@ -22,14 +22,20 @@ class Inbox:
     clicks: set[str] = field(default_factory=set)
     more: bool = False
 
-    def take(self, view: str, sent: list[dict[str, Any]]) -> dict[str, Any] | None:
+    @contextmanager
+    def taking(self, view: str, sent: list[dict[str, Any]]) -> Iterator[dict[str, Any] | None]:
+        """The view's next action, which is put back if the run is ended within the block."""
+        before = self.taken.get(view, 0)
         # After a restart, the browser still sends what was meant for the server before.
-        mine = [e for e in sent if e["inbox"] == self.id and e["number"] > self.taken.get(view, 0)]
-        if not mine:
-            return None
-        self.taken[view] = mine[0]["number"]
+        mine = [e for e in sent if e["inbox"] == self.id and e["number"] > before]
+        self.taken[view] = mine[0]["number"] if mine else before
         self.more |= len(mine) > 1
-        return dict(mine[0]["action"])
+        try:
+            yield dict(mine[0]["action"]) if mine else None
+        except BaseException:
+            if mine:
+                self.taken[view] = before
+            raise
 
 
 def inbox() -> Inbox:

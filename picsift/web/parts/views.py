@@ -41,11 +41,11 @@ def view(
     """
     key, box = f"view_{script}{key and '.'}{key}", inbox()
     sent = st.session_state.get(key, {}).get("outbox") or {}
-    action = box.take(key, sent.get("actions", []))
-    _component()(
-        key=key,
-        width=width,
-        data={"script": script, "inbox": box.id, "taken": box.taken.get(key, 0), "data": data},
-        on_outbox_change=lambda: None,  # declares the state
-    )
+    with box.taking(key, sent.get("actions", [])) as action:
+        _component()(
+            key=key,
+            width=width,
+            data={"script": script, "inbox": box.id, "taken": box.taken.get(key, 0), "data": data},
+            on_outbox_change=lambda: None,  # declares the state
+        )
     return action
