@@ -46,8 +46,8 @@ def indexing(data: Path, scratch: Path) -> None:
     print("| photos a second | OpenCLIP | ViT-B/32 | searchable | finished, directly |")
     for name, sources, count, sample in (
         ("iPhone HEIC", [heics / "iphone_15_pro.heic", heics / "arrow.heic"], 200, 32),
-        ("8 to 16 MP JPEG", sorted((data / "camera").glob("*.jpg")), 200, 64),
-        ("640 px JPEG", sorted(photos_alone("coco", data).iterdir()), 400, 96),
+        ("8 to 16 MP JPEG", sorted((data / "camera").glob("*.jpg")), 500, 96),
+        ("640 px JPEG", sorted(photos_alone("coco", data).iterdir()), 600, 128),
     ):
         paths = distinct_files(sources, scratch / name, count)
         plain.photos(paths[:2])
@@ -55,7 +55,7 @@ def indexing(data: Path, scratch: Path) -> None:
         base = 16 / seconds(partial(plain.photos, paths[:16]))
         theirs = sample / seconds(partial(peer.photos, paths[:sample]))
         rates = []
-        for first_look, files in ((True, paths), (False, paths[: 2 * sample])):
+        for first_look, files in ((True, paths), (False, paths[:sample])):
             folder = scratch / f"{name}-{first_look}"
             folder.mkdir()
             for path in files:
