@@ -22,11 +22,15 @@ _POSSIBLE = {
 
 @dataclass(frozen=True)
 class Findings:
-    """`total` counts the matches, or the photos that pass a filter. None where nothing counts."""
+    """`total` counts the matches, or the photos that pass a filter. None where nothing counts.
+
+    `nearest` is the first page of a ranking, where that is what they are.
+    """
 
     total: int | None
     notes: list[str]
     feed: Feed
+    nearest: Results[Hit] | None = None
 
 
 def terms(text: str) -> dict[str, float]:
@@ -54,13 +58,21 @@ def find(library: Library, search: Search, picture: Path | None = None) -> Findi
     nearest = partial(hits, library, search, picture)
     first = nearest(limit=PAGE)
     feed = Feed(map(_found, _pages(nearest, first)))
-    return Findings(first.total, _notes(library, search, first), feed)
+    return Findings(first.total, _notes(library, search, first), feed, first)
 
 
 def find_matches(
-    library: Library, search: Search, picture: Path | None = None, *, progress: OnProgress
+    library: Library,
+    search: Search,
+    picture: Path | None = None,
+    *,
+    first: Results[Hit] | None = None,
+    progress: OnProgress,
 ) -> Findings:
-    """For a search with words. This needs the concept bank, and takes longer the more match."""
+    """For a search with words. This needs the concept bank, and takes longer the more match.
+
+    `first` is what `find` has just found.
+    """
     nearest = partial(hits, library, search, picture)
     matches = nearest(possible=True, sort=search.sort, progress=progress)
 
@@ -74,7 +86,7 @@ def find_matches(
             return
         shown = {hit.photo.id for hit in matches}
         section = {"title": "Nearest others" if shown else "Nearest photos", "apart": True}
-        for hit in _pages(nearest, nearest(limit=PAGE)):
+        for hit in _pages(nearest, first or nearest(limit=PAGE)):
             if hit.photo.id not in shown:
                 yield _found(hit, section=section, box=None)
 

@@ -65,12 +65,14 @@ def show(bench: Workbench) -> None:
 
     def count(progress: OnProgress) -> Findings:
         shown.findings.feed.on_screen.wait(_HEAD_START_SECONDS)
-        return find_matches(library, search, path, progress=progress)
+        return find_matches(library, search, path, first=shown.findings.nearest, progress=progress)
 
     if counting and shown.counted_at != revision:
         try:
             key = search, picture, revision
             found = computed(bench, "Counting", key, count, meanwhile=foretell)
+            if search.text and shown.counted_at is None and not bench.intake.reading:
+                headline(*_headline(search, found.total, ranked=True, counting=True))
             shown.findings, shown.counted_at = found, revision
         except InputError:
             if shown.counted_at is None:
