@@ -47,7 +47,7 @@ FEATURES = {
         "search?q={}&matches=1&limit=20",
     ),
     "list a month": Feature(
-        lambda at, _: at.photos(Filter(since="2012-04", until="2012-04")),
+        lambda at, _: at.photos(where=Filter(since="2012-04", until="2012-04")),
         ("list", "--since", "2012-04", "--until", "2012-04"),
     ),
     "classify all": Feature(
