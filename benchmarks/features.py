@@ -3,7 +3,8 @@
 python -m benchmarks.features [--sizes SMALL LARGE] [--only NAME...]
 
 Python and HTTP are timed warm, with new words each time; a command is a whole process.
-benchmarks.pages and benchmarks.app time the browser.
+benchmarks.pages and benchmarks.app time the browser, and benchmarks.duplicates needs photos that
+are not all copies of ten.
 """
 
 import argparse
@@ -55,7 +56,6 @@ FEATURES = {
         ("classify", "--label", "cat", "--label", "{}"),
     ),
     "cluster": Feature(lambda at, _: at.cluster(k=10), ("cluster", "--k", "10")),
-    "duplicates": Feature(lambda at, _: at.duplicates(), ("duplicates",)),
     "rescan": Feature(lambda at, _: at.index(), ("index",)),
     "status": Feature(lambda at, _: at.status(), ("status",), "status"),
 }

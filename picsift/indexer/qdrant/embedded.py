@@ -21,7 +21,7 @@ from picsift.vectors import Vectors
 CODES_FROM = 150_000
 _RESCORED_SPARE = 1000
 # The engine writes through memory maps, where a full disk is a crash and not an error.
-_SPARE_BYTES = 16 << 20
+_SPARE_BYTES, _ROOMY_BYTES = 16 << 20, 1 << 30
 
 
 class EmbeddedIndex:
@@ -57,16 +57,18 @@ class EmbeddedIndex:
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir(parents=True)
         best_part = edge.MultiVectorConfig(edge.MultiVectorComparator.MaxSim)
-        # Or each opening reads whole files, which are 32 MB even in an empty index.
-        cold = edge.Memory.Cold
-        codes = edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits2, memory=cold)
+        # Cached files are read whole on opening, which is far quicker than page by page. But each
+        # is 32 MB even in an empty index, and a disk in memory must find room for that.
+        roomy = shutil.disk_usage(self._folder).free > _ROOMY_BYTES
+        memory = edge.Memory.Cached if roomy else edge.Memory.Cold
+        codes = edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits2, memory=memory)
         params = edge.EdgeVectorParams(
             self._width,
             edge.Distance.Dot,
             datatype=self._datatype,
             multivector_config=best_part if self._parts else None,
             quantization_config=None if self._parts else codes,
-            memory=cold,
+            memory=memory,
         )
         with self._failures():
             self._check_room()
