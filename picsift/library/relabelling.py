@@ -30,7 +30,12 @@ class Relabelling:
         """
         with self.storage.catalogue.reading() as db:
             behind = label_store.behind(db, name and name.strip())
-        return sum(self._judge(i, self.models.embedder(progress), progress) for i in behind)
+        if not behind:
+            return 0
+        from threadpoolctl import threadpool_limits
+
+        with threadpool_limits(1):  # the products are small, so further threads would only spin
+            return sum(self._judge(i, self.models.embedder(progress), progress) for i in behind)
 
     def afresh(self, set_id: int, embedder: Embedder, progress: OnProgress) -> None:
         """Judge all of a set's photos, and store exactly that."""
