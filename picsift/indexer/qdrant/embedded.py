@@ -22,6 +22,9 @@ CODES_FROM = 150_000
 _RESCORED_SPARE = 1000
 # The engine writes through memory maps, where a full disk is a crash and not an error.
 _SPARE_BYTES, _ROOMY_BYTES = 16 << 20, 1 << 30
+# Opening reads an index's files whole, as page by page is ten times slower. But each is 32 MB even
+# when empty, so not in a small index.
+_READ_WHOLE_FROM = 4000
 
 
 class EmbeddedIndex:
@@ -30,7 +33,7 @@ class EmbeddedIndex:
     ) -> None:
         kinds = edge.VectorStorageDatatype
         self._datatype = kinds.Turbo4 if coarse else kinds.Float16  # type: ignore[attr-defined]
-        self._width, self._parts, self._born = width, parts, 0
+        self._width, self._parts, self._born, self._small = width, parts, 0, True
         self._lock, self._folder = slots.claim(folder)
         self._seal_file = self._folder.with_suffix(".json")
         self._shard: edge.EdgeShard | None = None
@@ -41,26 +44,27 @@ class EmbeddedIndex:
             seal = json.loads(self._seal_file.read_bytes())
             if seal["files"] == self._listing():
                 self._shard = edge.EdgeShard.load(str(self._folder))
-                self._born = seal["born"]
+                self._born, self._small = seal["born"], seal["small"]
                 self.commit(seal["cursor"])
 
     def exclusive(self) -> AbstractContextManager[object]:
         return nullcontext()  # the slot is this process's alone
 
     def cursor(self) -> str | None:
-        return self._cursor if self._folder.is_dir() else None
+        count = self._shard.info().points_count if self._shard else 0
+        outgrown = self._small and count >= _READ_WHOLE_FROM
+        return self._cursor if self._folder.is_dir() and not outgrown else None
 
-    def reset(self, version: int) -> None:
-        self._cursor, self._born = None, version
+    def reset(self, version: int, size: int = 0) -> None:
+        self._cursor, self._born, self._small = None, version, size < _READ_WHOLE_FROM
         self._seal_file.unlink(missing_ok=True)
         self._close_shard()
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir(parents=True)
         best_part = edge.MultiVectorConfig(edge.MultiVectorComparator.MaxSim)
-        # Cached files are read whole on opening, which is far quicker than page by page. But each
-        # is 32 MB even in an empty index, and a disk in memory must find room for that.
-        roomy = shutil.disk_usage(self._folder).free > _ROOMY_BYTES
-        memory = edge.Memory.Cached if roomy else edge.Memory.Cold
+        # A disk in memory must find room for all that is read of a file, even for its holes.
+        whole = not self._small and shutil.disk_usage(self._folder).free > _ROOMY_BYTES
+        memory = edge.Memory.Cached if whole else edge.Memory.Cold
         codes = edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits2, memory=memory)
         params = edge.EdgeVectorParams(
             self._width,
@@ -130,8 +134,8 @@ class EmbeddedIndex:
                 shard.close()
 
     def _seal(self) -> None:
-        seal = {"cursor": self._cursor, "born": self._born, "files": self._listing()}
-        self._seal_file.write_text(json.dumps(seal))
+        seal = {"cursor": self._cursor, "born": self._born, "small": self._small}
+        self._seal_file.write_text(json.dumps(seal | {"files": self._listing()}))
 
     def _listing(self) -> dict[str, str]:
         listing = {}

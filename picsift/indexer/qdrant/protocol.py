@@ -35,8 +35,8 @@ class VectorIndex(Protocol):
     def cursor(self) -> str | None:
         """What was last passed to `commit`. None if the index is absent or cannot be trusted."""
 
-    def reset(self, version: int) -> None:
-        """Start again, empty, to be filled from that version of the catalogue."""
+    def reset(self, version: int, size: int = 0) -> None:
+        """Start again, empty, to be filled with up to `size` points from that version."""
 
     def write(self, points: Sequence[Point], removed: Sequence[int]) -> None: ...
 

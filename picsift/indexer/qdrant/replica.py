@@ -33,7 +33,7 @@ class Replica:
             since, (version, token) = _version_of(db, self._index.cursor()), history.latest(db)
             changed = history.changed_since(db, since or 0)
             if since is None:
-                self._index.reset(version)
+                self._index.reset(version, len(changed))
             elif not changed:
                 return
             for start in range(0, len(changed), BATCH):

@@ -67,7 +67,7 @@ class ServerIndex:
         metadata = _retried(lambda: self._client.get_collection(self._collection)).config.metadata
         return (metadata or {}).get("cursor")
 
-    def reset(self, version: int) -> None:
+    def reset(self, version: int, size: int = 0) -> None:
         found = _retried(self._client.info).version
         if tuple(map(int, re.findall(r"\d+", found)[:2])) < LEAST_VERSION:
             least = ".".join(map(str, LEAST_VERSION))
