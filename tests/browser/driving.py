@@ -26,6 +26,7 @@ def drop(page, paths, *, at=(640, 600)):
 
 
 def paste(page, path):
+    page.get_by_role("button", name="Add photos").wait_for()  # its script is what listens
     files = [[path.name, base64.b64encode(path.read_bytes()).decode()]]
     page.evaluate(
         "(clipboardData) => dispatchEvent(new ClipboardEvent('paste', { clipboardData }))",
