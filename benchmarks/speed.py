@@ -69,7 +69,7 @@ def indexing(data: Path, scratch: Path) -> None:
 
 
 def memory(data: Path, scratch: Path) -> None:
-    for name, count in (("camera", 100), ("camera", 1000)):
+    for name, count in (("camera", 100), ("camera", 500)):
         folder = scratch / f"memory-{count}"
         distinct_files(sorted((data / name).glob("*.jpg")), folder, count)
         peak = peak_gigabytes(*PICSIFT, "index", folder, "--library", f"{folder}-library")
