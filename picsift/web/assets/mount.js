@@ -7,7 +7,9 @@ const mounted = new WeakMap();
 
 export async function mount(component) {
   const { parentElement } = component;
-  const { default: create } = await import(`./${component.data.script}.js`);
+  // The frame hears what is done in the other views, so none of them may be drawn before it.
+  const scripts = [component.data.script, "frame"].map((name) => import(`./${name}.js`));
+  const [{ default: create }] = await Promise.all(scripts);
   // Calls that wait for a script end in any order. Streamlit cleans up at once after one that a
   // later run has overtaken, which must then neither draw its old data nor take the view away.
   const drawing = setTimeout(() => draw(create, component));
