@@ -63,12 +63,14 @@ class OnnxImages:
     batch_size = 1
 
     def __init__(
-        self, folder: Path, preprocess: Preprocess, session: Any = None, **more: Array
+        self, folder: Path, preprocess: Preprocess, like: "OnnxImages | None" = None, **more: Array
     ) -> None:
+        """The graphs of a tower that it is `like` are shared, and not opened again."""
         self.streams = cores()
         self._folder, self._preprocess, self._more = folder, preprocess, more
-        self._session = session or open_graph(folder / GRAPH, threads=1)
-        self.regions = TokenRegions(preprocess, self._tokens, OnnxPooling(folder / POOLING))
+        self._session: Any = like._session if like else open_graph(folder / GRAPH, threads=1)
+        self._pooling: OnnxPooling = like._pooling if like else OnnxPooling(folder / POOLING)
+        self.regions = TokenRegions(preprocess, self._tokens, self._pooling)
 
     @cached_property
     def hurried(self) -> "OnnxImages | None":
@@ -76,7 +78,7 @@ class OnnxImages:
             return None
         with np.load(self._folder / HURRIED) as fewer:
             smaller = replace(self._preprocess, size=tuple(fewer["size"].tolist()))
-            return OnnxImages(self._folder, smaller, self._session, positions=fewer["positions"])
+            return OnnxImages(self._folder, smaller, self, positions=fewer["positions"])
 
     def prepare(self, image: "Image") -> Array:
         return self._preprocess(image)
