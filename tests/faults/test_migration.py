@@ -1,6 +1,5 @@
 """A migration that is cut off at any point leaves the earlier format whole."""
 
-import gzip
 import os
 import sqlite3
 import subprocess
@@ -13,13 +12,12 @@ import pytest
 from picsift import Library
 from picsift.catalogue import Catalogue, database
 from picsift.errors import LibraryError
-
-FORMAT_1 = Path(__file__).parents[1] / "indexer" / "format-1.sqlite.gz"
+from tests.formats import stored_catalogue
 
 
 @pytest.fixture
 def old(tmp_path):
-    (tmp_path / "catalogue.sqlite").write_bytes(gzip.decompress(FORMAT_1.read_bytes()))
+    (tmp_path / "catalogue.sqlite").write_bytes(stored_catalogue(1))
     return tmp_path / "catalogue.sqlite"
 
 

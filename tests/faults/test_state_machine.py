@@ -1,6 +1,5 @@
 """Random histories, after each step of which the catalogue and Qdrant must equal a simple model."""
 
-import gzip
 import itertools
 import os
 import shutil
@@ -23,12 +22,12 @@ from PIL import Image
 
 from picsift import Filter, Library
 from picsift.embedder import Embedder
+from tests.formats import stored_catalogue
 from tests.pictures import write_photo, write_photos
 
 NAMES = st.sampled_from(["a.jpg", "b.jpg", "sub/a.jpg", "sub/c.jpg"])
 CONTENTS = 5  # that any file may get. Those above are each used once, in a place of their own.
 SPARE = 24
-FORMAT_1 = Path(__file__).parents[1] / "indexer" / "format-1.sqlite.gz"
 
 
 class Machine(RuleBasedStateMachine):
@@ -51,7 +50,7 @@ class Machine(RuleBasedStateMachine):
     def start(self, migrated):
         (self.home / "library").mkdir()
         if migrated:
-            stored = gzip.decompress(FORMAT_1.read_bytes())
+            stored = stored_catalogue(1)
             (self.home / "library" / "catalogue.sqlite").write_bytes(stored)
         self.library = Library(self.home / "library")
         if migrated:

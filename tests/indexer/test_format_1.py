@@ -1,6 +1,5 @@
 """A library stored in format 1 must open, whole, in every release. Never remake the fixture."""
 
-import gzip
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -11,14 +10,14 @@ from picsift import Filter, Label, Library
 from picsift.catalogue import Catalogue, stored_vectors, word_search
 from picsift.embedder import Embedder
 from picsift.library import Search
+from tests.formats import stored_catalogue
 
 ROOT = Path("/format-1/photos")
 
 
 @pytest.fixture
 def stored(tmp_path):
-    packed = Path(__file__).with_name("format-1.sqlite.gz").read_bytes()
-    (tmp_path / "catalogue.sqlite").write_bytes(gzip.decompress(packed))
+    (tmp_path / "catalogue.sqlite").write_bytes(stored_catalogue(1))
     with Library(tmp_path) as library:
         yield library
 

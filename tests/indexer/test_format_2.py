@@ -1,6 +1,5 @@
 """A library stored in format 2 must open, whole, in every release. Never remake the fixture."""
 
-import gzip
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -10,6 +9,7 @@ import pytest
 from picsift import Filter, Library
 from picsift.catalogue import Catalogue, cluster_names, stored_vectors, word_search
 from picsift.library import Search
+from tests.formats import stored_catalogue
 
 ROOT = Path("/format-2/photos")
 MUG, NOTE, FILM = 4, 6, 16
@@ -17,8 +17,7 @@ MUG, NOTE, FILM = 4, 6, 16
 
 @pytest.fixture
 def stored(tmp_path):
-    packed = Path(__file__).with_name("format-2.sqlite.gz").read_bytes()
-    (tmp_path / "catalogue.sqlite").write_bytes(gzip.decompress(packed))
+    (tmp_path / "catalogue.sqlite").write_bytes(stored_catalogue(2))
     with Library(tmp_path) as library:
         yield library
 

@@ -1,13 +1,12 @@
 """What format 1 got wrong or did not keep is put right when it is opened."""
 
-import gzip
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from picsift import Library
+from tests.formats import stored_catalogue
 from tests.pictures import write_photo
 
 
@@ -15,7 +14,7 @@ from tests.pictures import write_photo
 def catalogue(tmp_path):
     path = tmp_path / "old" / "catalogue.sqlite"
     path.parent.mkdir()
-    path.write_bytes(gzip.decompress(Path(__file__).with_name("format-1.sqlite.gz").read_bytes()))
+    path.write_bytes(stored_catalogue(1))
     return path
 
 
