@@ -37,10 +37,25 @@ class App:
     token: str = ""  # where the system cannot tell accounts apart
 
     def get(self, path):
+        return self._ask("GET", path)
+
+    def _ask(self, method, path):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         direct.addheaders = [("authorization", f"Bearer {self.token}")]
-        with direct.open(self.url + path) as response:
+        with direct.open(urllib.request.Request(self.url + path, method=method)) as response:
             return json.load(response)
+
+    def clear_cards(self):
+        """Wait for the jobs that pages show, and dismiss their outcomes."""
+
+        def cleared():
+            status = self.get("/api/status")
+            for job in status["jobs"]:
+                if job["state"] != "running":
+                    self._ask("DELETE", f"/page/jobs/{job['id']}")
+            return not (status["jobs"] or status["indexing"])
+
+        until(cleared, PATIENCE)
 
     def settle(self, photos=None):
         """Wait until the model is ready and indexing is over, with so many `photos` if given."""

@@ -46,6 +46,7 @@ def shared_app(tmp_path_factory, tiny_model, album):
 @pytest.fixture
 def app(shared_app):
     yield shared_app
+    shared_app.clear_cards()  # or the next test would take their words for its own
     with Library(shared_app.get("/api/status")["library"]) as library:
         for label_set in library.label_sets():
             library.remove_labels(label_set.name)

@@ -141,7 +141,7 @@ def test_forgotten_and_missing_photos_leave_their_people(family, folder):
     (folder / "7.png").unlink()
     family.index(folder)
     family.forget([folder / "0.png"])
-    assert [photos for _, _, photos in everyone(family)] == ["2 3 4 5", "1 2 3 4", "3 6"]
+    assert sorted(photos for _, _, photos in everyone(family)) == ["1 2 3 4", "2 3 4 5", "3 6"]
 
 
 def test_a_name_leaves_the_disk_with_the_last_photo_of_its_person(family, folder):
