@@ -80,7 +80,7 @@ class Filter:
         of_rows(
             "Person",
             "With {}",
-            "Only photos of this person, by name or number.",
+            "Only photos of this person, by name or number, or of “ANNA or BILL”.",
             "SELECT photo_id, person_id AS value FROM faces",
             meanings=listing.meant,
             choices=listing.choices,

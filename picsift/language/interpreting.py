@@ -46,7 +46,7 @@ _ENDING = re.compile(
 _SHOWN = JOINING | word_set(
     "taking takes take watching playing making old framed hanging group family passport white music"
 )
-_LINKS = rf"(?:in|on|at|from|of|{_WITH}|and|to|near|around|during|taken|&|[,;]|the)"
+_LINKS = rf"(?:in|on|at|from|of|{_WITH}|and|either|to|near|around|during|taken|&|[,;]|the)"
 _OUTINGS = re.compile(r"(?:(?:my|our|the|a) )?(?:trips?|holidays?|vacations?|visit)", re.IGNORECASE)
 _AMOUNTS = word_set("two three four five six seven eight nine ten many several lots few pair of")
 

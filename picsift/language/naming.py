@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from picsift.language.folding import key
 from picsift.language.known import Known, Mention
@@ -11,7 +11,9 @@ from picsift.language.lexicon import JOINING, forms, ordinary_words, word_set
 _LONGEST_NAME = 5  # words
 _WORD = re.compile(r"[^\s,;:!?()]*[^\s,;:!?().]")
 _AT = word_set("in from at near around to")
-_BESIDE = word_set("with and of &")
+_BESIDE = word_set("with and of & or either")
+# No photo is from both "Italy and France", but one can show two people.
+_EITHER = {"place": word_set("or and &"), "person": word_set("or")}
 _DENIALS = word_set("not no without except but excluding outside")
 _COUNTRIES = word_set("turkey china chile chad guinea jersey")
 _RANGES = word_set("alps highlands")
@@ -92,7 +94,7 @@ def names_in(text: str, known: Known, *, wary: bool) -> list[Mention]:
     # "Blue shirts" may be two labels, but "blue sky" and "hot dog" are none.
     if doubtful_labels and _is_all_read(text, found + doubtful_labels):
         found = sorted(found + doubtful_labels, key=lambda mention: mention.start)
-    return _either_place(text, found)
+    return [each for each in _alternatives(text, found) if not _is_one_option(text, each)]
 
 
 def _named(typed: str, known: Known) -> tuple[str, str] | None:
@@ -124,8 +126,6 @@ def _is_place(spot: _Spot, known: Known, wary: bool) -> bool:
 
 
 def _is_subject(spot: _Spot, facet: str, known: Known, wary: bool) -> bool:
-    if "or" in (spot.previous, *spot.after[:1]):
-        return False  # filters can ask for both, but not for either
     if spot.previous == "by":
         return False  # who took a photo is not in it
     if facet != "label" and (not spot.is_ordinary or key(spot.typed) in _KIN):
@@ -144,18 +144,25 @@ def _is_all_read(text: str, mentions: Sequence[Mention]) -> bool:
     return "\1" not in text and all(word in JOINING - {"or"} for word in key(text).split())
 
 
-def _either_place(text: str, found: list[Mention]) -> list[Mention]:
-    """No photo is from both "Italy and France"."""
-    joined: list[Mention] = []
-    for mention in found:
-        last = joined[-1] if joined else None
-        between = text[last.end : mention.start].strip().lower() if last else ""
-        if last and between in ("and", "or", "&") and _facet(last) == _facet(mention) == "place":
-            both = f"{last.title} or {mention.title}"
-            joined[-1] = replace(last, end=mention.end, title=both, conditions=(("place", both),))
+def _alternatives(text: str, found: list[Mention]) -> list[Mention]:
+    """Joins "Anna, Bill or Rose" into one. Its end says what a list's commas mean."""
+    joined, in_list = found[-1:], False
+    for mention in reversed(found[:-1]):
+        rest, facet = joined[0], _facet(mention)
+        link = text[mention.end : rest.start].strip(", ").lower()
+        in_list = facet == _facet(rest) and (link in _EITHER.get(facet, ()) if link else in_list)
+        if in_list:
+            either = f"{mention.title} or {rest.title}"
+            joined[0] = Mention(mention.start, rest.end, either, ((facet, either),))
         else:
-            joined.append(mention)
+            joined.insert(0, mention)
     return joined
+
+
+def _is_one_option(text: str, mention: Mention) -> bool:
+    """No filter can ask for "Anna or a dog"."""
+    beside = *text[: mention.start].split()[-1:], *text[mention.end :].lstrip(",").split()[:1]
+    return _facet(mention) != "place" and "or" in map(str.lower, beside)
 
 
 def _facet(mention: Mention) -> str:

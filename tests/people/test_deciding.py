@@ -117,6 +117,35 @@ def test_an_album_keeps_a_person_whose_name_was_typed(family, typed, left, decid
     assert sorted(p.path.stem for p in family.photos(where=albums["Both"].where)) == ["2", "3", "4"]
 
 
+@pytest.mark.parametrize(
+    "search", [Search(text="Mum or Aunt"), Search(where=Filter(person="Mum or Aunt"))]
+)
+def test_an_album_of_either_person_outlasts_a_new_name_and_the_loss_of_one(family, folder, search):
+    mum, _, aunt = (each.id for each in family.people()[:3])
+    family.name_person(mum, "Mum")
+    family.name_person(aunt, "Aunt")
+    family.save_search("Either", search)
+
+    def shown():
+        return sorted(
+            p.path.stem for p in family.photos(where=family.saved_searches()["Either"].where)
+        )
+
+    family.name_person("Mum", "Ann")
+    assert shown() == [*"012346"]
+    family.forget([folder / "3.png", folder / "6.png"])
+    assert shown() == [*"0124"]
+
+
+def test_a_name_with_or_in_it_means_its_bearer(family):
+    for person, name in zip(family.people(), ("Sam", "Alex", "Sam or Alex"), strict=False):
+        family.name_person(person.id, name)
+    family.save_search("Twin", Search(where=Filter(person="Sam or Alex")))
+    family.name_person("Sam", "Samuel")
+    where = family.saved_searches()["Twin"].where
+    assert sorted(p.path.stem for p in family.photos(where=where)) == ["3", "6"]
+
+
 def test_a_rejection_ends_when_the_face_is_given_back(family, folder):
     family.name_person(family.people()[0].id, "Mum")
     face = face_in(family, folder / "0.png").id

@@ -124,6 +124,8 @@ def test_names_filter_and_are_read_out_of_a_search(family):
     assert stems(family.photos(where=Filter(person=["mum", "DAD"]))) == ["2", "3", "4"]
     assert stems(hit.photo for hit in family.search("Mum and Dad on a beach")) == ["2", "3", "4"]
     assert stems(family.photos(where=Filter(person=str(family.people()[2].id)))) == ["3", "6"]
+    assert stems(hit.photo for hit in family.search("Mum or Dad")) == [*"012345"]
+    assert stems(hit.photo for hit in family.search("without Mum or Dad")) == [*"678"]
     with pytest.raises(InputError, match="Nobody in the library is called “Gran”"):
         family.photos(where=Filter(person="Gran"))
 

@@ -109,11 +109,12 @@ def together(db: Db, person: int, other: int) -> int:
 
 
 def meant(db: Db, text: str) -> Sequence[int]:
-    """For the filter: the person with this name, or else with this number."""
-    person = names.meant(db, str(text))
-    if person is None or not is_on(db):
+    """For the filter: the person with this name or number, or else those in "Anna or Bill"."""
+    whole = names.meant(db, str(text))
+    either = [whole] if whole else [names.meant(db, each) for each in str(text).split(" or ")]
+    if not (any(either) and is_on(db)):
         raise InputError(f"Nobody in the library is called “{text}”.")
-    return [person]
+    return [*filter(None, either)]
 
 
 def choices(db: Db) -> list[Choice]:

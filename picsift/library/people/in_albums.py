@@ -28,7 +28,13 @@ def following(db: Db) -> Iterator[None]:
         for person, name in before.items()
         if after.get(person) != name
     }
-    albums.follow_facet(db, "person", lambda old: renamed.get(names.folded(old), old))
+    whole = {name.casefold() for name in before.values()}
+
+    def followed(old: str) -> str:
+        either = [old] if names.folded(old) in whole else old.split(" or ")
+        return " or ".join(renamed.get(names.folded(each), each) for each in either)
+
+    albums.follow_facet(db, "person", followed)
 
 
 def _readings(db: Db) -> dict[str, Interpretation]:
