@@ -1,6 +1,7 @@
 import csv
 import io
 import os
+import re
 from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
@@ -16,6 +17,7 @@ from picsift.photos.live import Motion, motion_of
 from picsift.photos.video import frames, limits
 from picsift.photos.video.frames import frame_at, glimpses, samples
 from picsift.photos.video.pieces import PIECE_SECONDS, piece, playback
+from picsift.photos.video.placeless import write_placeless_video
 from picsift.photos.video.sound import sound
 from picsift.photos.video.tags import video_tags
 from tests.videos import (
@@ -154,18 +156,55 @@ def test_a_name_tells_the_local_clock_where_nothing_else_does(tmp_path, name, ho
     assert video_tags(path).metadata.taken_at == datetime(2022, 7, 24, hour)
 
 
-def test_a_camcorder_s_clock_is_read_from_its_pictures(tmp_path):
-    clock = bytes.fromhex("17ee8c60f84d11d98cd60800200c9a66") + b"MDPM\2"
-    clock += bytes.fromhex("1802201112 1924183005")
-    message = b"\0\0\0\1\6\5" + bytes([len(clock)]) + clock + b"\x80"
-    with av.open(write_video(tmp_path / "a.mts")) as old, av.open(tmp_path / "b.mts", "w") as new:
+def camcorder_film(path, entries):
+    """Each frame has the clock and then `entries`, as an AVCHD camcorder writes them."""
+    notes = bytes.fromhex("1802201112 1924183005" + entries)
+    notes = (
+        bytes.fromhex("17ee8c60f84d11d98cd60800200c9a66") + b"MDPM%c" % (len(notes) // 5) + notes
+    )
+    escaped = re.sub(b"\0\0(?=[\0-\3])", b"\0\0\3", notes)
+    message = b"\0\0\0\1\6\5" + bytes([len(notes)]) + escaped + b"\x80"
+    with av.open(write_video(path.with_name("plain.mts"))) as old, av.open(path, "w") as new:
         stream = new.add_stream_from_template(old.streams.video[0])
         for packet in filter(lambda packet: packet.size, old.demux()):
             copy = av.Packet(message + bytes(packet))
             copy.pts, copy.dts, copy.time_base = packet.pts, packet.dts, packet.time_base
             copy.stream = stream
             new.mux(copy)
-    assert video_tags(tmp_path / "b.mts").metadata.taken_at == datetime(2011, 12, 24, 18, 30, 5)
+    return path
+
+
+def test_a_camcorder_s_clock_is_read_from_its_pictures(tmp_path):
+    film = camcorder_film(tmp_path / "a.mts", "")
+    assert video_tags(film).metadata.taken_at == datetime(2011, 12, 24, 18, 30, 5)
+
+
+@pytest.mark.parametrize("suffix", [".mts", ".mp4"])
+def test_a_camcorder_s_gps_is_not_in_a_copy_without_its_place(tmp_path, suffix):
+    # 51° 28' 38.20" N, 0° 0' 5.31" W
+    gps = "b14e000000 b200330001 b3001c0001 b40eec0064 b557000000 b600000001 b700000001 b802130064"
+    film, copy = tmp_path / f"a{suffix}", tmp_path / f"b{suffix}"
+    with av.open(camcorder_film(tmp_path / "c.mts", gps)) as old, av.open(film, "w") as new:
+        stream = new.add_stream_from_template(old.streams.video[0])
+        for packet in filter(lambda packet: packet.size, old.demux()):
+            packet.stream = stream
+            new.mux(packet)
+    taken = datetime(2011, 12, 24, 18, 30, 5)
+    write_placeless_video(film, copy, taken)
+
+    def seen(path):
+        with av.open(path) as video:
+            frames = [*video.decode(video=0)]
+            notes = {bytes(each) for frame in frames for each in frame.side_data.values()}
+            return [frame.to_ndarray().tobytes() for frame in frames], {
+                each[21:] for each in notes if each[16:20] == b"MDPM"
+            }
+
+    (pictures, [before]), (copied, [after]) = seen(film), seen(copy)
+    assert copied == pictures and video_tags(copy).metadata.taken_at == taken
+    assert before[10:] == bytes.fromhex(gps) and after[:10] == before[:10]
+    assert len(after) == len(before) and {*after[10:]} <= {0, 1, 0xFF}
+    assert {*after[10::5]} == {0xFF}
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import av
 from av.container import OutputContainer
 
 from picsift.errors import UnreadablePhoto
+from picsift.photos.video.camcorder import with_clock_alone
 from picsift.photos.video.opening import Source, opened
 from picsift.photos.video.tags import LOCAL_TIME
 
@@ -54,6 +55,8 @@ def _copy(video: Source, new: OutputContainer, early: int) -> None:
         if packet.size:
             if packet.stream.index == video.stream.index and packet.dts is not None:
                 packet.dts -= early
+            if packet.stream.name == "h264":
+                packet.update(with_clock_alone(bytes(packet)))
             packet.stream = tracks[packet.stream.index]
             new.mux(packet)
     new.start_encoding()  # or a video without a frame leaves no file

@@ -10,14 +10,13 @@ from pathlib import Path
 from picsift.photos.dates import ZONES_APART, DateSource, name_date, written_date, zone_at
 from picsift.photos.metadata import Metadata
 from picsift.photos.values import listed, position, worded
+from picsift.photos.video import camcorder
 from picsift.photos.video.frames import painter_of
 from picsift.photos.video.opening import Source, opened
 
 _APPLE = "com.apple.quicktime."
 LOCAL_TIME = _APPLE + "creationdate"
 _ISO_6709 = re.compile(r"([-+]\d{1,2}(?:\.\d+)?)([-+]\d{1,3}(?:\.\d+)?)(?![\d.])")
-# AVCHD camcorders write their clock into the picture stream, in decimal digits.
-_CAMCORDER_CLOCK = re.compile(rb"MDPM.(?:.{5})*?\x18.(.{3})\x19(.{4})", re.DOTALL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,9 +81,4 @@ def _camcorder_clock(source: Source) -> str | None:
     if source.container.format.name != "mpegts":
         return None
     source.seek(-1)
-    first = bytes(next(source.container.demux(source.stream)))[:4096]
-    found = _CAMCORDER_CLOCK.search(first.replace(b"\0\0\3", b"\0\0"))  # H.264's escape
-    if not found:
-        return None
-    digits = (found[1] + found[2]).hex()
-    return f"{digits[:4]}-{digits[4:6]}-{digits[6:8]} {digits[8:10]}:{digits[10:12]}:{digits[12:]}"
+    return camcorder.clock(bytes(next(source.container.demux(source.stream))))

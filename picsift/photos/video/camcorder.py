@@ -1,0 +1,37 @@
+"""The notes that AVCHD camcorders write into the picture stream: their clock, GPS and more.
+
+After a mark and a count come entries of five bytes: a tag and its value, in the order of the tags.
+H.264 puts a 3 after two zeros wherever they could pass for the start of a unit.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+_MARK = re.compile(re.escape(bytes.fromhex("17ee8c60f84d11d98cd60800200c9a66")) + b"MDPM(.)", re.S)
+_ENTRY = re.compile(rb"(?:.(?:(?<=\x00\x00)\x03)?){5}", re.S)
+_ESCAPE_OR_BYTE = re.compile(rb"((?:\x00\x00\x03)+[\x00-\x03]?)|.", re.S)
+_MONTH, _DAY = 0x18, 0x19  # the zone, year and month; the day and time. In decimal digits.
+
+
+def clock(packet: bytes) -> str | None:
+    values = {e[0][0]: e[0].replace(b"\0\0\3", b"\0\0")[1:] for e in _entries(packet)}
+    if not {_MONTH, _DAY} <= values.keys():
+        return None
+    digits = (values[_MONTH][1:] + values[_DAY]).hex()
+    return f"{digits[:4]}-{digits[4:6]}-{digits[6:8]} {digits[8:10]}:{digits[10:12]}:{digits[12:]}"
+
+
+def with_clock_alone(packet: bytes) -> bytes:
+    """The later entries are blanked. Escapes stay, so that every length in the stream holds."""
+    blanked = bytearray(packet)
+    for entry in _entries(packet):
+        if entry[0][0] > _DAY:
+            blank = _ESCAPE_OR_BYTE.sub(lambda found: found[1] or b"\xff", entry[0])
+            blanked[entry.start() : entry.end()] = blank
+    return bytes(blanked)
+
+
+def _entries(packet: bytes) -> Iterator[re.Match[bytes]]:
+    for mark in _MARK.finditer(packet):
+        yield from islice(_ENTRY.finditer(packet, mark.end()), mark[1][0])
