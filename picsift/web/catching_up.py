@@ -77,7 +77,9 @@ class CatchingUp:
 
         def report(progress: Progress) -> None:
             job.report(progress)
-            if self._intake.reading or self._asked != asked or not self._may_run():
+            # A small drop can be read between two reports.
+            urgent = self._intake.reading or self._intake.has_arrivals
+            if urgent or self._asked != asked or not self._may_run():
                 raise _GivingWay
 
         if not self._may_run():

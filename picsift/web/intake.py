@@ -45,6 +45,11 @@ class Intake:
         jobs = self._folders.job, self._dropped.job
         return any(job and (not job.quiet or job.fraction is not None) for job in jobs)
 
+    @property
+    def has_arrivals(self) -> bool:
+        """Whether `take_arrived` has any to give."""
+        return bool(self._arrived)
+
     def checked(self, typed: str) -> Path:
         if not typed.strip():
             raise InputError("Name a folder to add.")

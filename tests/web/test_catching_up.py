@@ -10,6 +10,7 @@ from picsift.findings import Words
 from picsift.indexer.passes import Step
 from picsift.library.passes import Later
 from picsift.web.catching_up import CatchingUp
+from picsift.web.intake import Intake
 from tests.pictures import write_photo, write_photos
 from tests.running_app import until
 
@@ -55,7 +56,12 @@ def behind(bench, library, folder, slow):
     catching_up.close()
 
 
-def test_a_dropped_photo_goes_before_the_backlog(behind, bench, client, slow, tmp_path):
+@pytest.mark.parametrize("unnoticed", [False, True])
+def test_a_dropped_photo_goes_before_the_backlog(
+    behind, client, slow, tmp_path, monkeypatch, unnoticed
+):
+    if unnoticed:  # as when it is read between two reports of progress
+        monkeypatch.setattr(Intake, "reading", False)
     photo = write_photo(tmp_path / "new.jpg", 900, taken="1990:01:01 00:00:00")
     client.post("/api/upload?name=new.jpg", content=photo.read_bytes())
     until(lambda: "new.jpg" in slow.seen)
