@@ -126,10 +126,11 @@ def _forget_one_by_one(db: Db, folder: str) -> None:
 
 def _sweep(folder: Path) -> None:
     """Remove what a killed process had half received."""
-    for partial in folder.glob("*/partial*"):
-        with suppress(OSError):
-            if time.time() - partial.stat().st_mtime > ABANDONED_SECONDS:
-                shutil.rmtree(partial.parent)
+    for scratch in folder.iterdir():
+        with suppress(OSError):  # another upload may end meanwhile
+            written = max(each.stat().st_mtime for each in (scratch, *scratch.iterdir()))
+            if time.time() - written > ABANDONED_SECONDS:
+                shutil.rmtree(scratch)
 
 
 def _keep(partial: Path, wanted: Path, *, replacing: bool) -> Path:

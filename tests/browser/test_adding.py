@@ -16,6 +16,9 @@ def test_a_dropped_folder_is_added_and_what_was_not_is_explained(app, visit, fol
     page = visit(app, "/library")
     drop(page, [folder, heic])
     shows(page, "1 file not copied.")
+    drop(page, [folder / ".DS_Store"])
+    shows(page, "There were no photos in that.")
+    shows(page, "1 file not copied.")
     page.reload()  # the server's work and its outcome outlive the page
     outcome = page.locator(".ps-job", has_text="Skipped 1 file.")
     outcome.get_by_text("Details").click()

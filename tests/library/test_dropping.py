@@ -1,7 +1,13 @@
+import os
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from picsift import Library
 from picsift.errors import InputError
+from picsift.library.dropping import ABANDONED_SECONDS
 from tests.pictures import write_photo
 
 
@@ -24,6 +30,28 @@ def test_a_drop_replaces_nothing_and_is_kept_once(library, jpegs):
     kept = [library.receive("a.jpg", [jpeg]) for jpeg in jpegs * 2]
     assert [path.name for path in kept] == ["a.jpg", "a (2).jpg"] * 2
     assert [path.read_bytes() for path in kept] == jpegs * 2
+
+
+def test_drops_that_arrive_together_are_all_kept(library, jpegs):
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            kept = [*pool.map(lambda n: library.receive(f"{n}.jpg", jpegs[:1]), range(300))]
+    finally:
+        sys.setswitchinterval(interval)
+    assert len({*kept}) == 300
+
+
+def test_what_a_killed_process_had_half_received_goes_after_a_day(library, jpegs):
+    for name, age in (("old", ABANDONED_SECONDS + 60), ("growing", 0)):
+        scratch = library.dropped_folder / ".arriving" / name
+        scratch.mkdir(parents=True)
+        (scratch / "partial.mp4").touch()
+        os.utime(scratch / "partial.mp4", (time.time() - age,) * 2)
+        os.utime(scratch, (0, 0))
+    library.receive("a.jpg", jpegs[:1])
+    assert [each.name for each in scratch.parent.iterdir()] == ["growing"]
 
 
 def test_a_refused_drop_leaves_nothing(library, monkeypatch):

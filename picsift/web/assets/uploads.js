@@ -128,7 +128,9 @@ export class Uploads {
     if (run.problems.length) message = `${counted(run.problems.length, "file")} not copied.`;
     if (run.stopping.signal.aborted) message = "Stopped. What was copied is kept.";
     const outcome = { state: "stopped", message, details: run.problems.slice(0, 200) };
-    this.#activity.own("upload", message ? outcome : null);
+    this.#activity.own("upload", null);
+    // Files that were not copied stay named until that is dismissed, whatever is dropped next.
+    if (message) this.#activity.own(run.problems.length ? `upload ${run.began}` : "upload", outcome);
   }
 
   async #work(run) {
