@@ -26,7 +26,7 @@ class CatchingUp:
         self._library, self._jobs, self._intake, self._may_run = library, jobs, intake, may_run
         self._asked = 0
         self._served: tuple[int, int] | None = None
-        self._first: list[Path] = []
+        self._drops: list[list[Path]] = []  # they go before the backlog, the latest first
         self._job: Job[bool] | None = None
         self._urgent: Job[None] | None = None
         self._closing = threading.Event()
@@ -86,10 +86,10 @@ class CatchingUp:
             return False
         notes = []
         try:
-            self._first += self._intake.take_arrived()
-            if self._first:
-                notes += self._library.catch_up(self._first, progress=report)
-                self._first = []
+            self._drops += filter(None, [self._intake.take_arrived()])
+            while self._drops:
+                notes += self._library.catch_up(self._drops[-1], progress=report)
+                self._drops.pop()
             notes += self._library.catch_up(progress=report)
         except _GivingWay:
             return False

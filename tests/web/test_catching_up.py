@@ -1,6 +1,7 @@
 """The later passes, with a step that the test holds up."""
 
 import threading
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import pytest
@@ -69,6 +70,19 @@ def test_a_dropped_photo_goes_before_the_backlog(
     slow.hurry.set()
     until(lambda: not behind.busy)
     assert len({*slow.seen}) == COUNT + 1
+
+
+def test_a_dropped_photo_goes_before_an_earlier_drop(bench, library, folder, slow, tmp_path):
+    def drop(paths):
+        bench.intake.rescan([library.receive(path.name, [path.read_bytes()]) for path in paths])
+
+    with closing(CatchingUp(library, bench.jobs, bench.intake, lambda: True)) as catching_up:
+        catching_up.start()
+        drop(write_photos(folder, COUNT))
+        until(lambda: catching_up.working)
+        drop([write_photo(tmp_path / "new.jpg", 900)])
+        until(lambda: "new.jpg" in slow.seen)
+        assert len({*slow.seen}) < COUNT
 
 
 def test_it_stays_stopped_until_someone_asks(behind, bench, slow):
