@@ -140,6 +140,12 @@ def test_a_video_is_shared_with_its_date_and_without_its_place(library, folder, 
     assert (shared.taken_at, shared.duration) == (datetime(2016, 6, 5, 11, 20, 30), own.duration)
 
 
+def test_a_shared_matroska_video_is_not_copied_twice(library, folder, tmp_path):
+    library.index(write_video(folder / "a.mkv"), quick=True)
+    first, second = (library.copy(folder / "a.mkv", tmp_path / "out", places=False) for _ in "12")
+    assert [*first] == [*second] == [*(tmp_path / "out").iterdir()]
+
+
 def test_a_shared_iphone_video_keeps_its_day_and_plays_on_an_iphone(library, folder, tmp_path):
     def as_apple(stream):
         stream.codec_context.codec_tag = "hvc1"

@@ -15,7 +15,8 @@ _MONTH, _DAY = 0x18, 0x19  # the zone, year and month; the day and time. In deci
 
 
 def clock(packet: bytes) -> str | None:
-    values = {e[0][0]: e[0].replace(b"\0\0\3", b"\0\0")[1:] for e in _entries(packet)}
+    entries = (entry[0] for mark in _MARK.finditer(packet) for entry in _entries(mark))
+    values = {entry[0]: entry.replace(b"\0\0\3", b"\0\0")[1:] for entry in entries}
     if not {_MONTH, _DAY} <= values.keys():
         return None
     digits = (values[_MONTH][1:] + values[_DAY]).hex()
@@ -25,13 +26,13 @@ def clock(packet: bytes) -> str | None:
 def with_clock_alone(packet: bytes) -> bytes:
     """The later entries are blanked. Escapes stay, so that every length in the stream holds."""
     blanked = bytearray(packet)
-    for entry in _entries(packet):
-        if entry[0][0] > _DAY:
+    for mark in _MARK.finditer(packet):
+        for entry in (each for each in _entries(mark) if each[0][0] > _DAY):
             blank = _ESCAPE_OR_BYTE.sub(lambda found: found[1] or b"\xff", entry[0])
             blanked[entry.start() : entry.end()] = blank
+            blanked[mark.start(1)] -= 1
     return bytes(blanked)
 
 
-def _entries(packet: bytes) -> Iterator[re.Match[bytes]]:
-    for mark in _MARK.finditer(packet):
-        yield from islice(_ENTRY.finditer(packet, mark.end()), mark[1][0])
+def _entries(mark: re.Match[bytes]) -> Iterator[re.Match[bytes]]:
+    return islice(_ENTRY.finditer(mark.string, mark.end()), mark[1][0])

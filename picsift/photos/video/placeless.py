@@ -12,6 +12,11 @@ from picsift.photos.video.opening import Source, opened
 from picsift.photos.video.tags import LOCAL_TIME
 
 _ADTS = "\x10\x16\0\0"  # AVI's tag for AAC that has a header in each packet
+_OPTIONS = {
+    "movflags": "use_metadata_tags",
+    "fflags": "+bitexact",  # or Matroska gets a random id, and no two copies are the same
+    "strict": "unofficial",  # or MP4 drops the record of Dolby Vision
+}
 
 
 def write_placeless_video(source: Path, target: Path, taken_at: datetime | None) -> None:
@@ -20,7 +25,7 @@ def write_placeless_video(source: Path, target: Path, taken_at: datetime | None)
         early = _latest_decoding(video)
     with opened(source) as video:
         try:
-            with av.open(f"file:{target}", "w", options={"movflags": "use_metadata_tags"}) as new:
+            with av.open(f"file:{target}", "w", options=_OPTIONS) as new:
                 if taken_at:
                     # The source's own may be the day of an export, or in UTC, which only its place
                     # tells the clock from. AVI keeps "date", and MP4 the other two.
