@@ -4,7 +4,7 @@ import re
 from playwright.sync_api import expect
 
 from picsift import Library
-from tests.browser.driving import choose, drop, photos, press, settled, shows, type_labels
+from tests.browser.driving import choose, drop, enter, photos, press, settled, shows, type_labels
 from tests.pictures import write_photo
 
 
@@ -48,6 +48,17 @@ def test_labels_are_typed_corrected_reviewed_and_exported(app, visit, tmp_path):
     press(page, "Save changes")
     shows(page, "Labels saved.")
     expect(counts).to_have_count(4)
+
+
+def test_saving_a_set_opens_no_other_menu(app, visit):
+    page = visit(app, "/label")
+    type_labels(page, "red", "blue")
+    page.get_by_test_id("stPopoverButton").filter(has_text="Save").click()
+    enter(page.get_by_label("Name of the set"), "Colours")
+    export = page.get_by_test_id("stPopoverButton").filter(has_text="Export")
+    expect(export).to_be_visible()
+    settled(page)
+    assert export.get_attribute("aria-expanded") == "false"
 
 
 def test_slips_lose_nothing(app, visit):

@@ -25,7 +25,7 @@ _ON_DISK: dict[Format, str] = {
 
 def show(bench: Workbench, name: str) -> None:
     library = bench.library
-    with st.popover("Export", icon=":material/download:"):
+    with st.popover("Export", icon=":material/download:", key="exporting"):
         with st.container(horizontal=True):
             for kind, title in _FILES.items():
                 contents = partial(_contents, library, name, kind, f"labels.{kind}")

@@ -8,6 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from picsift.library.dropping import DROPPED_TABLES
+from picsift.web.filter_controls import folder_name
 from picsift.web.parts.actions import button
 from picsift.web.parts.text import explained, rows
 from picsift.web.parts.views import view
@@ -58,7 +59,7 @@ def _around(folder: Path) -> list[dict[str, str]]:
 
 @st.dialog("Forget these?")
 def forget(bench: Workbench, paths: Sequence[Path]) -> None:
-    rows([(path.name or str(path), str(path.parent)) for path in paths])
+    rows([(folder_name(bench.library, path), str(path.parent)) for path in paths])
     st.caption("They leave the library along with their labels. No file is deleted.")
     with st.container(horizontal=True):
         sure = button("Forget", about=paths, type="primary")
