@@ -28,7 +28,7 @@ def follow_facet(db: Db, facet: str, renamed: Callable[[str], str]) -> None:
     """Pass each value that an album gives this facet through `renamed`."""
     for name, terms in every(db).items():
         if old := terms["where"].get(facet):
-            new = renamed(old) if isinstance(old, str) else [renamed(each) for each in old]
+            new = [renamed(each) for each in old] if isinstance(old, list) else renamed(old)
             update(db, name, terms | {"where": terms["where"] | {facet: new}})
 
 

@@ -7,8 +7,9 @@ from picsift.catalogue.database import IN_LIST, Db, as_list
 from picsift.catalogue.facet_kinds import Choice, Clause, Facet
 from picsift.errors import InputError
 from picsift.language.folding import key
+from picsift.language.lexicon import OR
 from picsift.places.areas import groups
-from picsift.places.gazetteer import main_names
+from picsift.places.gazetteer import is_well_known, main_names
 
 NOWHERE = "none"  # asks for the photos that have no place
 
@@ -45,21 +46,41 @@ def is_southern(db: Db) -> bool:
     return bool(db.execute("SELECT avg(lat < 0) > 0.5 FROM photos WHERE lat").fetchone()[0])
 
 
+def overlap(db: Db, place: str, other: str) -> bool:
+    """Whether some photo is from both."""
+    places, own = _own(db)
+    return bool(_passing(_passing(places, _meant(place, own)), _meant(other, own)))
+
+
 def _clauses(db: Db, wanted: Sequence[str]) -> list[Clause]:
     """ "Paris, France" must be both, and "Italy or France" either."""
-    places = [place for (place,) in db.execute(_DISTINCT)]
-    own = {name: key(name) for place in places for name in place.split(", ")}
+    if any("," in text and OR.search(text) for text in wanted):
+        raise InputError("Put “or” between all the places, or a comma, as in “Paris, France”.")
+    places, own = _own(db)
     clauses = []
     for text in (part for each in wanted for part in each.split(",") if part.strip()):
         if key(text) == NOWHERE:
             clauses.append(Clause(sql="place IS NULL", values=[], any_of=[NOWHERE]))
             continue
-        meant = _meant(text, own) or {n for each in text.split(" or ") for n in _meant(each, own)}
-        if not meant:
-            raise InputError(f"The library has no photos from “{text.strip()}”.")
-        passing = as_list(place for place in places if meant.intersection(place.split(", ")))
+        options = [text] if _meant(text, own) else OR.split(text)
+        meant = {name for each in options for name in _meant(each, own)}
+        # One that has no photos takes nothing from the others, but a slip would.
+        slips = [each for each in options if not (_meant(each, own) or is_well_known(key(each)))]
+        if slips or not meant:
+            raise InputError(f"The library has no photos from “{[*slips, text][0].strip()}”.")
+        passing = as_list(_passing(places, meant))
         clauses.append(Clause(sql=f"place {IN_LIST}", values=[passing], any_of=sorted(meant)))
     return clauses
+
+
+def _own(db: Db) -> tuple[list[str], dict[str, str]]:
+    """The library's places, and the key of each name in them."""
+    places = [place for (place,) in db.execute(_DISTINCT)]
+    return places, {name: key(name) for place in places for name in place.split(", ")}
+
+
+def _passing(places: list[str], meant: set[str]) -> list[str]:
+    return [place for place in places if meant.intersection(place.split(", "))]
 
 
 def _meant(text: str, own: dict[str, str]) -> set[str]:

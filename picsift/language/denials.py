@@ -3,14 +3,15 @@
 import re
 
 _DENIAL = re.compile(
-    r"(?:^|,? )(?:(?:but |and )?(?:without|with no)|but not?|except(?: for)?|excluding"
-    r"|not(?= (?:in|from|at|with|\d{4})\b)) |, no ",
+    r"(?:^|,? )(?:(?:but |and )?(?:without|with no|(?:with )?neither)|but not?"
+    r"|except(?: for)?|excluding|not(?= (?:in|from|at|with|\d{4})\b)) |, no ",
     re.IGNORECASE,
 )
 _SETTING = re.compile(r" (?=(?:in|on|at|by|near|under) (?!(?:it|them)$)\S)", re.IGNORECASE)
 _OTHER = re.compile(r",? (?:or|nor|and)(?: no)? |, (?:no )?", re.IGNORECASE)
 _ENDS_DENYING = re.compile(
-    r"\b(?:not|except(?: for)?|excluding|without|outside) (?:.+ (?:or|nor) )?$", re.IGNORECASE
+    r"\b(?:not|except(?: for)?|excluding|without|outside|neither) (?:.+ (?:or|nor) )?$",
+    re.IGNORECASE,
 )
 _NO_SUBJECT = re.compile(r"(all |any )?(photo|picture|image)s?|anything|everything", re.IGNORECASE)
 

@@ -21,8 +21,8 @@ _QUOTES = re.compile(r'["“„«][^"“”„«»]+["”“»]')
 _PHOTOS = r"(?:photo(?:graph)?|picture|pic|image)"
 _VIDEOS = r"(?:video clip|video)"
 _WHICH = r"(?:(?:all|any|some|an?|the|my|our|only|just|recent|latest|newest)(?: of)? )*"
-_WITH = r"with(?! no\b)"  # "with no" must stay whole, or what it denies would be sought
-_BUT = r"(?:without|with no|except|excluding|but not?|not (?:in|from|at|with))"
+_WITH = r"with(?! no\b| neither\b)"  # "with no" must stay whole, or what it denies would be sought
+_BUT = r"(?:without|with no|with neither|except|excluding|but not?|not (?:in|from|at|with))"
 _LINK = rf"(?:of|{_WITH}|showing|containing|(?:that|which) (?:show|have|contain)s?|where there is)"
 _ASKING = re.compile(
     r"(?:(?:please|can you|could you) )*(?:(?:show|find|get|give) (?:me|us)|(?:search|look) for"
@@ -115,9 +115,9 @@ def interpret(query: str, known: Known) -> Interpretation:
         for m in sorted(found + names, key=lambda mention: mention.start)
     ]
     left = _left(text, rest)
-    if _OUTINGS.fullmatch(left) and any(m.conditions[0][0] == "place" for m in names):
+    if _OUTINGS.fullmatch(left) and any(m.facet == "place" for m in names):
         left = ""
-    if left.lower() in ("me", "us") and any(m.conditions[0][0] == "person" for m in names):
+    if left.lower() in ("me", "us") and any(m.facet == "person" for m in names):
         left = ""  # the model cannot tell who is asking
     if _QUOTED not in rest:
         left = _singular(left, known)

@@ -13,7 +13,8 @@ class Known:
 
     `things` are the words and phrases that a picture can show, and `everyday` those most asked for.
     `other_names` gives the keys of the places that also go by a key. `has_photos` takes a first and
-    a last day, or None for no bound.
+    a last day, or None for no bound. `overlap` says whether some photo is from both of two places,
+    and `is_place` knows the world's larger places, with photos or without.
     """
 
     today: date
@@ -22,6 +23,8 @@ class Known:
     everyday: Collection[str] = ()
     other_names: Callable[[str], Collection[str]] = lambda key: ()
     has_photos: Callable[[date | None, date | None], bool] = lambda since, until: False
+    overlap: Callable[[str, str], bool] = lambda place, other: True
+    is_place: Callable[[str], bool] = lambda key: False
     has_word: Callable[[str], bool] = lambda word: False
     is_southern: Callable[[], bool] = lambda: False
 
@@ -40,3 +43,7 @@ class Mention:
     end: int
     title: str
     conditions: tuple[Condition, ...]
+
+    @property
+    def facet(self) -> str:
+        return self.conditions[0][0]

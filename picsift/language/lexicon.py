@@ -25,6 +25,7 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+OR = re.compile(" or ", re.IGNORECASE)
 # They join the words that matter, and no photo is found by them.
 JOINING = word_set(
     "a an the my our your his her their its some all any and or of in on at to with by for from "

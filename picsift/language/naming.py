@@ -1,20 +1,20 @@
 """Find the library's own places, people and labels in a query, where they are meant as names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from picsift.language.alternatives import with_lists_joined
 from picsift.language.folding import key
 from picsift.language.known import Known, Mention
 from picsift.language.lexicon import JOINING, forms, ordinary_words, word_set
 
 _LONGEST_NAME = 5  # words
 _WORD = re.compile(r"[^\s,;:!?()]*[^\s,;:!?().]")
+_LISTING = re.compile(r",|&|\b(?:or|and)\b", re.IGNORECASE)
 _AT = word_set("in from at near around to")
 _BESIDE = word_set("with and of & or either")
-# No photo is from both "Italy and France", but one can show two people.
-_EITHER = {"place": word_set("or and &"), "person": word_set("or")}
-_DENIALS = word_set("not no without except but excluding outside")
+_DENIALS = word_set("not no without except but excluding outside neither nor")
 _COUNTRIES = word_set("turkey china chile chad guinea jersey")
 _RANGES = word_set("alps highlands")
 # After a place, these make a dish, a breed or a design of it, which can be anywhere.
@@ -35,6 +35,7 @@ class _Spot:
     before: Sequence[str]
     after: Sequence[str]
     capital: bool  # the writer gave it a capital letter, and that says something
+    comma: bool  # one follows it
 
     @property
     def previous(self) -> str:
@@ -51,7 +52,11 @@ class _Spot:
 
     @property
     def ends_phrase(self) -> bool:
-        return not self.after or self.after[0] in JOINING | _DENIALS | {"", "&"}
+        return not self.after or self.after[0] in JOINING | _DENIALS | {"", "&", "and or"}
+
+    @property
+    def ends_item(self) -> bool:
+        return self.comma or self.ends_phrase
 
     @property
     def is_ordinary(self) -> bool:
@@ -62,39 +67,58 @@ def names_in(text: str, known: Known, *, wary: bool) -> list[Mention]:
     """In `text`, control characters cover what is quoted or has been read already."""
     if not known.names:
         return []
+    found, doubtful_labels, listed = list[Mention](), list[Mention](), list[Mention]()
+    rest = text
+    for mention, spot in _spots(text, lambda typed: _named(typed, known)):
+        rest = rest[: mention.start] + "\0" * len(spot.typed) + rest[mention.end :]
+        if spot.is_denied:
+            continue
+        if (
+            _is_place(spot, known, wary)
+            if mention.facet == "place"
+            else _is_subject(spot, mention.facet, known, wary)
+        ):
+            found.append(mention)
+        elif mention.facet == "label":
+            doubtful_labels.append(mention)
+        elif spot.ends_item:
+            listed.append(mention)
+    # "Blue shirts" may be two labels, but "blue sky" and "hot dog" are none.
+    if doubtful_labels and _is_all_read(text, found + doubtful_labels):
+        found += doubtful_labels
+    if any(mention.facet == "place" for mention in found) and _LISTING.search(text):
+        elsewhere = _spots(rest, lambda typed: _place_without_photos(typed, known))
+        listed += [mention for mention, spot in elsewhere if spot.ends_item]
+    return with_lists_joined(text, found, listed, known)
+
+
+def _spots(
+    text: str, named: Callable[[str], tuple[str, str] | None]
+) -> Iterator[tuple[Mention, _Spot]]:
+    """The longest stretches to which `named` gives a facet and a value."""
     words = list(_WORD.finditer(text))
     keys = [key(word[0]) for word in words]
     title_case = len(words) > 1 and not any(word[0].islower() for word in words)
-    found: list[Mention] = []
-    doubtful_labels: list[Mention] = []
     at = 0
     while at < len(words):
         for end in range(min(at + _LONGEST_NAME, len(words)), at, -1):
             span = words[at].start(), words[end - 1].end()
             typed = text[span[0] : span[1]]
-            if typed.isprintable() and (named := _named(typed, known)):
+            if typed.isprintable() and (condition := named(typed)):
+                capital, comma = (
+                    typed[0].isupper() and not title_case,
+                    text.startswith(",", span[1]),
+                )
+                spot = _Spot(typed, keys[:at], keys[end:], capital, comma)
+                yield Mention(*span, condition[1] or typed, (condition,)), spot
                 break
-        else:
-            at += 1
-            continue
-        facet, value = named
-        spot = _Spot(typed, keys[:at], keys[end:], typed[0].isupper() and not title_case)
-        mention = Mention(*span, value, ((facet, value),))
         at = end
-        if spot.is_denied:
-            continue
-        if (
-            _is_place(spot, known, wary)
-            if facet == "place"
-            else _is_subject(spot, facet, known, wary)
-        ):
-            found.append(mention)
-        elif facet == "label":
-            doubtful_labels.append(mention)
-    # "Blue shirts" may be two labels, but "blue sky" and "hot dog" are none.
-    if doubtful_labels and _is_all_read(text, found + doubtful_labels):
-        found = sorted(found + doubtful_labels, key=lambda mention: mention.start)
-    return [each for each in _alternatives(text, found) if not _is_one_option(text, each)]
+
+
+def _place_without_photos(typed: str, known: Known) -> tuple[str, str] | None:
+    name = key(typed)
+    is_name = name not in JOINING and (typed[0].isupper() or name not in known.things)
+    return ("place", "") if is_name and known.is_place(name) else None
 
 
 def _named(typed: str, known: Known) -> tuple[str, str] | None:
@@ -142,28 +166,3 @@ def _is_all_read(text: str, mentions: Sequence[Mention]) -> bool:
     for mention in mentions:
         text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
     return "\1" not in text and all(word in JOINING - {"or"} for word in key(text).split())
-
-
-def _alternatives(text: str, found: list[Mention]) -> list[Mention]:
-    """Joins "Anna, Bill or Rose" into one. Its end says what a list's commas mean."""
-    joined, in_list = found[-1:], False
-    for mention in reversed(found[:-1]):
-        rest, facet = joined[0], _facet(mention)
-        link = text[mention.end : rest.start].strip(", ").lower()
-        in_list = facet == _facet(rest) and (link in _EITHER.get(facet, ()) if link else in_list)
-        if in_list:
-            either = f"{mention.title} or {rest.title}"
-            joined[0] = Mention(mention.start, rest.end, either, ((facet, either),))
-        else:
-            joined.insert(0, mention)
-    return joined
-
-
-def _is_one_option(text: str, mention: Mention) -> bool:
-    """No filter can ask for "Anna or a dog"."""
-    beside = *text[: mention.start].split()[-1:], *text[mention.end :].lstrip(",").split()[:1]
-    return _facet(mention) != "place" and "or" in map(str.lower, beside)
-
-
-def _facet(mention: Mention) -> str:
-    return mention.conditions[0][0]

@@ -18,7 +18,7 @@ from picsift.library.facade import Library, with_confirmed
 from picsift.library.label_lists import label_line, parse_labels
 from picsift.library.labelled import Labelled
 from picsift.library.models import KnownModel
-from picsift.library.queries import typed_weights
+from picsift.library.queries import terms_in, typed_weights
 from picsift.library.recognising import Identity, Verification
 from picsift.library.results import Results
 from picsift.library.searching import Hit
@@ -61,6 +61,7 @@ __all__ = [
     "label_line",
     "parse_labels",
     "parse_rate",
+    "terms_in",
     "typed_weights",
     "with_confirmed",
 ]

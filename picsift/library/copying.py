@@ -14,7 +14,7 @@ from picsift.library.asking import Asking
 from picsift.library.browsing import Browsing
 from picsift.library.exports.copies import Copier, as_zip, into_folder
 from picsift.library.exports.new_files import appearing
-from picsift.library.queries import typed_weights
+from picsift.library.queries import terms_in
 from picsift.library.results import Results
 from picsift.library.storage import Storage
 from picsift.progress import OnProgress, silent
@@ -42,9 +42,9 @@ class Copying:
         if not (search.text or search.like or search.avoid):
             return self.browsing.browse(where=search.where, sort="date", limit=limit or -1)
         hits = self.asking.search(
-            typed_weights(search.text.split(" + ")),
+            terms_in(search.text),
             like=search.like,
-            avoid=typed_weights(search.avoid.split(" + ")),
+            avoid=terms_in(search.avoid),
             unlike=search.unlike,
             crop=search.crop,
             right=search.right,

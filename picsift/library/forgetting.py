@@ -9,6 +9,7 @@ from picsift.catalogue.paths import AnyPath, canonical, listed, spellings
 from picsift.catalogue.people import decisions
 from picsift.errors import InputError, disk_errors
 from picsift.indexer.tables import release
+from picsift.library.people import in_albums
 from picsift.library.storage import Storage
 
 
@@ -27,7 +28,11 @@ class Forgetting:
         """
         chosen = {canonical(path): spellings(path) for path in listed(paths)}
         count, digests = 0, list[str]()
-        with self.storage.catalogue.writing() as db, decisions.forgetting(db):
+        with (
+            self.storage.catalogue.writing() as db,
+            in_albums.following(db),
+            decisions.forgetting(db),
+        ):
             reach = folders.Reach(db)
             held = {
                 path: [form for form in forms if _is_held(db, reach, form)]

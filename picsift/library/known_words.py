@@ -9,7 +9,7 @@ from picsift.catalogue.facets import FACETS, Filter
 from picsift.catalogue.selection import Selection
 from picsift.language.folding import key
 from picsift.language.known import Known
-from picsift.places.gazetteer import main_names
+from picsift.places.gazetteer import is_well_known, main_names
 
 
 def known(db: Db) -> Known:
@@ -39,6 +39,8 @@ def known(db: Db) -> Known:
         everyday=word_list("broad_words"),
         other_names=main_names if towns else lambda other: (),
         has_photos=has_photos,
+        overlap=partial(places.overlap, db),
+        is_place=is_well_known,
         has_word=partial(word_search.has_word, db),
         is_southern=cache(partial(places.is_southern, db)),
     )

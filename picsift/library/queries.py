@@ -105,6 +105,11 @@ def typed_weights(terms: Iterable[str]) -> dict[str, float]:
     return weights
 
 
+def terms_in(text: str) -> dict[str, float]:
+    """The texts of one box, such as "beach + sunset^2"."""
+    return typed_weights(text.split(" + "))
+
+
 def checked(text: str) -> str:
     """`text` as valid Unicode, which a command line does not guarantee, and within the limit."""
     if len(text) > MAX_TEXT_CHARACTERS:

@@ -4,14 +4,15 @@ import math
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from picsift.child import Child, ChildFailed
 from picsift.embedder.storage import cache_folder, writing_cache
 from picsift.errors import LibraryError
-from picsift.places.areas import area_names, areas_at
+from picsift.language.folding import key
+from picsift.places.areas import area_names, areas_at, groups
 
 _FILE = "gazetteer-1.sqlite"
 _KM_A_DEGREE = 111.2
@@ -49,6 +50,18 @@ def main_names(other: str) -> list[str]:
     """The `folding.key` of each place that also goes by this key: "wien" gives "vienna"."""
     rows = _rows("SELECT main FROM names WHERE other = ?", other)
     return [*area_names(other), *(main for (main,) in rows)]
+
+
+def is_well_known(name: str) -> bool:
+    """Whether this key names a continent, a country, or a city or its region."""
+    return not _well_known().isdisjoint([name, *main_names(name)])
+
+
+@cache
+def _well_known() -> frozenset[str]:
+    cities = _rows("SELECT name, region, country FROM towns WHERE people >= ?", _BOROUGH_PEOPLE)
+    names = {*groups(), *(name for city in cities for name in city if name)}
+    return frozenset(map(key, names.union(*groups().values())))
 
 
 @lru_cache(maxsize=4096)

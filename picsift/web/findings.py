@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from picsift.library import File, Hit, Library, Results, Search, typed_weights
+from picsift.library import File, Hit, Library, Results, Search, terms_in
 from picsift.progress import OnProgress
 from picsift.web.feeds import PAGE, Feed, Tile, tile
 
@@ -33,15 +33,11 @@ class Findings:
     nearest: Results[Hit] | None = None
 
 
-def terms(text: str) -> dict[str, float]:
-    return typed_weights(text.split(" + "))
-
-
 def hits(library: Library, search: Search, picture: Path | None, **options: Any) -> Results[Hit]:
     return library.search(
-        terms(search.text),
+        terms_in(search.text),
         like=[*search.like, *([picture] if picture else [])],
-        avoid=terms(search.avoid),
+        avoid=terms_in(search.avoid),
         unlike=search.unlike,
         crop=search.crop,
         right=search.right,
@@ -122,7 +118,7 @@ def _pages(fetch: Callable[..., Sequence[_Item]], first: Sequence[_Item]) -> Ite
 
 def _notes(library: Library, search: Search, found: Results[Hit]) -> list[str]:
     """Less those that the chips say."""
-    said = {library.interpret(text).filter_note for text in terms(search.text)}
+    said = {library.interpret(text).filter_note for text in terms_in(search.text)}
     return [note for note in found.notes if note not in said]
 
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from benchmarks import readings
 from picsift.language.folding import key, name_parts, tokens
 from picsift.language.interpreting import interpret
+from picsift.places.gazetteer import is_well_known
 
 KNOWN = readings.known()
 
@@ -15,6 +16,28 @@ KNOWN = readings.known()
 def read(query, **changes):
     found = interpret(query, replace(KNOWN, **changes))
     return found.text, *sorted(readings.filters_of(found))
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("Paris, France", ("", "place=France", "place=Paris")),
+        ("Italy, France", ("", "place=Italy or France")),
+        ("Italy, France and Vienna", ("", "place=Italy or France or Vienna")),
+        ("beach in Italy or in France", ("beach", "place=Italy or France")),
+        ("Paris, France or Vienna", ("", "place=Paris or Vienna")),
+        ("Italy, France or Peru", ("", "place=Italy or France")),
+        ("italy, new zealand and france", ("", "place=Italy or France")),
+        ("zebra in Peru or Italy", ("zebra", "place=Italy")),
+        ("Italy and France, zebra", ("zebra", "place=Italy or France")),
+        ("Italy and France, nice view", ("nice view", "place=Italy or France")),
+    ],
+)
+def test_a_list_of_places_means_any_of_them(query, expected):
+    def overlap(*two):
+        return two == ("Paris", "France")
+
+    assert read(query, overlap=overlap, is_place=is_well_known) == expected
 
 
 def test_the_written_queries_are_read_rightly():
@@ -42,12 +65,17 @@ def test_the_written_queries_are_read_rightly():
         ("after 2020 before 2010", ("after 2020 before 2010",)),
         ("protest march 2019", ("protest march", "2019-01-01..2019-12-31")),
         ("Italy and France", ("", "place=Italy or France")),
-        ("Italy, France and Vienna", ("", "place=Italy or France or Vienna")),
         ("Anna or Grandad", ("", "person=Anna or Grandad")),
         ("beach with either Bill or Rose", ("beach", "person=Bill or Rose")),
         ("Anna, Bill, or Rose in Italy", ("", "person=Anna or Bill or Rose", "place=Italy")),
         ("Anna with Bill or Rose", ("", "person=Anna", "person=Bill or Rose")),
         ("Anna or Bill or a zebra", ("Anna or Bill or a zebra",)),
+        ("with Anna or with Grandad", ("", "person=Anna or Grandad")),
+        ("anna, grandad or bill", ("", "person=Anna or Grandad or Bill")),
+        ("Anna and/or Grandad", ("", "person=Anna or Grandad")),
+        ("neither Anna nor Grandad", ("neither Anna nor Grandad",)),
+        ("photos with neither Anna nor Grandad", ("with neither Anna nor Grandad",)),
+        ("Anna in Italy or Grandad in France", ("Anna in Italy or Grandad in France",)),
         ("zebra or Anna", ("zebra or Anna",)),
         ("beach without Anna or Bill", ("beach without Anna or Bill",)),
         ("Anna, Bill and Rose", ("", "person=Anna", "person=Bill", "person=Rose")),

@@ -80,6 +80,18 @@ def test_a_date_or_place_that_is_denied_is_left_out(travelled, query, expected):
     assert any(note.startswith("Left out the ") for note in hits.notes)
 
 
+def test_several_places_are_alternatives_and_a_slip_among_them_is_named(travelled):
+    for query in ("Italy, Austria", "Florence, Italy or Vienna, Austria", "Italy, Peru and Wien"):
+        assert [h.path.name for h in travelled.search(query, matches=True) if h.photo.place] == [
+            "c.jpg",
+            "b.jpg",
+        ]
+    assert len(travelled.photos(where=Filter(place="Italy OR Peru or Austria"))) == 2
+    for place, message in (("Italy or Austira", "from “Austira”"), ("Italy, Peru or Wien", "all")):
+        with pytest.raises(InputError, match=message):
+            travelled.photos(where=Filter(place=place))
+
+
 def test_read_filters_add_to_the_given_ones(travelled):
     assert found(travelled, "2019", where=Filter(place="Italy")) == ["c.jpg"]
     assert found(travelled, "2019", where=Filter(until="2016")) == []

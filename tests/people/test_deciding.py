@@ -2,6 +2,7 @@ import pytest
 
 from picsift.errors import InputError
 from picsift.library import Filter, Search
+from picsift.web.findings import hits
 from tests.people.seen import everyone, face_in, photos_of
 from tests.toy_faces import write_faces
 
@@ -117,24 +118,52 @@ def test_an_album_keeps_a_person_whose_name_was_typed(family, typed, left, decid
     assert sorted(p.path.stem for p in family.photos(where=albums["Both"].where)) == ["2", "3", "4"]
 
 
+def in_album(library, name):
+    found = hits(library, library.saved_searches()[name], None, matches=True)
+    return "".join(sorted(hit.path.stem for hit in found))
+
+
+@pytest.fixture
+def mum_and_aunt(family):
+    mum, _, aunt = (each.id for each in family.people()[:3])
+    family.name_person(aunt, "Aunt")
+    family.name_person(mum, "Mum")
+    return family
+
+
+@pytest.mark.parametrize("new_name", [None, "Ann", "Ann or Eve"])
 @pytest.mark.parametrize(
     "search", [Search(text="Mum or Aunt"), Search(where=Filter(person="Mum or Aunt"))]
 )
-def test_an_album_of_either_person_outlasts_a_new_name_and_the_loss_of_one(family, folder, search):
-    mum, _, aunt = (each.id for each in family.people()[:3])
-    family.name_person(mum, "Mum")
-    family.name_person(aunt, "Aunt")
-    family.save_search("Either", search)
+def test_an_album_of_either_person_outlasts_a_new_name_and_the_loss_of_one(
+    mum_and_aunt, folder, search, new_name
+):
+    library = mum_and_aunt
+    library.save_search("Either", search)
+    if new_name:
+        library.name_person("Mum", new_name)
+    library.forget([folder / "3.png", folder / "6.png"])
+    kept = library.saved_searches()["Either"]
+    assert kept.text == ""
+    assert sorted(photo.path.stem for photo in library.photos(where=kept.where)) == [*"0124"]
 
-    def shown():
-        return sorted(
-            p.path.stem for p in family.photos(where=family.saved_searches()["Either"].where)
-        )
 
-    family.name_person("Mum", "Ann")
-    assert shown() == [*"012346"]
-    family.forget([folder / "3.png", folder / "6.png"])
-    assert shown() == [*"0124"]
+@pytest.mark.parametrize(
+    "decide",
+    [
+        lambda library: library.name_person("Mum", "Ann"),
+        lambda library: library.name_person("Mum", "Lady in red"),
+        lambda library: library.hide_people(["Mum"]),
+        lambda library: library.merge_people(["Aunt", "Mum"]),
+        lambda library: library.undo_people(),
+    ],
+)
+def test_an_album_goes_on_leaving_a_person_out(mum_and_aunt, decide):
+    library = mum_and_aunt
+    library.save_search("Typed", Search(text="photos without mum or Aunt"))
+    library.save_search("Set", Search(avoid="Mum + Aunt"))
+    decide(library)
+    assert in_album(library, "Typed") == in_album(library, "Set") == "578"
 
 
 def test_a_name_with_or_in_it_means_its_bearer(family):

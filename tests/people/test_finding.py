@@ -126,8 +126,12 @@ def test_names_filter_and_are_read_out_of_a_search(family):
     assert stems(family.photos(where=Filter(person=str(family.people()[2].id)))) == ["3", "6"]
     assert stems(hit.photo for hit in family.search("Mum or Dad")) == [*"012345"]
     assert stems(hit.photo for hit in family.search("without Mum or Dad")) == [*"678"]
-    with pytest.raises(InputError, match="Nobody in the library is called “Gran”"):
-        family.photos(where=Filter(person="Gran"))
+    assert stems(hit.photo for hit in family.search("neither Mum nor Dad")) == [*"678"]
+    listed = f"Mum, dad OR {family.people()[2].id}"
+    assert stems(family.photos(where=Filter(person=listed))) == [*"0123456"]
+    for person in ("Gran", "Mum or Gran"):
+        with pytest.raises(InputError, match="Nobody in the library is called “Gran”"):
+            family.photos(where=Filter(person=person))
 
 
 def test_exported_vectors_have_the_names_that_are_not_hidden(family, tmp_path):

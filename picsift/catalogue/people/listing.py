@@ -110,11 +110,13 @@ def together(db: Db, person: int, other: int) -> int:
 
 def meant(db: Db, text: str) -> Sequence[int]:
     """For the filter: the person with this name or number, or else those in "Anna or Bill"."""
-    whole = names.meant(db, str(text))
-    either = [whole] if whole else [names.meant(db, each) for each in str(text).split(" or ")]
-    if not (any(either) and is_on(db)):
-        raise InputError(f"Nobody in the library is called “{text}”.")
-    return [*filter(None, either)]
+    found = []
+    for name in names.options(db, str(text)):
+        person = names.meant(db, name)
+        if person is None or not is_on(db):
+            raise InputError(f"Nobody in the library is called “{name}”.")
+        found.append(person)
+    return found
 
 
 def choices(db: Db) -> list[Choice]:

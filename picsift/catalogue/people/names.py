@@ -1,7 +1,12 @@
 """Which person a name or an old id means. No two people have the same name."""
 
+import re
+
 from picsift.catalogue.database import Db
+from picsift.language.lexicon import OR
 from picsift.photos.face_regions import tidy_name
+
+_BETWEEN = re.compile(r",? or |, ", re.IGNORECASE)
 
 
 def folded(name: str) -> str:
@@ -32,12 +37,29 @@ def current(db: Db, person_id: int) -> int | None:
     return None
 
 
-def meant(db: Db, text: str) -> int | None:
-    """The person with this name or id, or whom the one that had it was merged into."""
+def called(db: Db, text: str) -> int | None:
+    """The person with this name or id, who may since have been merged into another."""
     text = text.strip()
     merged = (i for i, name in every(db).items() if name.casefold() == folded(text))
     number = int(text) if text.isdecimal() and len(text) < 18 else next(merged, None)
-    return bearer(db, text) or (current(db, number) if number else None)
+    return bearer(db, text) or number
+
+
+def meant(db: Db, text: str) -> int | None:
+    """The person with this name or id, or whom the one that had it was merged into."""
+    person = called(db, text)
+    return current(db, person) if person else None
+
+
+def options(db: Db, text: str) -> list[str]:
+    """The names in "Anna, Bill or Rose", unless all of it is someone's."""
+    return [text] if meant(db, text) or not OR.search(text) else _BETWEEN.split(text)
+
+
+def spelled(db: Db, person_id: int, *, alone: bool) -> str:
+    """For a filter: the name, or the id if there is none or `options` would cut it apart."""
+    name = every(db).get(person_id)
+    return name if name and (alone or not _BETWEEN.search(name)) else str(person_id)
 
 
 def add(db: Db, name: str | None = None) -> int:

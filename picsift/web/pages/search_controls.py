@@ -8,9 +8,8 @@ from typing import Any
 import streamlit as st
 
 from picsift.errors import InputError
-from picsift.library import FACETS, Library
+from picsift.library import FACETS, Library, terms_in
 from picsift.web.addresses import PHOTOS, Parameters, last, search_in
-from picsift.web.findings import terms
 from picsift.web.parts import navigation
 from picsift.web.parts.views import view
 
@@ -55,7 +54,7 @@ def _read(library: Library, query: str) -> Iterator[dict[str, Any]]:
     """What was read into the box's words. Its button puts them in quotes, which keeps them."""
     query = " ".join(query.split())
     with suppress(InputError):  # the search says what is wrong
-        for reading in map(library.interpret, terms(query)):
+        for reading in map(library.interpret, terms_in(query)):
             for chip in reading.typos + reading.filters:
                 yield {
                     "text": chip.title if chip.conditions else f"{chip.typed} → {chip.title}",

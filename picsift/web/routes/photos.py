@@ -11,8 +11,7 @@ from starlette.routing import Route
 
 from picsift.errors import InputError
 from picsift.language.marking import marked
-from picsift.library import File, Library
-from picsift.web.findings import terms
+from picsift.library import File, Library, terms_in
 from picsift.web.routes.endpoints import NotFound, route
 from picsift.web.workbench import Workbench
 from picsift.wording import legible, size
@@ -105,7 +104,7 @@ def _facts(bench: Workbench, request: Request) -> dict[str, Any]:
 def _text(library: Library, photo: File, query: str) -> list[dict[str, Any]]:
     """The lines that were read in it, with the words of `query` marked."""
     lines = library.text_of(photo.id)
-    readings = map(library.interpret, terms(query)) if lines else ()
+    readings = map(library.interpret, terms_in(query)) if lines else ()
     parts = (part for read in readings for part in (read.text, *(c.typed for c in read.filters)))
     cut = marked([line.text for line in lines], " ".join(parts))
     return [{"stretches": each, "box": line.box} for line, each in zip(lines, cut, strict=True)]
