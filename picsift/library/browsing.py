@@ -1,12 +1,12 @@
 """Look at what a library holds. Nothing here loads a model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from picsift.catalogue import Catalogue, files, folders, forgotten, history, label_store
+from picsift.catalogue import Catalogue, files, folders, forgotten, history, label_store, photos
 from picsift.catalogue.facet_kinds import Choice
 from picsift.catalogue.facets import EVERYTHING, FACETS, Filter
 from picsift.catalogue.files import File
@@ -97,6 +97,11 @@ class Browsing:
         with self.storage.catalogue.reading() as db:
             found = files.of_photos(db, photo_ids, missing=True)
         return {photo_id: same[0] for photo_id, same in found.items()}
+
+    def leading(self, photo_ids: Iterable[int]) -> set[int]:
+        """Those that no other photo stands for, as a still does for its Live Photo's video."""
+        with self.storage.catalogue.reading() as db:
+            return {*photos.leading(db, photo_ids)}
 
     def files_of(self, photo_ids: Sequence[int]) -> list[Path]:
         """Every path at which these photos have been seen."""

@@ -156,6 +156,7 @@ class Library:
     choices = _offered(Browsing.choices)
     photo = _offered(Browsing.photo)
     photos_by_id = _offered(Browsing.photos_by_id)
+    leading = _offered(Browsing.leading)
     files_of = _offered(Browsing.files_of)
     tags_of = _offered(Tagged.tags_of)
     labels_of = _offered(Browsing.labels_of, reads_labels=True)

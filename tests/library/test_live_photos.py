@@ -5,6 +5,7 @@ import av
 import pytest
 
 from picsift.errors import InputError
+from picsift.web.pages.label_views import Preview, SavedView
 from tests.pictures import picture
 from tests.videos import colour_of, live_still, motion_photo, write_video
 
@@ -87,6 +88,17 @@ def test_a_live_photo_s_video_costs_one_frame_and_is_forgotten_with_it(library, 
     library.forget(still)
     library.index()
     assert library.photos() == []
+
+
+def test_a_preview_of_labels_counts_a_live_photo_once_as_the_saved_set_does(library, folder):
+    live_still(folder / "a.jpg", picture(1), "ID-OF-A")
+    clip(folder / "a.mov", "ID-OF-A", seconds=3)
+    library.index(folder, quick=True)
+    names = ["red", "blue"]
+    preview = Preview(library, library.classify(names), names, None)
+    library.save_labels("Colours", names)
+    saved = SavedView(library, "Colours", None)
+    assert (preview.total, preview.counts) == (1, saved.counts)
 
 
 def test_a_motion_photo_plays_the_video_inside_it(library, folder, tmp_path):

@@ -121,7 +121,9 @@ def _photos(bench: Workbench, draft: Draft, key: Hashable, folder: Path | None) 
         lambda told: library.classify(draft.lines, **options, progress=told),
     )
     notices(files.notes)
-    return remembered("preview", (key, folder), lambda: Preview(files, draft.names, folder))
+    return remembered(
+        "preview", (key, folder), lambda: Preview(library, files, draft.names, folder)
+    )
 
 
 def _folder(library: Library) -> Path | None:

@@ -44,9 +44,10 @@ class SavedView:
 
 class Preview:
     def __init__(
-        self, files: Sequence[Labelled], names: Sequence[str], folder: Path | None
+        self, library: Library, files: Sequence[Labelled], names: Sequence[str], folder: Path | None
     ) -> None:
-        self._files = files
+        leading = library.leading(each.id for each in files if each.id)
+        self._files = files = [each for each in files if each.id in leading]
         inside = (each for each in files if not folder or each.path.is_relative_to(folder))
         self._photos = sorted({each.id: each for each in inside}.values(), key=lambda e: -e.score)
         self._by_label = defaultdict[str | None, list[Labelled]](list)
