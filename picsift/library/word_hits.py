@@ -154,6 +154,8 @@ class WordHits:
         doubted = len(self._words) == 1 and seen and self._own
         best = set(sight.nearest(max(_UNDISTURBED, len(shown)), None)) - writing if doubted else ()
         agreed = shown & self._own
+        if len(self._words) > 1 and self._own - shown:  # several are seldom there by chance
+            agreed |= sight.perhaps_showing() & self._own
         groups = (*self._exact, meant, agreed, {*best}, shown, self._own, in_text - writing)
         counted = self._captioned.union(meant, *self._exact)
         return Tiers(
