@@ -82,7 +82,7 @@ def timings(browser, url, *, baseline=False):
         times = page.evaluate("timing")
         if not baseline:
             enter = page.evaluate("performance.now()") - times.pop()
-            for wording in (r"match(es)?$", r"^(?!About).*match(es)?$"):
+            for wording in (r"match(es)?( so far)?$", r"^(?!About).*match(es)?( so far)?$"):
                 page.wait_for_function(HEADLINE, arg=wording, polling="raf")
                 times.append(page.evaluate("performance.now()") - enter)
         found.append(times)
