@@ -41,6 +41,11 @@ def on_photo(db: Db, photo_id: int) -> set[str]:
     }
 
 
+def among(db: Db, extractor: str, ids: Iterable[int]) -> set[int]:
+    query = f"SELECT photo_id FROM due WHERE extractor = ? AND photo_id {IN_LIST}"
+    return {photo_id for (photo_id,) in db.execute(query, [extractor, as_list(ids)])}
+
+
 def photos(
     db: Db,
     extractor: str,

@@ -62,10 +62,12 @@ def _clauses(db: Db, wanted: Sequence[str]) -> list[Clause]:
         if key(text) == NOWHERE:
             clauses.append(Clause(sql="place IS NULL", values=[], any_of=[NOWHERE]))
             continue
-        options = [text] if _meant(text, own) else OR.split(text)
-        meant = {name for each in options for name in _meant(each, own)}
+        options = {text: _meant(text, own)}
+        if not options[text]:
+            options = {each: _meant(each, own) for each in OR.split(text)}
+        meant = {name for found in options.values() for name in found}
         # One that has no photos takes nothing from the others, but a slip would.
-        slips = [each for each in options if not (_meant(each, own) or is_well_known(key(each)))]
+        slips = [each for each, found in options.items() if not (found or is_well_known(key(each)))]
         if slips or not meant:
             raise InputError(f"The library has no photos from “{[*slips, text][0].strip()}”.")
         passing = as_list(_passing(places, meant))

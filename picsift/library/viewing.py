@@ -31,7 +31,7 @@ class Viewing:
     def thumbnails_to_come(self, ids: Iterable[int]) -> set[int]:
         """Those of the photos that will get a better thumbnail, as after a first look."""
         with self.storage.catalogue.reading() as db:
-            return {each for each in ids if Appearance.name in due.on_photo(db, each)}
+            return due.among(db, Appearance.name, ids)
 
     def picture(
         self, photo_id: int | AnyPath, *, side: int = 1200, at: float | None = None

@@ -53,7 +53,7 @@ def meant(db: Db, text: str) -> int | None:
 
 def options(db: Db, text: str) -> list[str]:
     """The names in "Anna, Bill or Rose", unless all of it is someone's."""
-    return [text] if meant(db, text) or not OR.search(text) else _BETWEEN.split(text)
+    return _BETWEEN.split(text) if OR.search(text) and not meant(db, text) else [text]
 
 
 def spelled(db: Db, person_id: int, *, alone: bool) -> str:
