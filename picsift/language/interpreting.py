@@ -61,9 +61,12 @@ class Chip:
     conditions: tuple[Condition, ...] = ()
 
     @property
+    def facet(self) -> str:
+        return self.conditions[0][0] if self.conditions else "word"
+
+    @property
     def meaning(self) -> str:
-        facet = self.conditions[0][0] if self.conditions else "word"
-        return f"the {'date' if facet in ('since', 'until') else facet} {self.title}"
+        return f"the {'date' if self.facet in ('since', 'until') else self.facet} {self.title}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -105,11 +105,8 @@ def _spots(
             span = words[at].start(), words[end - 1].end()
             typed = text[span[0] : span[1]]
             if typed.isprintable() and (condition := named(typed)):
-                capital, comma = (
-                    typed[0].isupper() and not title_case,
-                    text.startswith(",", span[1]),
-                )
-                spot = _Spot(typed, keys[:at], keys[end:], capital, comma)
+                capital = typed[0].isupper() and not title_case
+                spot = _Spot(typed, keys[:at], keys[end:], capital, text.startswith(",", span[1]))
                 yield Mention(*span, condition[1] or typed, (condition,)), spot
                 break
         at = end

@@ -45,7 +45,7 @@ class Rescuing:
     def _is_bare(self) -> bool:
         """The name of a place or a label, and no more, may as well be a thing to look for."""
         chip = self.reading.filters[0]
-        return chip.typed == self.reading.mended and chip.conditions[0][0] in ("place", "label")
+        return chip.typed == self.reading.mended and chip.facet in ("place", "label")
 
     def _nearest(self, end: int | None) -> list[Hit]:
         where = self._unplaced() if self.narrowed.place != self.given.place else self.given

@@ -68,14 +68,16 @@ def _shunned(db: Db) -> set[tuple[str, str, int]]:
 
 
 def _avoided(terms: dict[str, Any]) -> list[str]:
-    sought, avoided = (terms_in(terms[key]) for key in ("text", "avoid"))
-    denied = (each for text in sought for each in split_denials(text)[1])
-    return [text for text in (*denied, *avoided) if text]
+    return [text for text in (*_denied(terms["text"]), *terms_in(terms["avoid"])) if text]
+
+
+def _denied(box: str) -> list[str]:
+    return [each for text in terms_in(box) for each in split_denials(text)[1] if each]
 
 
 def _respelled(db: Db, terms: dict[str, Any], typed: str, person: int) -> dict[str, Any]:
     name = names.every(db).get(person)
-    if not name or _avoided({"text": f"without {name}", "avoid": ""}) != [name]:
+    if not name or _denied(f"without {name}") != [name]:
         name = f"person {person}"
     old = re.compile(rf"(?<!\w){re.escape(typed)}(?!\w)")
     return terms | {key: old.sub(lambda _: name, terms[key]) for key in ("text", "avoid")}
@@ -94,7 +96,7 @@ def _readings(db: Db) -> dict[str, Interpretation]:
 
 
 def _people(chips: Sequence[Chip]) -> list[Chip]:
-    return [chip for chip in chips if chip.conditions[0][0] == "person"]
+    return [chip for chip in chips if chip.facet == "person"]
 
 
 def _filtered(terms: dict[str, Any], reading: Interpretation) -> dict[str, Any]:
