@@ -4,6 +4,9 @@ import gzip
 from pathlib import Path
 
 
-def stored_catalogue(number):
+def unpack_catalogue(number, folder):
+    """Makes `folder` a library in that format, and gives its catalogue's path."""
     packed = Path(__file__).parent / "indexer" / f"format-{number}.sqlite.gz"
-    return gzip.decompress(packed.read_bytes())
+    folder.mkdir(exist_ok=True)
+    (folder / "catalogue.sqlite").write_bytes(gzip.decompress(packed.read_bytes()))
+    return folder / "catalogue.sqlite"

@@ -12,13 +12,12 @@ import pytest
 from picsift import Library
 from picsift.catalogue import Catalogue, database
 from picsift.errors import LibraryError
-from tests.formats import stored_catalogue
+from tests.formats import unpack_catalogue
 
 
 @pytest.fixture
 def old(tmp_path):
-    (tmp_path / "catalogue.sqlite").write_bytes(stored_catalogue(1))
-    return tmp_path / "catalogue.sqlite"
+    return unpack_catalogue(1, tmp_path)
 
 
 def contents(path):

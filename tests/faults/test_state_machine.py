@@ -22,7 +22,7 @@ from PIL import Image
 
 from picsift import Filter, Library
 from picsift.embedder import Embedder
-from tests.formats import stored_catalogue
+from tests.formats import unpack_catalogue
 from tests.pictures import write_photo, write_photos
 
 NAMES = st.sampled_from(["a.jpg", "b.jpg", "sub/a.jpg", "sub/c.jpg"])
@@ -50,8 +50,7 @@ class Machine(RuleBasedStateMachine):
     def start(self, migrated):
         (self.home / "library").mkdir()
         if migrated:
-            stored = stored_catalogue(1)
-            (self.home / "library" / "catalogue.sqlite").write_bytes(stored)
+            unpack_catalogue(1, self.home / "library")
         self.library = Library(self.home / "library")
         if migrated:
             self.library.remove_labels("pets")

@@ -10,14 +10,14 @@ from picsift import Filter, Label, Library
 from picsift.catalogue import Catalogue, stored_vectors, word_search
 from picsift.embedder import Embedder
 from picsift.library import Search
-from tests.formats import stored_catalogue
+from tests.formats import unpack_catalogue
 
 ROOT = Path("/format-1/photos")
 
 
 @pytest.fixture
 def stored(tmp_path):
-    (tmp_path / "catalogue.sqlite").write_bytes(stored_catalogue(1))
+    unpack_catalogue(1, tmp_path)
     with Library(tmp_path) as library:
         yield library
 

@@ -9,7 +9,7 @@ import pytest
 from picsift import Filter, Library
 from picsift.catalogue import Catalogue, cluster_names, stored_vectors, word_search
 from picsift.library import Search
-from tests.formats import stored_catalogue
+from tests.formats import unpack_catalogue
 
 ROOT = Path("/format-2/photos")
 MUG, NOTE, FILM = 4, 6, 16
@@ -17,7 +17,7 @@ MUG, NOTE, FILM = 4, 6, 16
 
 @pytest.fixture
 def stored(tmp_path):
-    (tmp_path / "catalogue.sqlite").write_bytes(stored_catalogue(2))
+    unpack_catalogue(2, tmp_path)
     with Library(tmp_path) as library:
         yield library
 

@@ -6,16 +6,13 @@ from contextlib import closing
 import pytest
 
 from picsift import Library
-from tests.formats import stored_catalogue
+from tests.formats import unpack_catalogue
 from tests.pictures import write_photo
 
 
 @pytest.fixture
 def catalogue(tmp_path):
-    path = tmp_path / "old" / "catalogue.sqlite"
-    path.parent.mkdir()
-    path.write_bytes(stored_catalogue(1))
-    return path
+    return unpack_catalogue(1, tmp_path / "old")
 
 
 def as_released(catalogue, script):
