@@ -58,7 +58,7 @@ class StatusRecord(Answer):
     exclusions: list[tuple[str, str]] = Field(description="Each is a folder and a glob.")
     ready: bool = Field(description="The model is loaded, and matches can be counted.")
     indexing: bool = Field(description="False once all that was added is searchable or skipped.")
-    catching_up: bool = Field(description="False once the background passes are done or waiting.")
+    passes_running: bool = Field(description="False once the background passes end or must wait.")
     jobs: list[JobRecord] = Field(description="The work that is under way or has just ended.")
     skipped: list[SkippedFile] = Field(description="What the last scans could not read.")
 
@@ -66,15 +66,15 @@ class StatusRecord(Answer):
 @router.get("/status", response_model=StatusRecord)
 def status(app: CurrentApp) -> Any:
     """Tell what the library holds, and what is being done."""
-    indexing = app.intake.busy  # first: once it is false, the counts below are final
-    held, skipped = app.library.status(), [*app.intake.skipped.items()]
+    indexing = app.indexer.busy  # first: once it is false, the counts below are final
+    held, skipped = app.library.status(), [*app.indexer.skipped.items()]
     return asdict(held) | {
         "library": str(held.library),
         "folders": [*map(str, held.folders)],
         "exclusions": [(str(path), glob) for path, glob in held.exclusions],
         "ready": app.ready,
         "indexing": indexing,
-        "catching_up": indexing or app.catching_up.busy,
+        "passes_running": indexing or app.scheduler.busy,
         "jobs": [job.record() for job in app.jobs.shown()],
         "skipped": [{"path": str(path), "reason": reason} for path, reason in skipped],
     }
@@ -98,10 +98,10 @@ def scan(app: CurrentApp, given: Annotated[ScanParameters, with_parameters(ScanP
     """
     if given.exclude and not given.folder:
         raise InputError("“exclude” needs the “folder” that it applies to.")
-    for folder in [app.intake.checked(typed) for typed in given.folder]:
-        app.intake.add(folder, given.exclude)
+    for folder in [app.indexer.checked(typed) for typed in given.folder]:
+        app.indexer.add(folder, given.exclude)
     if not given.folder:
-        app.intake.rescan()
+        app.indexer.rescan()
     return status(app)
 
 
@@ -148,5 +148,5 @@ def _keep(app: AppState, name: str, beside: str, chunks: Iterator[bytes]) -> Pat
         path = app.library.receive_sidecar(name, chunks, beside=beside)
     else:
         path = app.library.receive(name, chunks)
-    app.intake.rescan([path], quiet=bool(beside))
+    app.indexer.rescan([path], quiet=bool(beside))
     return path

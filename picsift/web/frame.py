@@ -113,7 +113,7 @@ def _show_model_error(app: AppState) -> None:
         notice(job.message, "error")
         if actions.button("Try again", icon=":material/refresh:"):
             app.preparation(again=True)
-            app.intake.rescan()
+            app.indexer.rescan()
             st.rerun()
 
 

@@ -81,7 +81,7 @@ def test_uploads_that_are_no_photo_are_refused_and_leave_nothing(client, library
 
 @pytest.mark.parametrize("last", ["http.request", "http.disconnect"])
 def test_an_upload_streams_to_disk_and_is_kept_only_if_whole(client, app_state, library, last):
-    app_state.intake.rescan = lambda *_, **__: None  # indexing would read the file into memory
+    app_state.indexer.rescan = lambda *_, **__: None  # indexing would read the file into memory
     megabytes, chunk = 40, bytes(1 << 20)
     coming = [{"type": "http.request", "more_body": True}] * megabytes + [{"type": last}]
     scope = {"type": "http", "method": "POST", "path": "/api/upload", "headers": []}

@@ -47,5 +47,7 @@ def listening(app_state):
 def indexed(app_state):
     """Call it to wait until indexing is over."""
     return lambda: until(
-        lambda: not any(job.running for job in app_state.jobs.shown()) and not app_state.intake.busy
+        lambda: (
+            not any(job.running for job in app_state.jobs.shown()) and not app_state.indexer.busy
+        )
     )

@@ -7,7 +7,7 @@ from picsift.errors import InputError
 from picsift.indexer import scan
 from picsift.library import Library
 from picsift.progress import Progress
-from picsift.web.background.intake import BackgroundIndexer
+from picsift.web.background.background_indexer import BackgroundIndexer
 from picsift.web.background.jobs import FAULT, Done, Job, Jobs
 from picsift.web.background.training import TrainingRequest
 from tests.pictures import picture, write_photos
@@ -35,23 +35,23 @@ def test_a_quiet_job_shows_only_once_it_has_something_to_count():
 
 def test_stopped_indexing_stays_stopped_until_someone_asks(app_state, library, folder, indexed):
     write_photos(folder, 3)
-    app_state.intake.add(folder)
+    app_state.indexer.add(folder)
     [job] = app_state.jobs.shown()
     app_state.jobs.dismiss(job.id)
     indexed()
     assert (job.state, library.status().photos) == ("stopped", 0)
 
-    app_state.intake.rescan(quiet=True)
-    assert not app_state.intake.busy
-    app_state.intake.rescan()
+    app_state.indexer.rescan(quiet=True)
+    assert not app_state.indexer.busy
+    app_state.indexer.rescan()
     indexed()
     assert library.status().photos == 3
 
 
 def test_a_folder_that_is_gone_does_not_hold_up_the_others(app_state, library, folder, indexed):
     write_photos(folder, 2)
-    app_state.intake.add(folder.with_name("gone"))
-    app_state.intake.add(folder)
+    app_state.indexer.add(folder.with_name("gone"))
+    app_state.indexer.add(folder)
     indexed()
     [job] = app_state.jobs.shown()
     assert library.status().photos == 2
@@ -64,7 +64,7 @@ def test_the_card_counts_a_live_photo_once(app_state, library, folder, indexed):
     live_still(folder / "live.jpg", picture(9))
     write_video(folder / "live.mov", [("blue", 3)])
     write_video(folder / "film.mp4", [("red", 2)])
-    app_state.intake.add(folder)
+    app_state.indexer.add(folder)
     indexed()
     [job] = app_state.jobs.shown()
     assert (job.message, library.status().photos) == ("Added 1 photo and 1 video.", 4)
@@ -73,12 +73,12 @@ def test_the_card_counts_a_live_photo_once(app_state, library, folder, indexed):
 def test_a_folder_is_tried_again_once_its_model_can_be_had(tmp_path, tiny_model, folder):
     write_photos(folder, 1)
     with Library(tmp_path / "other", model=tmp_path / "model") as library:
-        intake = BackgroundIndexer(library, jobs := Jobs())
-        intake.add(folder)
+        indexer = BackgroundIndexer(library, jobs := Jobs())
+        indexer.add(folder)
         until(lambda: [job for job in jobs.shown() if job.state == "failed"])
         shutil.copytree(tiny_model, tmp_path / "model")
-        intake.rescan()
-        until(lambda: not intake.busy)
+        indexer.rescan()
+        until(lambda: not indexer.busy)
         assert library.status().photos == 1
 
 
@@ -86,7 +86,7 @@ def test_a_rescan_does_not_bring_back_a_forgotten_folder(app_state, library, fol
     write_photos(folder, 1)
     library.index(folder)
     library.forget(folder)
-    app_state.intake.rescan([folder])
+    app_state.indexer.rescan([folder])
     indexed()
     assert library.folders() == []
 
@@ -118,7 +118,9 @@ def test_only_new_photos_are_said_to_be_added(
     library.index(folder, quick=True)
 
     def drop(files):
-        app_state.intake.rescan([library.receive(file.name, [file.read_bytes()]) for file in files])
+        app_state.indexer.rescan(
+            [library.receive(file.name, [file.read_bytes()]) for file in files]
+        )
         indexed()
         return said(app_state)
 
@@ -129,7 +131,7 @@ def test_only_new_photos_are_said_to_be_added(
 
 def test_an_empty_library_is_not_said_to_have_had_a_photo(app_state, folder, indexed):
     shutil.copy(write_photos(folder, 2)[0], folder / "twin.jpg")
-    app_state.intake.add(folder)
+    app_state.indexer.add(folder)
     indexed()
     assert said(app_state) == "Added 2 photos. 1 more file was a duplicate."
 
@@ -138,16 +140,16 @@ def test_a_folder_forgotten_while_it_is_being_added_stays_forgotten(
     app_state, library, folder, indexed
 ):
     write_photos(folder, 20)
-    app_state.intake.add(folder)
+    app_state.indexer.add(folder)
     until(library.folders)
-    app_state.intake.rescan()
+    app_state.indexer.rescan()
     library.forget(folder)
     indexed()
-    app_state.intake.rescan()
+    app_state.indexer.rescan()
     indexed()
     assert (library.folders(), library.status().photos) == ([], 0)
 
-    app_state.intake.take_in_again()
+    app_state.indexer.clear_exclusions()
     indexed()
     assert (library.folders(), library.status().photos) == ([folder], 20)
 
@@ -175,13 +177,13 @@ def test_changes_are_made_in_the_order_of_asking(app_state):
 def test_photos_in_the_cloud_are_fetched_only_on_request(app_state, folder, indexed, monkeypatch):
     away = write_photos(folder, 2)[0].stat().st_ino
     monkeypatch.setattr(scan, "is_placeholder", lambda status: status.st_ino == away)
-    app_state.intake.add(folder)
+    app_state.indexer.add(folder)
     indexed()
     assert said(app_state).startswith("Added 1 photo. Left 1 file in the cloud")
-    assert app_state.intake.in_cloud
-    app_state.intake.download()
+    assert app_state.indexer.in_cloud
+    app_state.indexer.download()
     indexed()
-    assert (said(app_state), app_state.intake.in_cloud) == ("Added 1 photo.", False)
+    assert (said(app_state), app_state.indexer.in_cloud) == ("Added 1 photo.", False)
 
 
 def test_only_the_last_change_offers_undo_and_undoing_goes_back_step_by_step(app_state, client):

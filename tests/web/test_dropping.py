@@ -52,11 +52,11 @@ def test_a_drop_that_is_read_in_batches_is_counted_as_one(
         if progress.stage == "Reading photos":
             counts.append((progress.done, progress.total))
             if len(counts) == 1:
-                app_state.intake.rescan(paths[3:])
+                app_state.indexer.rescan(paths[3:])
         report(job, progress)
 
     monkeypatch.setattr(Job, "report", listen)
-    app_state.intake.rescan(paths[:3])
+    app_state.indexer.rescan(paths[:3])
     indexed()
     assert counts == sorted(counts)
     assert {total for _, total in counts[1:]} == {5}

@@ -130,7 +130,7 @@ def test_a_readers_page_gets_only_what_is_listed(app_state):
     assert {"forget", "copy", "export", "index"} <= set(dir(Library)) - permissions.READER_LIBRARY
     closed = [(restricted.library, name) for name in offered - permissions.READER_LIBRARY]
     closed += [(restricted, name) for name in ("change", "training", "use_model", "added_later")]
-    for target, name in [*closed, (restricted.intake, "add")]:
+    for target, name in [*closed, (restricted.indexer, "add")]:
         with pytest.raises(NotAllowed):
             getattr(target, name)
 

@@ -23,7 +23,7 @@ def test_a_move_is_taken_up_whole_and_a_file_still_being_written_waits():
 def test_a_steady_copy_is_indexed_as_it_goes(app_state, library, folder):
     write_photos(folder, 1)
     library.index(folder, quick=True)
-    watcher, numbers = Watcher(library, app_state.intake), itertools.count(1)
+    watcher, numbers = Watcher(library, app_state.indexer), itertools.count(1)
 
     def copy_one_more():
         number = next(numbers)
@@ -32,7 +32,7 @@ def test_a_steady_copy_is_indexed_as_it_goes(app_state, library, folder):
 
     watcher.start()
     try:
-        until(lambda: app_state.intake.runs >= 1)  # the scan at the start
+        until(lambda: app_state.indexer.runs >= 1)  # the scan at the start
         before = until(copy_one_more)
         until(lambda: copy_one_more() > before + 10)
     finally:
@@ -42,10 +42,10 @@ def test_a_steady_copy_is_indexed_as_it_goes(app_state, library, folder):
 def test_a_renamed_subfolder_keeps_its_photos(app_state, library, folder):
     write_photos(folder / "old", 3)
     library.index(folder, quick=True)
-    ids, watcher = {each.id for each in library.photos()}, Watcher(library, app_state.intake)
+    ids, watcher = {each.id for each in library.photos()}, Watcher(library, app_state.indexer)
     watcher.start()
     try:
-        until(lambda: app_state.intake.runs >= 1)
+        until(lambda: app_state.indexer.runs >= 1)
         (folder / "old").rename(folder / "new")
         until(lambda: library.subfolders(folder) == [folder / "new"])
     finally:
@@ -57,10 +57,10 @@ def test_a_renamed_subfolder_keeps_its_photos(app_state, library, folder):
 def test_a_new_link_to_a_photo_elsewhere_is_noticed(app_state, library, folder, tmp_path):
     write_photos(folder, 1)
     library.index(folder, quick=True)
-    watcher = Watcher(library, app_state.intake)
+    watcher = Watcher(library, app_state.indexer)
     watcher.start()
     try:
-        until(lambda: app_state.intake.runs >= 1)
+        until(lambda: app_state.indexer.runs >= 1)
         (folder / "link.jpg").symlink_to(write_photo(tmp_path / "elsewhere.jpg", 7))
         until(lambda: library.status().photos == 2)
     finally:
@@ -70,10 +70,10 @@ def test_a_new_link_to_a_photo_elsewhere_is_noticed(app_state, library, folder, 
 def test_a_sidecar_that_is_written_beside_a_photo_is_read(app_state, library, folder):
     [photo] = write_photos(folder, 1)
     library.index(folder, quick=True)
-    watcher = Watcher(library, app_state.intake)
+    watcher = Watcher(library, app_state.indexer)
     watcher.start()
     try:
-        until(lambda: app_state.intake.runs >= 1)
+        until(lambda: app_state.indexer.runs >= 1)
         taken = {"title": photo.name, "photoTakenTime": {"timestamp": "1560000000"}}
         Path(f"{photo}.json").write_text(json.dumps(taken))
         assert until(lambda: library.photos()[0].taken_at).year == 2019

@@ -10,8 +10,8 @@ from picsift.adding.passes import Cost
 from picsift.errors import Cancelled
 from picsift.library import Library
 from picsift.progress import Progress
+from picsift.web.background.background_indexer import BackgroundIndexer
 from picsift.web.background.battery import on_battery
-from picsift.web.background.intake import BackgroundIndexer
 from picsift.web.background.jobs import Job, Jobs
 
 _TITLE = "Catching up"
@@ -31,9 +31,9 @@ class PassScheduler:
     """
 
     def __init__(
-        self, library: Library, jobs: Jobs, intake: BackgroundIndexer, may_run: Callable[[], bool]
+        self, library: Library, jobs: Jobs, indexer: BackgroundIndexer, may_run: Callable[[], bool]
     ) -> None:
-        self._library, self._jobs, self._intake, self._may_run = library, jobs, intake, may_run
+        self._library, self._jobs, self._indexer, self._may_run = library, jobs, indexer, may_run
         self._requests = 0
         # The last finished run's request counters, and the highest cost that it covered.
         self._finished: tuple[int, int] | None = None
@@ -84,7 +84,7 @@ class PassScheduler:
         self._closing.set()
 
     def _request_counters(self) -> tuple[int, int]:
-        return self._requests, self._intake.runs
+        return self._requests, self._indexer.runs
 
     def _has_work(self, cost: Cost) -> bool:
         return not self.paused and (
@@ -103,7 +103,7 @@ class PassScheduler:
         while not self._closing.wait(_POLL_SECONDS):
             # The cheaper passes finish in a run of their own, which ends being `busy`.
             cost = min(self._max_cost(), Cost.HIGH if self.busy else Cost.HIGHEST)
-            urgent = self._intake.busy or (self._urgent and self._urgent.running)
+            urgent = self._indexer.busy or (self._urgent and self._urgent.running)
             if urgent or not self._has_work(cost):
                 continue
             wanted = self._request_counters()
@@ -121,7 +121,7 @@ class PassScheduler:
         def report(progress: Progress) -> None:
             job.report(progress)
             # A small drop can be read between two reports.
-            urgent = self._intake.reading or self._intake.has_arrivals
+            urgent = self._indexer.reading or self._indexer.has_arrivals
             urgent = urgent or (cost is Cost.HIGHEST and self.busy)
             if urgent or self._max_cost() < cost or self._requests != asked or not self._may_run():
                 raise _Preempted
@@ -131,7 +131,7 @@ class PassScheduler:
         notes = []
         catch_up = partial(self._library.catch_up, low_priority=True, progress=report)
         try:
-            self._drops += filter(None, [self._intake.take_arrived()])
+            self._drops += filter(None, [self._indexer.take_arrived()])
             while self._drops:
                 drop = self._drops[-1]
                 notes += catch_up(drop, costly=cost >= Cost.HIGH or len(drop) <= SMALL_DROP)

@@ -16,7 +16,7 @@ from picsift.library import Library
 from picsift.photos import kind_of
 from picsift.photos.metadata.icloud import is_details_table
 from picsift.tables import is_caption_table
-from picsift.web.background.intake import BackgroundIndexer
+from picsift.web.background.background_indexer import BackgroundIndexer
 
 # Changes are debounced for this long, so that a copy or a move can finish first.
 STILL_SECONDS = 1.0
@@ -80,8 +80,8 @@ class _Handler(events.FileSystemEventHandler):
 
 
 class Watcher:
-    def __init__(self, library: Library, intake: BackgroundIndexer) -> None:
-        self._library, self._intake = library, intake
+    def __init__(self, library: Library, indexer: BackgroundIndexer) -> None:
+        self._library, self._indexer = library, indexer
         self._observer = Observer()
         self._watches: dict[Path, ObservedWatch | None] = {}
         self._changes = ChangedPaths()
@@ -106,7 +106,7 @@ class Watcher:
                 self._follow_library()
                 self._follow_tables()
                 settled = self._changes.take_ripe(now)
-                self._intake.rescan(None if now >= due else settled, quiet=True)
+                self._indexer.rescan(None if now >= due else settled, quiet=True)
             except PicsiftError as error:
                 logging.getLogger(__name__).warning("%s", error)
             if now >= due:

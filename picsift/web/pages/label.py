@@ -45,7 +45,7 @@ Listed = Iterator[tuple[int, dict[str, Any]]]
 
 
 def show(app: AppState) -> None:
-    st.session_state.setdefault("drops_before", len(app.intake.dropped))
+    st.session_state.setdefault("drops_before", len(app.indexer.dropped))
     side, main = st.columns([1, 3], gap="large")
     side = side.container(key="side")
     with side:
@@ -59,13 +59,13 @@ def show(app: AppState) -> None:
 
 
 def _results(app: AppState, draft: Draft, side: Any) -> None:
-    library, drops = app.library, len(app.intake.dropped)
+    library, drops = app.library, len(app.indexer.dropped)
     key = draft, app.revision() if draft.exists else app.contents()
     with side:
         folder = _folder(library)
     with st.container(key="progress"):
         photos = _photos(app, draft, key, folder)
-    paths = app.intake.dropped[st.session_state.drops_before : drops][::-1]
+    paths = app.indexer.dropped[st.session_state.drops_before : drops][::-1]
     dropped = session_cached("dropped", (key, drops), lambda: photos.of(paths))
     if dropped and drops > st.session_state.get("drops_shown", 0):
         st.session_state.update(drops_shown=drops, shown_label=_DROPPED)

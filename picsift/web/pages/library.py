@@ -55,12 +55,12 @@ def _problems(app: AppState, status: Status) -> None:
                 rows([(path.name, str(path.parent)) for path in missing])
                 if button("Forget the missing files"):
                     dialogs.forget(app, missing)
-    if app.intake.in_cloud:
+    if app.indexer.in_cloud:
         notice("Some photos are kept only in the cloud, so picsift has not seen them.")
         if button("Download and add them", icon=":material/cloud_download:"):
-            app.intake.download()
+            app.indexer.download()
             st.rerun()
-    if skipped := app.intake.skipped:
+    if skipped := app.indexer.skipped:
         with st.expander(f"{counted(len(skipped), 'file')} skipped"):
             rows([(str(path), reason) for path, reason in skipped.items()])
     if status.exclusions or status.forgotten:
@@ -85,31 +85,31 @@ def _show_exclusions(app: AppState, status: Status) -> None:
     if gone := status.forgotten - len(single):
         st.caption(f"{counted(gone, 'forgotten file is', 'forgotten files are')} no longer there.")
     if button("Bring back all"):
-        app.intake.take_in_again()
+        app.indexer.clear_exclusions()
 
 
 def _bring_back(app: AppState, path: Path, glob: str) -> None:
     def bring_back(progress: object) -> None:
         app.library.bring_back(path, glob)
-        app.intake.rescan([path])
+        app.indexer.rescan([path])
 
     change(app, "Saving", bring_back)
 
 
 def _passes(app: AppState) -> None:
     switches = app.library.passes()
-    if switches or app.catching_up.paused:
+    if switches or app.scheduler.paused:
         with st.container(horizontal=True, vertical_alignment="center", key="passes_title"):
             heading("After photos are added", level=2)
-    if app.catching_up.paused:
+    if app.scheduler.paused:
         notice("The work that follows adding photos has stopped. What it found is kept.")
         if button("Carry on", icon=":material/play_arrow:"):
-            app.catching_up.ask()
+            app.scheduler.ask()
             st.rerun()
-    elif app.catching_up.saving_battery:
+    elif app.scheduler.saving_battery:
         notice("To save the battery, reading text and speech waits until you plug in.")
         if button("Run on battery", icon=":material/play_arrow:"):
-            app.catching_up.ignore_battery()
+            app.scheduler.ignore_battery()
             st.rerun()
     for each in switches:
         with _row():
@@ -135,7 +135,7 @@ def _turn_off_dialog(app: AppState, name: str, about: str) -> None:
 def _turn(app: AppState, name: str, on: bool) -> None:
     def turn(progress: object) -> None:
         app.library.turn(name, on)
-        app.catching_up.ask()
+        app.scheduler.ask()
 
     change(app, "Saving", turn)
 

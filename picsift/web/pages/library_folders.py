@@ -21,11 +21,11 @@ def show(app: AppState, folders: Sequence[Path]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         heading("Folders", level=2)
         if button("Look for changes", icon=":material/refresh:", disabled=not folders):
-            app.intake.rescan()
-            app.catching_up.ask()
+            app.indexer.rescan()
+            app.scheduler.ask()
         if button("Add a folder", icon=":material/create_new_folder:"):
             dialogs.add_folder(app)
-    if app.intake.paused:
+    if app.indexer.paused:
         notice("You stopped indexing, so new photos wait until you choose “Look for changes”.")
     if not folders:
         st.caption("None yet.")

@@ -14,7 +14,7 @@ from picsift.wording import counted
 def offer(app: AppState) -> None:
     def turn_on(progress: OnProgress) -> None:
         app.library.find_people(wait=False, progress=progress)
-        app.catching_up.ask()
+        app.scheduler.ask()
 
     nothing_yet("group", "Find the people in your photos", "Name each once, and search for them.")
     with st.container(key="consent", horizontal_alignment="center"):
@@ -25,7 +25,7 @@ def offer(app: AppState) -> None:
 
 def nobody_yet(app: AppState) -> None:
     waiting = app.library.face_status().waiting
-    if waiting and app.catching_up.paused:
+    if waiting and app.scheduler.paused:
         nothing_yet(
             "face", "Nobody found yet", "Looking has stopped. Carry on from the Library page."
         )

@@ -93,7 +93,7 @@ def show(app: AppState) -> None:
         try:
             key = search, picture, album, revision
             found = cached_job_result(app, "Counting", key, count, meanwhile=silent)
-            if search.text and shown.counted_at is None and not app.intake.reading:
+            if search.text and shown.counted_at is None and not app.indexer.reading:
                 headline(*_headline(search, found, ranked=True, counting=True))
             shown.results, shown.counted_at = found, revision
         except InputError:
@@ -125,7 +125,7 @@ def _draw(
     with st.container(horizontal=True, vertical_alignment="center", key="summary"):
         slot = st.empty()
         title, detail = _headline(search, results, ranked=ranked, counting=counting)
-        if search.text and results.total is not None and app.intake.reading:
+        if search.text and results.total is not None and app.indexer.reading:
             title, detail = f"{title} so far", "Photos are still being added."
         headline(title, detail)
         if (counting and results.total != 0) or not ranked:

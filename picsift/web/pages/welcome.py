@@ -17,4 +17,4 @@ def show(app: AppState) -> None:
 def _add_samples(app: AppState) -> None:
     """Add them as if they had been dropped on the page."""
     files = sample_files().items()
-    app.intake.rescan([app.library.receive(name, [path.read_bytes()]) for name, path in files])
+    app.indexer.rescan([app.library.receive(name, [path.read_bytes()]) for name, path in files])

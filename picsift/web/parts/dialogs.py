@@ -30,7 +30,7 @@ def add_folder(app: AppState) -> None:
     with showing_errors():
         if button("Add this table" if os.path.isfile(typed) else "Add this folder", type="primary"):
             globs = [glob.strip() for glob in exclude.split(",") if glob.strip()]
-            app.intake.add(app.intake.checked(typed), globs)
+            app.indexer.add(app.indexer.checked(typed), globs)
             st.rerun()
 
 

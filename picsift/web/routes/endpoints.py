@@ -94,7 +94,7 @@ def app_for(request: Request, app: AppState) -> AppState:
     path = request.url.path
     is_api = path.startswith("/api/") and path != "/api/status"
     if is_api or request.query_params.get("used") == "true":
-        app.catching_up.note_use()
+        app.scheduler.note_use()
     return read_only(app) if request.headers.get(ROLE_HEADER) == READER else app
 
 

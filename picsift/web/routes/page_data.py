@@ -43,7 +43,7 @@ def routes(app: AppState) -> list[Route]:
 def _activity(app: AppState, request: Request) -> dict[str, Any]:
     return {
         "revision": app.revision(live=request.query_params.get("live") == "true"),
-        "adding": app.intake.busy,
+        "adding": app.indexer.busy,
         "jobs": [job.record() for job in app.jobs.shown()],
     }
 

@@ -48,7 +48,7 @@ def serve(
     """Run the app until it is interrupted. `announce` is called with its URL once it is up."""
     access, ports = Access.when_listening_on(host), DEFAULT_PORTS if port is None else [port]
     with closing(AppState(library)) as app, ExitStack() as opened:
-        wanted = [app.intake.checked(folder) for folder in folders]
+        wanted = [app.indexer.checked(folder) for folder in folders]
         listener = opened.enter_context(_listen(host, ports))
         port = listener.getsockname()[1]
         config.set_option("server.address", host)

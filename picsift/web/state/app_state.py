@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 
 from picsift.library import File, Library
 from picsift.progress import OnProgress
-from picsift.web.background.intake import BackgroundIndexer
+from picsift.web.background.background_indexer import BackgroundIndexer
 from picsift.web.background.jobs import Done, Job, Jobs
 from picsift.web.background.pass_scheduler import PassScheduler
 from picsift.web.background.training import TrainingManager
@@ -28,8 +28,8 @@ class AppState:
     def __init__(self, library: Library) -> None:
         self.library = library
         self.jobs = Jobs()
-        self.intake = BackgroundIndexer(library, self.jobs)
-        self.catching_up = PassScheduler(library, self.jobs, self.intake, lambda: self.ready)
+        self.indexer = BackgroundIndexer(library, self.jobs)
+        self.scheduler = PassScheduler(library, self.jobs, self.indexer, lambda: self.ready)
         self.pictures = Pictures(library)
         self.training = TrainingManager(library, self.jobs)
         # A feed lasts as long as the browser tab that shows it holds on to it.
@@ -40,7 +40,7 @@ class AppState:
         self.answers = defaultdict[str, LruCache[Job[Any]]](
             lambda: LruCache(3, lambda job: job.stopping.set())
         )
-        self._watcher = Watcher(library, self.intake)
+        self._watcher = Watcher(library, self.indexer)
         self._preparation: tuple[str, Job[None]] | None = None
         self._revision, self._contents = HeldRevision(), HeldRevision()
         self._changes = 0
@@ -50,13 +50,13 @@ class AppState:
     def start(self, folders: Sequence[Path] = ()) -> None:
         self.preparation()
         for folder in folders:
-            self.intake.add(folder)
+            self.indexer.add(folder)
         self._watcher.start()
-        self.catching_up.start()
+        self.scheduler.start()
 
     def close(self) -> None:
         self._watcher.close()
-        self.catching_up.close()
+        self.scheduler.close()
         for cached in list(self.answers.values()):
             cached.clear()
         self.jobs.close()
@@ -105,7 +105,7 @@ class AppState:
 
     def use_model(self, model: str) -> None:
         def switch(job: Job[None]) -> None:
-            self.catching_up.hold(job)
+            self.scheduler.hold(job)
             report = self.library.use_model(model, progress=job.report)
             job.details = [f"{each.path}: {each.reason}" for each in report.skipped] + report.notes
             job.message = f"The library now uses {Path(model).name}."
@@ -124,24 +124,24 @@ class AppState:
 
         A user's edit changes it at once. Indexing changes it only when it ends, unless `live`.
         """
-        now, reading = self.library.revision(), self.intake.reading
-        seconds = math.inf if reading else _HELD_SECONDS if self.catching_up.working else 0
+        now, reading = self.library.revision(), self.indexer.reading
+        seconds = math.inf if reading else _HELD_SECONDS if self.scheduler.working else 0
         held = self._revision.of(now, occasion=self._event_counts(), seconds=seconds)
         arrived = now.photos if live and reading else None
         # What was skipped or stopped, and a tuned model that was deleted, are not in the library.
-        own = self._changes, len(self.intake.skipped), self.intake.paused, self.catching_up.paused
+        own = self._changes, len(self.indexer.skipped), self.indexer.paused, self.scheduler.paused
         return str((held, arrived, own, self.preparation().state))
 
     def contents(self) -> Hashable:
         """Return a cache key for the slowest work, which changes only with the photos or model."""
-        seconds = math.inf if self.intake.reading or self.catching_up.working else 0
+        seconds = math.inf if self.indexer.reading or self.scheduler.working else 0
         held = self._contents.of(
             self.library.revision(), occasion=self._event_counts(), seconds=seconds
         )
         return held.photos, held.model
 
     def _event_counts(self) -> Hashable:
-        return self._changes, self.intake.runs
+        return self._changes, self.indexer.runs
 
     def _prepare(self, job: Job[None]) -> None:
         self.library.warm(job.report)

@@ -26,7 +26,7 @@ def read_only(app: AppState) -> AppState:
         app,
         READER_APP_STATE,
         library=read_only_library(app.library, app.pictures.folder),
-        intake=_Restricted(app.intake, {"busy", "reading"}),
+        indexer=_Restricted(app.indexer, {"busy", "reading"}),
         jobs=Jobs(),  # the owner's jobs name paths, and can be stopped and undone
     )
     return cast(AppState, restricted)

@@ -12,7 +12,7 @@ from picsift.adding.passes import BackgroundPass, Cost
 from picsift.extractors.protocol import Needs
 from picsift.findings import Words
 from picsift.indexer.passes import Step
-from picsift.web.background.intake import BackgroundIndexer
+from picsift.web.background.background_indexer import BackgroundIndexer
 from picsift.web.background.pass_scheduler import PassScheduler
 from tests.pictures import write_photo, write_photos
 from tests.running_app import until
@@ -51,14 +51,14 @@ def slow(library):
 def behind(app_state, library, folder, slow):
     """Catching up is under way, on a folder that is searchable already."""
     write_photos(folder, COUNT)
-    catching_up = PassScheduler(library, app_state.jobs, app_state.intake, lambda: True)
-    catching_up.start()
-    app_state.intake.add(folder)
-    until(lambda: not app_state.intake.busy)
+    scheduler = PassScheduler(library, app_state.jobs, app_state.indexer, lambda: True)
+    scheduler.start()
+    app_state.indexer.add(folder)
+    until(lambda: not app_state.indexer.busy)
     assert library.status().photos == COUNT
-    until(lambda: catching_up.working)
-    yield catching_up
-    catching_up.close()
+    until(lambda: scheduler.working)
+    yield scheduler
+    scheduler.close()
 
 
 @pytest.mark.parametrize("unnoticed", [False, True])
@@ -78,14 +78,16 @@ def test_a_dropped_photo_goes_before_the_backlog(
 
 def test_a_dropped_photo_goes_before_an_earlier_drop(app_state, library, folder, slow, tmp_path):
     def drop(paths):
-        app_state.intake.rescan([library.receive(path.name, [path.read_bytes()]) for path in paths])
+        app_state.indexer.rescan(
+            [library.receive(path.name, [path.read_bytes()]) for path in paths]
+        )
 
     with closing(
-        PassScheduler(library, app_state.jobs, app_state.intake, lambda: True)
-    ) as catching_up:
-        catching_up.start()
+        PassScheduler(library, app_state.jobs, app_state.indexer, lambda: True)
+    ) as scheduler:
+        scheduler.start()
         drop(write_photos(folder, COUNT))
-        until(lambda: catching_up.working)
+        until(lambda: scheduler.working)
         drop([write_photo(tmp_path / "new.jpg", 900)])
         until(lambda: "new.jpg" in slow.seen)
         assert len({*slow.seen}) < COUNT
@@ -97,8 +99,8 @@ def test_it_stays_stopped_until_someone_asks(behind, app_state, slow):
     until(lambda: behind.paused)
     assert job.message == "Stopped. You can carry on from the Library page."
     slow.hurry.set()
-    app_state.intake.rescan(quiet=True)
-    until(lambda: not app_state.intake.busy)
+    app_state.indexer.rescan(quiet=True)
+    until(lambda: not app_state.indexer.busy)
     assert not behind.busy
     assert len({*slow.seen}) < COUNT
     behind.ask()
@@ -135,9 +137,9 @@ def by_cost(app_state, library, folder, slow, monkeypatch):
     library.index(folder, quick=True, first_look=False)
     plug_in(monkeypatch, True)
     with closing(
-        PassScheduler(library, app_state.jobs, app_state.intake, lambda: True)
-    ) as catching_up:
-        yield catching_up, *extractors.values()
+        PassScheduler(library, app_state.jobs, app_state.indexer, lambda: True)
+    ) as scheduler:
+        yield scheduler, *extractors.values()
         extractors[Cost.HIGHEST].hurry.set()
 
 
@@ -150,18 +152,18 @@ def set_idle(monkeypatch, idle):
 
 
 def test_the_costliest_pass_runs_last_and_only_while_the_app_is_idle(by_cost, monkeypatch):
-    catching_up, cheap, costly, costliest = by_cost
+    scheduler, cheap, costly, costliest = by_cost
     set_idle(monkeypatch, False)
-    catching_up.start()
-    until(lambda: not catching_up.busy)
+    scheduler.start()
+    until(lambda: not scheduler.busy)
     assert (len(cheap.seen), len(costly.seen), costliest.seen) == (COUNT, COUNT, [])
 
     set_idle(monkeypatch, True)
     until(lambda: costliest.seen)
-    assert not catching_up.busy
+    assert not scheduler.busy
     set_idle(monkeypatch, False)
-    until(lambda: not catching_up.working)
-    assert len({*costliest.seen}) < COUNT and not catching_up.paused
+    until(lambda: not scheduler.working)
+    assert len({*costliest.seen}) < COUNT and not scheduler.paused
 
     costliest.hurry.set()
     set_idle(monkeypatch, True)
@@ -172,20 +174,20 @@ def test_the_costliest_pass_runs_last_and_only_while_the_app_is_idle(by_cost, mo
 def test_costly_passes_wait_on_battery(
     by_cost, app_state, library, tmp_path, monkeypatch, plugged_in
 ):
-    catching_up, cheap, costly, costliest = by_cost
+    scheduler, cheap, costly, costliest = by_cost
     plug_in(monkeypatch, False)
     set_idle(monkeypatch, not plugged_in)
-    catching_up.start()
-    until(lambda: not catching_up.busy)
-    assert (len(cheap.seen), costly.seen, catching_up.saving_battery) == (COUNT, [], True)
+    scheduler.start()
+    until(lambda: not scheduler.busy)
+    assert (len(cheap.seen), costly.seen, scheduler.saving_battery) == (COUNT, [], True)
 
     photo = write_photo(tmp_path / "new.jpg", 900)
-    app_state.intake.rescan([library.receive("new.jpg", [photo.read_bytes()])])
-    until(lambda: costly.seen and not catching_up.busy)
+    app_state.indexer.rescan([library.receive("new.jpg", [photo.read_bytes()])])
+    until(lambda: costly.seen and not scheduler.busy)
     assert costly.seen == ["new.jpg"]  # a small drop does not wait
 
-    plug_in(monkeypatch, True) if plugged_in else catching_up.ignore_battery()
-    until(lambda: not catching_up.busy)
+    plug_in(monkeypatch, True) if plugged_in else scheduler.ignore_battery()
+    until(lambda: not scheduler.busy)
     assert (len(costly.seen), costliest.seen) == (COUNT + 1, [])
 
 
@@ -212,6 +214,6 @@ def test_a_search_or_a_touch_is_use_and_polling_is_not(
     app_state, client, monkeypatch, address, is_use
 ):
     uses = []
-    monkeypatch.setattr(app_state.catching_up, "note_use", lambda: uses.append(address))
+    monkeypatch.setattr(app_state.scheduler, "note_use", lambda: uses.append(address))
     client.get(address)
     assert bool(uses) == is_use
