@@ -75,7 +75,7 @@ def measure(home: Path, size: int, features: dict[str, Feature]) -> dict[str, li
             times[name] = [timed(lambda thing, f=feature: f.call(library, thing), things)]
     with serving(library.folder) as app:
         app.settle()
-        until(lambda: not app.get("/api/status")["passes_running"], PATIENCE)
+        until(lambda: not app.get("/api/status")["catching_up"], PATIENCE)
         for name, feature in features.items():
 
             def get(thing: str, address: str | None = feature.address) -> None:

@@ -57,7 +57,7 @@ def upload(app):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     direct.addheaders = [("authorization", f"Bearer {app.token}")]
     direct.open(f"{app.url}/api/upload?name=one.jpg", jpeg.getvalue()).close()
-    while app.get("/api/status")["passes_running"]:
+    while app.get("/api/status")["catching_up"]:
         time.sleep(0.25)
 
 
@@ -70,7 +70,7 @@ def measure(browser, folder, size):
     with serving(library.folder) as app, browser.new_page() as page:
         page.set_default_timeout(120_000)
         app.settle()
-        until(lambda: not app.get("/api/status")["passes_running"], PATIENCE)
+        until(lambda: not app.get("/api/status")["catching_up"], PATIENCE)
         visit(page, f"{app.url}/?token={app.token}", GRID)  # Streamlit's own start
         upload(app)  # and the image tower's
         actions = {

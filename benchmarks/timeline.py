@@ -55,7 +55,7 @@ def jumps(app, browser):
 
 def ready(app):
     app.settle()
-    until(lambda: time.sleep(1) or not app.get("/api/status")["passes_running"], PATIENCE)
+    until(lambda: time.sleep(1) or not app.get("/api/status")["catching_up"], PATIENCE)
 
 
 def measure(browser, folder):

@@ -99,7 +99,7 @@ def measure(browser, folder, count):
         print(f"{count:,} photos: {len(library.trips())} trips")
     with serving(library.folder) as app, browser.new_page() as page:
         app.settle()
-        until(lambda: not app.get("/api/status")["passes_running"])
+        until(lambda: not app.get("/api/status")["catching_up"])
         plain = f"{app.url}/?sort=fit&missing=false"  # the grid alone, without Home's cards
         visit(page, f"{plain}&token={app.token}", GRID)  # Streamlit's own start
         first_page = partial(visit, page, plain, GRID)

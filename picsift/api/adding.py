@@ -58,7 +58,7 @@ class StatusRecord(Answer):
     exclusions: list[tuple[str, str]] = Field(description="Each is a folder and a glob.")
     ready: bool = Field(description="The model is loaded, and matches can be counted.")
     indexing: bool = Field(description="False once all that was added is searchable or skipped.")
-    passes_running: bool = Field(description="False once the background passes end or must wait.")
+    catching_up: bool = Field(description="False once the background passes are done or waiting.")
     jobs: list[JobRecord] = Field(description="The work that is under way or has just ended.")
     skipped: list[SkippedFile] = Field(description="What the last scans could not read.")
 
@@ -74,7 +74,7 @@ def status(app: CurrentApp) -> Any:
         "exclusions": [(str(path), glob) for path, glob in held.exclusions],
         "ready": app.ready,
         "indexing": indexing,
-        "passes_running": indexing or app.scheduler.busy,
+        "catching_up": indexing or app.scheduler.busy,
         "jobs": [job.record() for job in app.jobs.shown()],
         "skipped": [{"path": str(path), "reason": reason} for path, reason in skipped],
     }

@@ -29,7 +29,7 @@ def test_a_reader_signs_in_searches_and_downloads_and_can_change_nothing(
     with serving(tmp_path / "library", **TOKENS) as app, Library(tmp_path / "library") as library:
         owner = App(app.url, app.process, app.log, TOKENS["PICSIFT_TOKEN"])
         owner.settle(4)
-        until(lambda: not owner.get("/api/status")["passes_running"])
+        until(lambda: not owner.get("/api/status")["catching_up"])
         before = library.revision()
         assert httpx.get(f"{app.url}/_stcore/health", trust_env=False).text == "ok"
 

@@ -67,7 +67,7 @@ class BackgroundIndexer:
     def add(self, folder: Path, exclude: Sequence[str] = ()) -> None:
         self._ask(self._folders, QueuedScan((folder,), named=True, exclude=exclude), quiet=False)
 
-    def take_in_again(self) -> None:
+    def clear_exclusions(self) -> None:
         """Clear all exclusions, and index the files that were excluded or forgotten."""
         forgotten = (path for path, glob in self._library.status().exclusions if not glob)
         for path in dict.fromkeys([*self._library.folders(), *filter(os.path.exists, forgotten)]):
