@@ -3,6 +3,8 @@
 5% of the labels and 5% of the captions are swapped, 20 Flickr photos are added as strangers, and
 50 training photos leak into the test split, resized, flipped or turned. The baseline is the plain
 cosine. The ways to find strangers are then compared on the same vectors, and on other fields.
+
+The auto-encoders (768-128-16-128-768) are trained on the set itself, and rank by their error.
 """
 
 import csv

@@ -2,6 +2,9 @@
 
 A photo's label counts as right if it is the true one, or none where the list lacks that. The
 constants were set on --half 0.
+
+Holding the prompts more firmly prevents the few actions that cost over 3 points, but loses 1 to 2
+points with vague prompts.
 """
 
 import shutil

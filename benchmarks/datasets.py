@@ -1,6 +1,17 @@
 """The public data sets that the benchmarks read, and libraries of their photos.
 
-`--data` is a folder with imagenet/, flickr/, fashion/ and camera/; docs/benchmarks.md describes it.
+`--data` is a folder with one folder for each set. docs/benchmarks.md credits them. Their tables:
+
+    imagenet/  labels.csv (file_name, label); classes.txt with 998 names
+    flickr/    metadata.csv (file_name, caption)
+    fashion/   metadata.csv (file_name, caption, label, split)
+    coco/      labels.csv (file_name, label, area), boxes.csv, captions.csv, five_captions.csv
+    text/      words.csv (file_name, word)
+    pets/      a folder of four to six photos for each subject
+    faces/     portraits/, portraits.csv (file_name, person); groups/, groups.csv (file_name, x0,
+               y0, x1, y1). Sixty people have 8 to 15 portraits each, and 300 have one.
+    video/     clips/, silent and at 3 frames a second; clips.csv (file_name, caption)
+    speech/    Opus files; transcripts.csv (file_name, transcript)
 """
 
 import argparse

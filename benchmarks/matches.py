@@ -2,6 +2,10 @@
 
 The match rule's numbers were set on half of each set's queries. This reports the other half,
 unless it is given --fitted.
+
+A photo counts as showing a phrase or a Flickr word when two of its captions have it, and as not
+showing it when none has. The truth for people, sky and the like is model-labelled, on 120 COCO
+photos, in surroundings.csv.
 """
 
 from dataclasses import replace

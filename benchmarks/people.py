@@ -2,6 +2,9 @@
 
 The constants were set on the people with even numbers, and on every other group photo. The others
 are held out.
+
+The wrong pairs are look-alike strangers who are seen once. A higher threshold, more strictness with
+tight groups and whitening each cost far more recall than they gain in precision.
 """
 
 import io

@@ -3,6 +3,9 @@
 python -m benchmarks.similarity [--parts objectives recognition]
 
 The first run embeds about 6,600 photos and views, which are then cached.
+
+A crop has 15 to 30% of the area, and a colour jitter of 0.4. For recognition, ten labels at a time
+are left out of enrolment and out of the head's training.
 """
 
 import csv

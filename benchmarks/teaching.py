@@ -1,6 +1,8 @@
 """Zero-shot and taught labels, beside simpler methods. Run: python -m benchmarks.teaching
 
 The constants were set on the lists of --half 0.
+
+Vague prompts are half another thing's, as in a field whose words the model hardly knows.
 """
 
 import time

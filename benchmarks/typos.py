@@ -5,6 +5,10 @@ python -m benchmarks.typos [--compare | --validate]
 `--compare` ranks by whole photos alone, and adds SymSpell and a linear map from mistyped to clean
 text vectors, trained contrastively on the concepts (as in SimCSE, Gao et al. 2021). `--validate`
 needs no model: it has the words that set picsift's constants, none of them from COCO.
+
+The constants were set with the lists of correct words in view. The rule for pairs and the household
+words were added after a look at the failures on COCO, and unsought.txt covers the neighbours of
+COCO's things too.
 """
 
 import random
