@@ -8,10 +8,9 @@ from typing import Any
 from picsift.catalogue import Db, albums
 from picsift.catalogue.filters.facets import Filter
 from picsift.catalogue.people import listing, names
-from picsift.search.known_words import known
 from picsift.search.language.interpreting import Chip, Interpretation, interpret
 from picsift.search.language.negation import spell_out_minus, split_exclusions
-from picsift.search.narrowing import avoided_chips
+from picsift.search.typed_filters import chips_if_only_filters, vocabulary_of
 from picsift.store.queries import terms_in
 
 _CONNECTIVES = r"(?:and|with|of|&)"
@@ -98,7 +97,7 @@ def _excluded_people(db: Db) -> set[tuple[str, str, int]]:
         (album, chip.typed, person)
         for album, terms in albums.every(db).items()
         for text in _avoided(terms)
-        for chip in _people(avoided_chips(db, text))
+        for chip in _people(chips_if_only_filters(db, text))
         if (person := names.called(db, str(chip.conditions[0][1])))
     }
 
@@ -128,7 +127,7 @@ def _readings(db: Db) -> dict[str, Interpretation]:
     texts = {album: terms["text"] for album, terms in albums.every(db).items() if terms["text"]}
     if not texts:
         return {}
-    words = known(db)
+    words = vocabulary_of(db)
     return {album: interpret(text, words) for album, text in texts.items()}
 
 

@@ -1,4 +1,4 @@
-"""The last stage: one page of a ranking becomes hits, each with its box, moment or words."""
+"""The last stage: turn one page of a ranking into hits, each with its box, moment or words."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,27 +13,30 @@ from picsift.catalogue.media.files import File
 from picsift.catalogue.people import listing
 from picsift.catalogue.search import word_search
 from picsift.findings import Box
-from picsift.search.moments import best_moments
 from picsift.search.query import Query
 from picsift.search.query_vector import QueryVector
 from picsift.search.ranking import Ranking, Tier
 from picsift.store.search_spaces import SearchSpaces
-from picsift.vectors import Vectors
+from picsift.vectors import Vectors, unit
 
 Match = Literal["clear", "possible"]
 
-_AS_GOOD = 0.85  # a region that scores this share of the best, and touches it, shows the same thing
+# A region that touches the best one, and has this share of its score, shows the same thing.
+_SAME_THING = 0.85
 _BLOCK = 256  # photos whose regions are in memory at once
+# Another moment matches too if it is within this cosine of the best, or this share of their range.
+_MOMENT_MARGIN, _SHARE_OF_RANGE = 0.015, 0.2
+_MAX_OTHER_MOMENTS = 30
 
 
 @dataclass(frozen=True)
 class Hit:
-    """`score` is a cosine with the query, of the whole photo and its best region together.
+    """One search result.
 
-    It is 0 where no model was asked. `worded` says where it has the query's words, if those found
-    it: in its name, folder, place, caption, text or speech. `box` and `at` say which part of it was
-    the hit, and `moments` are the other seconds at which a video fits. `match` is set where matches
-    were asked for.
+    `score` is the cosine of the query with the whole photo and its best region together, or 0 if
+    the model was not used. For a full-text hit, `worded` says where the words are: in its name,
+    folder, place, caption, text or speech. `box` and `at` say which part matched, and `moments` are
+    the other seconds at which a video matches. `match` is set if matches were asked for.
     """
 
     photo: File
@@ -61,27 +64,29 @@ def hits_of(
     *,
     matches: bool,
 ) -> list[Hit]:
+    """Return the hits of one page. `scored_by` is None for a listing, which has no scores."""
     ids = page.ids.tolist()
     files = files_passing(db, query.given, ids)
-    boxes = dict(_boxes(*scored_by, page[~page.worded])) if scored_by else {}
+    boxes = dict(_boxes(*scored_by, page[~page.by_words])) if scored_by else {}
     videos = [i for i in ids if i in files and files[i][0].kind == "video"]
     moments = _moments(*scored_by, videos) if scored_by else {}
     if not scored_by and query.where and query.where.person:
         seen = listing.moments(db, query.where.values("person"), videos)
         moments = {i: (times[0], tuple(sorted(times[1:]))) for i, times in seen.items() if times}
     words = query.words_with_filters or query.words
-    locations = word_search.match_locations(db, words, page.ids[page.worded].tolist())
+    locations = word_search.match_locations(db, words, page.ids[page.by_words].tolist())
 
     hits = []
     # Vectors are stored in half precision, which can carry a cosine past 1.
     for i, score, tier in zip(ids, page.scores.clip(max=1).tolist(), page.tiers, strict=True):
-        if i in files:
-            at, others = moments.get(i, (None, ()))
-            match: Match | None = "clear" if tier <= Tier.CLEAR else "possible"
-            hit = Hit(
-                files[i][0], score, None, boxes.get(i), at, match if matches else None, others
-            )
-            hits.append(_with_location(hit, locations[i]) if i in locations else hit)
+        if i not in files:
+            continue
+        at, others = moments.get(i, (None, ()))
+        match: Match | None = None
+        if matches:
+            match = "clear" if tier <= Tier.CLEAR else "possible"
+        hit = Hit(files[i][0], score, box=boxes.get(i), at=at, match=match, moments=others)
+        hits.append(_with_location(hit, locations[i]) if i in locations else hit)
     return hits
 
 
@@ -94,7 +99,7 @@ def _with_location(hit: Hit, location: word_search.MatchLocation) -> Hit:
 def _moments(
     spaces: SearchSpaces, vector: QueryVector, videos: Sequence[int]
 ) -> dict[int, tuple[float, tuple[float, ...]]]:
-    """Return each video's best second and its other good ones. One not yet read gets its start."""
+    """Return each video's best second and its other good ones, or its start if it has no frames."""
     found = dict.fromkeys(videos, (0.0, tuple[float, ...]()))
     for video_id in videos if spaces.moments else ():
         frames = spaces.moments and spaces.moments.parts([video_id]).get(video_id)
@@ -103,8 +108,25 @@ def _moments(
     return found
 
 
+def best_moments(
+    frames: Vectors, times: Vectors, query: Vectors
+) -> tuple[float, tuple[float, ...]]:
+    """Return a video's best second, and the best second of each other stretch that matches.
+
+    `frames` (k, d) were taken at `times` (k,), which are in order. `query` is (d,).
+    """
+    scores = frames @ unit(query)
+    margin = max(_MOMENT_MARGIN, _SHARE_OF_RANGE * float(np.ptp(scores)))
+    good = np.flatnonzero(scores >= scores.max() - margin)
+    stretches = np.split(good, np.flatnonzero(np.diff(good) > 1) + 1)
+    peaks = [int(rows[scores[rows].argmax()]) for rows in stretches]
+    peaks.sort(key=lambda row: -scores[row])
+    at, *others = (round(float(times[row]), 3) for row in peaks[: 1 + _MAX_OTHER_MOMENTS])
+    return at, tuple(sorted(others))
+
+
 def _boxes(spaces: SearchSpaces, vector: QueryVector, page: Ranking) -> Iterator[tuple[int, Box]]:
-    """Yield a box for each photo in which a region fits the query better than the whole does."""
+    """Yield a box for each photo in which a region matches the query better than the whole does."""
     if not (spaces.regions and len(vector.regions)):
         return
     for start in range(0, len(page), _BLOCK):
@@ -113,16 +135,17 @@ def _boxes(spaces: SearchSpaces, vector: QueryVector, page: Ranking) -> Iterator
         for photo_id, to_beat in zip(ids, wholes @ (vector.flat - vector.whole), strict=True):
             regions = parts.get(photo_id)
             if regions and regions.boxes is not None:
-                fits = regions.vectors @ vector.regions.T
-                if fits.max(axis=0).sum() > to_beat:
-                    yield photo_id, _around_best(fits[:, 0], regions.boxes)
+                scores = regions.vectors @ vector.regions.T
+                if scores.max(axis=0).sum() > to_beat:
+                    yield photo_id, _around_best(scores[:, 0], regions.boxes)
 
 
-def _around_best(fits: Vectors, boxes: Vectors) -> Box:
+def _around_best(scores: Vectors, boxes: Vectors) -> Box:
     """Return the box around the best of `boxes` (k, 4) and its neighbours that nearly tie."""
-    best = boxes[fits.argmax()]
+    best = boxes[scores.argmax()]
     shared = np.minimum(boxes[:, 2:], best[2:]) - np.maximum(boxes[:, :2], best[:2])
-    same = (shared > -1e-3).all(axis=1) & (fits >= min(fits.max(), _AS_GOOD * fits.max()))
+    touching = (shared > -1e-3).all(axis=1)
+    same = touching & (scores >= min(scores.max(), _SAME_THING * scores.max()))
     edges = [*boxes[same, :2].min(axis=0).tolist(), *boxes[same, 2:].max(axis=0).tolist()]
     left, top, right, bottom = (round(edge, 4) for edge in edges)
     return left, top, right, bottom

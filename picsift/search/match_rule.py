@@ -1,4 +1,4 @@
-"""The score from which a photo counts as showing a text.
+"""Work out the threshold: the score above which a photo counts as showing a text.
 
 Scores are measured against the concepts, which are about 1,800 everyday words embedded by the same
 model. The standard deviation of a photo's scores over them is the unit here, called a spread, so
@@ -13,7 +13,7 @@ import numpy as np
 
 from picsift.catalogue.indexing.stored_vectors import MANY_REGIONS
 from picsift.maths.concept_bank import ConceptBank
-from picsift.search.query_vector import MOST_SHARE, QueryVector
+from picsift.search.query_vector import MAX_REGION_SHARE, QueryVector
 from picsift.search.retrieval import Scores
 from picsift.vectors import Vectors
 
@@ -24,7 +24,7 @@ _FOR_SPECIFICITY = 1.6
 # In an everyday photo, the concept that fits best scores this many spreads. In a close-up it scores
 # more, and so do look-alikes, so the threshold moves by as much.
 _USUAL_BEST_CONCEPT = 5.0
-# A text whose specificity is this low is not moved at all, since "puppy" is no rival of "animal".
+# A text this broad gets no rise for close-ups, since "puppy" does not compete with "animal".
 _BROADEST = -0.2
 # Words in other languages score this many spreads less than the English for the same thing.
 _OTHER_LANGUAGE = 0.4
@@ -43,14 +43,14 @@ _FITS_EVERYTHING = 2.0
 # A search reads the threshold off the `NEAREST` photos of a fixed sample, so that it depends
 # neither on the filter nor on the size of the library.
 SAMPLE, NEAREST = 1000, 20
-LOGITS_A_SPREAD = 2.0
+LOGITS_PER_SPREAD = 2.0
 
 
 @dataclass(frozen=True)
 class MatchThreshold:
-    """A photo matches above this `score`, and possibly does above the margin `possible`.
+    """A photo is a clear match above `score`, and a possible one above the margin `possible`.
 
-    Nonsense `fits_everything`, and so may "person".
+    `fits_everything` says that most photos score high, as they do for nonsense and for "person".
     """
 
     score: float
@@ -59,30 +59,28 @@ class MatchThreshold:
     fits_everything: bool = False
 
     def margins(self, scores: Scores) -> Scores:
-        """By how many spreads each score is above the threshold."""
+        """Return by how many spreads each score is above the threshold."""
         return (scores - self.score) / self.spread
 
 
 def threshold(
     text: QueryVector, sample: Scores, nearest: Vectors, bank: ConceptBank, products: float = 0.0
 ) -> MatchThreshold:
-    """For a text that gives a sample these scores (n,), of which the best are `nearest` (m, d).
+    """Return the threshold for a text, given its scores (n,) on a `sample` of the library.
 
-    `products` is the share of `nearest` that are product shots.
+    `nearest` (m, d) are the sample's best photos, of which the share `products` are product shots.
     """
     everyday, for_close_ups, spreads = _thresholds([text], nearest, bank)
     spread = float(spreads.mean())
     score = float((everyday + for_close_ups).mean()) + _FOR_PRODUCTS * products * spread
-    toward_best = max(
-        _TOWARD_BEST * (1 - text.share / MOST_SHARE), _PRODUCTS_TOWARD_BEST * products
-    )
+    descriptiveness = 1 - text.share / MAX_REGION_SHARE
+    toward_best = max(_TOWARD_BEST * descriptiveness, _PRODUCTS_TOWARD_BEST * products)
     score += toward_best * max(float(sample.max()) - score, 0)
-    # Every photo that would match without those rises is still possible. The rival of "dog" may be
-    # the dog's own breed, and a filter may leave out the best photo.
+    # Every photo that would match without those rises is still possible. The concept that competes
+    # with "dog" may be the dog's own breed, and a filter may leave out the best photo.
     possible = min(POSSIBLE, (float(everyday.mean()) - score) / spread)
-    return MatchThreshold(
-        score, spread, possible, bool(np.median(sample) > _FITS_EVERYTHING * spread)
-    )
+    fits_everything = bool(np.median(sample) > _FITS_EVERYTHING * spread)
+    return MatchThreshold(score, spread, possible, fits_everything)
 
 
 def photo_logits(
@@ -91,7 +89,7 @@ def photo_logits(
     regions: Sequence[Vectors | None],
     bank: ConceptBank,
 ) -> Vectors:
-    """(n, texts) logits, positive where a photo shows a text. Each photo is judged alone.
+    """Return logits (n, texts), positive where a photo shows a text. Each photo is judged alone.
 
     Each of `wholes` (n, d) has its `regions` (k, c), or None.
     """
@@ -107,16 +105,16 @@ def photo_logits(
                     scores[row] -= [text.region_penalty(len(parts)) for text in texts]
     everyday, for_close_ups, spreads = _thresholds(texts, wholes, bank)
     margins = (scores - everyday - for_close_ups) / spreads
-    logits: Vectors = (LOGITS_A_SPREAD * margins).astype(np.float32)
+    logits: Vectors = (LOGITS_PER_SPREAD * margins).astype(np.float32)
     return logits
 
 
 def _thresholds(
     texts: Sequence[QueryVector], photos: Vectors, bank: ConceptBank
 ) -> tuple[Vectors, Vectors, Vectors]:
-    """Two parts (n, q) of the threshold of `photos` for `texts`, and the photos' spreads (n, 1).
+    """Return two parts (n, q) of the threshold of `photos` for `texts`, and the spreads (n, 1).
 
-    The first holds for an everyday photo, and the second is added for a close-up.
+    The first part holds for an everyday photo, and the second is added for a close-up.
     """
     concepts = photos @ bank.centred_concepts.T
     spreads = np.maximum(concepts.std(axis=1, keepdims=True), 1e-6)

@@ -1,4 +1,4 @@
-"""The first stage: what was typed, the pictures, the filters and the marks become one `Query`."""
+"""The first stage: turn the typed text, pictures, filters and marks into one `Query`."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -11,11 +11,10 @@ from picsift.catalogue.filters.selection import Selection
 from picsift.catalogue.search import word_search
 from picsift.errors import InputError
 from picsift.findings import Box
-from picsift.search.known_words import known
 from picsift.search.language.interpreting import Interpretation, interpret
 from picsift.search.language.negation import spell_out_minus, split_exclusions
-from picsift.search.narrowing import avoided_chips, narrowed_by
 from picsift.search.query import Query
+from picsift.search.typed_filters import chips_if_only_filters, narrowed_by, vocabulary_of
 from picsift.store.queries import PhotoTerm, Terms, checked, checked_box, weighted
 from picsift.text.concepts import alternative_things, separate_things
 
@@ -32,16 +31,16 @@ def parse(
     db: Db,
     text: Terms[str],
     *,
-    like: Terms[PhotoTerm],
-    avoid: Terms[str],
-    unlike: Terms[PhotoTerm],
-    crop: Box | None,
-    right: Collection[int],
-    wrong: Collection[int],
-    where: Filter,
-    matches: bool,
+    like: Terms[PhotoTerm] = (),
+    avoid: Terms[str] = (),
+    unlike: Terms[PhotoTerm] = (),
+    crop: Box | None = None,
+    right: Collection[int] = (),
+    wrong: Collection[int] = (),
+    where: Filter = EVERYTHING,
+    matches: bool = False,
 ) -> Query:
-    """Takes the arguments of `Library.search`, and refuses those that make no search."""
+    """Return the query for the arguments of `Library.search`, or raise if they are invalid."""
     typed, avoided = _texts(text), _texts(avoid)
     liked, unliked = dict(weighted(like)), dict(weighted(unlike))
     if not (typed or avoided or liked or where != EVERYTHING):
@@ -93,7 +92,7 @@ def parse(
     )
     query = _with_exclusions(db, query)
     if len(readings) == 1 and any(chip.facet in _AMBIGUOUS for chip in chips) and not liked:
-        query = _with_other_meanings(query, readings[0])
+        query = _with_unfiltered_readings(query, readings[0])
     return query
 
 
@@ -102,12 +101,14 @@ def _texts(terms: Terms[str]) -> dict[str, float]:
 
 
 def _interpreted(db: Db, texts: Collection[str]) -> list[Interpretation]:
-    vocabulary = known(db) if texts else None
-    return [interpret(text, vocabulary) for text in texts] if vocabulary else []
+    if not texts:
+        return []
+    vocabulary = vocabulary_of(db)
+    return [interpret(text, vocabulary) for text in texts]
 
 
 def _check_size(typed: Collection[str], other_terms: int) -> None:
-    """Each text costs a run of the model, so this is checked before any of them is interpreted."""
+    """Refuse a search with too many terms, before any slow work is done on them."""
     count = len(typed) + other_terms
     if count <= MAX_TERMS:
         splits = (split_exclusions(spell_out_minus(text)) for text in typed)
@@ -119,7 +120,7 @@ def _check_size(typed: Collection[str], other_terms: int) -> None:
 
 
 def _split_at_without(db: Db, text: str) -> tuple[str, Sequence[str]]:
-    """ "Dress without sleeves" stays whole if some photo has those words, as a title may."""
+    """Split off the exclusions, unless some photo has the whole text, as a product title may."""
     sought, excluded = split_exclusions(text)
     if excluded and word_search.with_phrase(db, text, word_search.ALL):
         return text, ()
@@ -133,7 +134,7 @@ def _split_off_people(db: Db, text: str) -> tuple[str, list[Filter]]:
         return text, []
     things, people = list[str](), list[Filter]()
     for part in parts:
-        chips = avoided_chips(db, part)
+        chips = chips_if_only_filters(db, part)
         is_name = {chip.facet for chip in chips} == {"person"}
         if is_name and (where := narrowed_by(EVERYTHING, chips)):
             people.append(where)
@@ -143,10 +144,10 @@ def _split_off_people(db: Db, text: str) -> tuple[str, list[Filter]]:
 
 
 def _with_exclusions(db: Db, query: Query) -> Query:
-    """The model cannot see "without Anna" or "except 2019", so such texts become filters."""
+    """Turn avoided texts such as "Anna" or "2019", which the model cannot see, into filters."""
     avoided, excluded, meanings = dict(query.avoided), [], []
     for text in query.avoided:
-        chips = avoided_chips(db, text)
+        chips = chips_if_only_filters(db, text)
         where = narrowed_by(EVERYTHING, chips) if chips else None
         if where and not where.label:  # "without dogs" also means dogs that have no label
             del avoided[text]
@@ -156,8 +157,11 @@ def _with_exclusions(db: Db, query: Query) -> Query:
     return replace(query, avoided=avoided, excluded=excluded, notes=[*query.notes, *notes])
 
 
-def _with_other_meanings(query: Query, reading: Interpretation) -> Query:
-    """A filter that was only read from the text must not lose the photos that the text meant."""
+def _with_unfiltered_readings(query: Query, reading: Interpretation) -> Query:
+    """Also search for the words that were parsed as filters, in case they were not meant as such.
+
+    They are looked up in the full-text index, and a place or a label gets a fallback query.
+    """
     fallback, where, first = None, query.where, reading.filters[0]
     if where and where.values("place") not in ((), (NOWHERE,)) and not query.given.place:
         things = {" or ".join(query.sought): 1.0} if query.either else query.sought

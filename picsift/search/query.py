@@ -11,7 +11,7 @@ from picsift.store.queries import PhotoTerm, RawVector
 
 @dataclass(frozen=True, kw_only=True)
 class Query:
-    """Texts and photos come with their weights, which are all positive."""
+    """What to search for. Texts and photos map to their weights, which are all positive."""
 
     # A match shows every one of `sought`, or with `either` any one, and none of `avoided`.
     sought: Mapping[str, float] = field(default_factory=dict)
@@ -22,24 +22,26 @@ class Query:
     unlike: Mapping[PhotoTerm | RawVector, float] = field(default_factory=dict)
     crop: Box | None = None
 
-    # The caller's own filter always holds. `where` adds the filters that were read from the text,
+    # The caller's own filter always holds. `where` adds the filters that were parsed from the text,
     # and is None if no photo can pass them all. A photo that passes any of `excluded` is left out.
     given: Filter
     where: Filter | None
     excluded: Sequence[Filter] = ()
 
-    # `words` are looked up in the full-text index. Where filters were read from the text, `typed`
+    # `words` are looked up in the full-text index. If filters were parsed from the text, `typed`
     # and `words_with_filters` also find photos outside them, such as an undated Reunion2019.jpg.
     words: str = ""
     typed: str = ""
     words_with_filters: str = ""
 
+    # The photos that the user has marked.
     right: frozenset[int] = frozenset()
     wrong: frozenset[int] = frozenset()
+
     date_order: Literal["newest", "oldest"] | None = None
     by_time_added: bool = False  # the order of a listing, for "recently added"
 
-    # A place or label that was read as a filter may also be a thing to see, as "Paris" is in a
+    # A place or label that was parsed as a filter may also be a thing to see, as "Paris" is in a
     # photo without GPS. The matches of this second query are offered as possible matches.
     fallback: "Query | None" = None
     notes: Sequence[str] = ()

@@ -1,4 +1,4 @@
-"""Texts and photos become the vectors that photos are scored by."""
+"""Turn the embeddings of a query's texts and photos into the vectors that score photos."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,15 +10,15 @@ from picsift.text.lexicon import is_other_language
 from picsift.text.prompts import word_count
 from picsift.vectors import Vectors
 
-# The best region's share of a score, by the words in the text. A thing's name is about a part of a
+# The best region's share of a score, by the text's word count. A thing's name is about a part of a
 # photo, and a description is about the whole. Set with benchmarks/regions.py.
 _WORDS, _SHARES = (1, 2, 3, 5, 8), (0.6, 0.55, 0.45, 0.25, 0.05)
-MOST_SHARE = _SHARES[0]
+MAX_REGION_SHARE = _SHARES[0]
 # How much better a photo's best region usually scores than its whole. Video frames and photos that
 # have no regions are given this, or they would rank below the rest. Set with benchmarks/videos.py.
 _REGION_GAIN = 0.02
-# The best of many regions or frames is higher by chance alone, by this much for each e-fold of
-# their count. Without the correction, a long film or screenshot would match everything.
+# The best of many regions or frames is higher by chance alone, by this much times the log of their
+# count. Without the correction, a long film or screenshot would match everything.
 _CHANCE_GAIN = 0.005
 _USUAL_REGIONS = 20
 
@@ -43,7 +43,10 @@ class QueryVector:
 
     @classmethod
     def of_text(cls, text: str, vector: Vectors, codec: RegionCodec | None) -> "QueryVector":
-        """`vector` has had the mean of all words taken off, which favours some photos always."""
+        """Make a text's query from its embedding, which must be centred on the concept bank.
+
+        The uncentred embedding would favour the same few photos for every text.
+        """
         share = float(np.interp(word_count(text), _WORDS, _SHARES))
         whole, regions = vector, np.empty((0, 0), np.float32)
         if codec:
@@ -55,17 +58,17 @@ class QueryVector:
         return _REGION_GAIN * self.share
 
     def region_penalty(self, count: int) -> float:
-        """What a photo with `count` regions gains by chance over one with the usual number."""
+        """Return what a photo with `count` regions gains by chance over one with the usual few."""
         return _CHANCE_GAIN * self.share * float(np.log(count / _USUAL_REGIONS))
 
 
 def frame_penalty(count: int) -> float:
-    """What a video with `count` frames gains by chance over a single picture."""
+    """Return what a video with `count` frames gains by chance over a single picture."""
     return _CHANCE_GAIN * float(np.log(count))
 
 
 def mix(terms: Sequence[QueryVector], weights: Sequence[float], sample: Vectors) -> QueryVector:
-    """One vector from several. A negative weight steers away from its term, by the whole alone.
+    """Combine several terms. A negative weight steers away from its term, without using regions.
 
     Cosines between photos spread several times wider than cosines between a text and photos, so a
     plain sum would ignore the text. Each term is divided by its spread over `sample` (n, d).

@@ -1,7 +1,7 @@
-"""The fourth and fifth stages: the scored candidates are put in one order, which is cut twice.
+"""The fourth and fifth stages: put the scored candidates in one order, and cut it twice.
 
 Photos are sorted by tier and then by score. The clear matches are the tiers up to `Tier.CLEAR`, and
-the possible matches are the next. Without words, marks or steering, the tiers follow the score.
+the possible matches are the next. For a plain text search, the tiers just follow the score.
 """
 
 import math
@@ -22,13 +22,13 @@ from picsift.search.scoring import Scorer
 from picsift.search.terms import Matcher, QueryTerms
 
 Mask = NDArray[np.bool_]
-# Says which of some photos may be in the results.
+# Returns which of the given photos may be in the results.
 Keep = Callable[[Ids], Mask]
 
-# What having the query's words adds to a photo's score, in spreads. Set with benchmarks/hybrid.py.
+# What a full-text match adds to a photo's score, in spreads. Set with benchmarks/hybrid.py.
 _WORDS_BONUS = 2.0
 _MARKS_REACH = 0.9  # marks also move the photos that are this many spreads short of possible
-# Each source is first asked for this many more photos than are wanted, and then for ever more.
+# Each source is first asked for this many more photos than are wanted, and then for more and more.
 _SPARE, _GROWTH = 256, 4
 
 
@@ -43,23 +43,23 @@ class Tier(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Photos in order, with the model's `scores`. `worded` says which were found by their words."""
+    """Photos in order, with the model's `scores`. `by_words` marks the full-text hits."""
 
     ids: Ids
     scores: Scores
     tiers: NDArray[np.int64]
-    worded: Mask
+    by_words: Mask
 
     @classmethod
-    def unscored(cls, ids: Sequence[int], tier: Tier, *, worded: bool = False) -> "Ranking":
+    def unscored(cls, ids: Sequence[int], tier: Tier, *, by_words: bool = False) -> "Ranking":
         count = len(ids)
-        tiers, by_words = np.full(count, tier, np.int64), np.full(count, worded)
-        return cls(np.array(ids, np.int64), np.zeros(count), tiers, by_words)
+        tiers = np.full(count, tier, np.int64)
+        return cls(np.array(ids, np.int64), np.zeros(count), tiers, np.full(count, by_words))
 
     @classmethod
     def joined(cls, *parts: "Ranking") -> "Ranking":
-        """One after the other, with each photo where it first comes."""
-        columns = zip(*((p.ids, p.scores, p.tiers, p.worded) for p in parts), strict=True)
+        """Concatenate rankings, and keep only the first occurrence of each photo."""
+        columns = zip(*((p.ids, p.scores, p.tiers, p.by_words) for p in parts), strict=True)
         whole = cls(*map(np.concatenate, columns))
         return whole[np.sort(np.unique(whole.ids, return_index=True)[1])]
 
@@ -67,7 +67,7 @@ class Ranking:
         return len(self.ids)
 
     def __getitem__(self, rows: slice | Mask | NDArray[np.intp]) -> "Ranking":
-        return Ranking(self.ids[rows], self.scores[rows], self.tiers[rows], self.worded[rows])
+        return Ranking(self.ids[rows], self.scores[rows], self.tiers[rows], self.by_words[rows])
 
     def up_to(self, tier: Tier) -> "Ranking":
         return self[self.tiers <= tier]
@@ -85,9 +85,10 @@ def rank(
     count: int | None,
     last: Tier,
 ) -> Ranking:
-    """At least the first `count` photos, or with None all the matches up to the `last` tier.
+    """Return at least the first `count` photos, or with None all matches up to the `last` tier.
 
-    `writing` are pictures of the query's words, and `right` are the marked ones that may be shown.
+    `writing` are photos that show the query as written text. `right` are the photos marked right
+    that pass the filter.
     """
     # With a picture to resemble, a text only steers, unless its matches are asked for.
     matcher = terms.sought if count is None or not query.like else None
@@ -107,7 +108,8 @@ def rank(
     def among(some: Collection[int]) -> Mask:
         return np.isin(ids, np.fromiter(some, np.int64, len(some)))
 
-    tiers, worded, keys = np.full(len(ids), Tier.OTHER, np.int64), among(words.ids), scores
+    tiers = np.full(len(ids), Tier.OTHER, np.int64)
+    by_words, sort_keys = among(words.ids), scores
     if matcher:
         by_text = scores
         if terms.is_steered:
@@ -121,13 +123,13 @@ def rank(
             added[rows] += marks.shifts(terms.spaces, matcher.vector, *arguments)
         sure = (matcher.sure and not words.is_file_name) or bool(marked)
         tiers = _tiers(margins + added, possible, among, words, writing, sure=sure)
-        worded &= (tiers < Tier.CLEAR) | (margins <= 0) | among(writing)
-        keys = scores + matcher.threshold.spread * np.where(tiers < Tier.OTHER, added, 0)
+        by_words &= (tiers < Tier.CLEAR) | (margins <= 0) | among(writing)
+        sort_keys = scores + matcher.threshold.spread * np.where(tiers < Tier.OTHER, added, 0)
     tiers[among(right)] = Tier.MARKED_RIGHT
 
     kept = np.flatnonzero(among(right) | (keep(ids) & ~among(query.right)))
-    order = kept[np.lexsort((ids[kept], -keys[kept], tiers[kept]))]
-    return Ranking(ids, scores, tiers, worded)[order]
+    order = kept[np.lexsort((ids[kept], -sort_keys[kept], tiers[kept]))]
+    return Ranking(ids, scores, tiers, by_words)[order]
 
 
 def _tiers(
@@ -139,7 +141,7 @@ def _tiers(
     *,
     sure: bool,
 ) -> NDArray[np.int64]:
-    """Each photo is in the first tier whose condition it meets."""
+    """Return each photo's tier, which is the first one whose condition it meets."""
     conditions = {
         Tier.EXACT_WORDS: among(words.exact),
         Tier.WORDS: among(words.leading) | (among(words.partial) & (margins > POSSIBLE)),
@@ -150,7 +152,7 @@ def _tiers(
 
 
 def _best(scorer: Scorer, where: Conditions, count: int, keep: Keep) -> Candidates:
-    """The best `count` photos that are to be kept, and any that tie with the last."""
+    """Return the best `count` photos that `keep` accepts, and any that tie with the last."""
     depth = _GROWTH * count + _SPARE
     while True:
         found = scorer.best(depth, where)
@@ -167,7 +169,7 @@ def _best(scorer: Scorer, where: Conditions, count: int, keep: Keep) -> Candidat
 
 
 def _above(matcher: Matcher, where: Conditions, margin: float) -> Candidates:
-    """Every photo whose score is more than `margin` spreads above the threshold."""
+    """Return every photo whose score is more than `margin` spreads above the threshold."""
     least = matcher.threshold.score + margin * matcher.threshold.spread
     depth = 2 * matcher.expected_above(least) + _GROWTH * _SPARE
     while (found := matcher.scorer.best(depth, where)).bound > least:

@@ -1,4 +1,4 @@
-"""The second stage: candidates come from the vector indexes of wholes, regions and video frames."""
+"""The second stage: fetch candidates from the vector indexes of photos, regions and frames."""
 
 import math
 from collections.abc import Iterable
@@ -27,14 +27,14 @@ class Candidates:
     bound: float = -math.inf
 
     def scores_of(self, ids: Ids) -> Scores:
-        """Minus infinity for those that are not here."""
+        """Return the scores of `ids`, with minus infinity for those that are not candidates."""
         scores, known = np.full(len(ids), -math.inf), np.isin(ids, self.ids)
         scores[known] = self.scores[np.searchsorted(self.ids, ids[known])]
         return scores
 
 
 def union(found: Iterable[Candidates]) -> Ids:
-    """In rising order. For many ids, sorting is several times quicker than `np.unique`."""
+    """Return the distinct ids in rising order. This is several times quicker than `np.unique`."""
     ids = np.sort(np.concatenate([each.ids for each in found]))
     return ids[np.diff(ids, prepend=-1) > 0]
 
@@ -44,13 +44,13 @@ NO_CANDIDATES = Candidates(np.empty(0, np.int64), np.empty(0))
 
 @dataclass(frozen=True, eq=False)
 class VectorSource:
-    """One index and the vector to ask it with. Where a photo has parts, its best one counts."""
+    """One index and the vector to query it with. A photo with several parts gets its best score."""
 
     space: Space
     vector: Vectors
 
     def best(self, depth: int, where: Conditions) -> Candidates:
-        """The best `depth` photos that pass the filter."""
+        """Return the best `depth` photos that pass the filter."""
         found = self.space.nearest(self.vector, depth, where)
         table = np.array(found, [("id", np.int64), ("score", np.float64)])
         ids, scores = table["id"], table["score"]
@@ -59,7 +59,10 @@ class VectorSource:
         return Candidates(ids[order], scores[order], bound)
 
     def scores(self, ids: Ids, known: Candidates | None = None) -> Scores:
-        """Minus infinity for photos that are not in this index. Those `known` are not asked for."""
+        """Return the scores of `ids`, with minus infinity for photos that are not in this index.
+
+        Scores that are in `known` are not fetched again.
+        """
         scores = (known or NO_CANDIDATES).scores_of(ids)
         wanted = np.isinf(scores)
         if wanted.any() and (known is None or known.bound > -math.inf):

@@ -1,4 +1,4 @@
-"""The third stage: each candidate gets one score, from all the sources together.
+"""The third stage: give each candidate one score, from all the sources together.
 
 The best photos of each source are scored in full, and the last score of each source bounds what any
 other photo can reach. That is the threshold algorithm of Fagin, Lotem and Naor (2003).
@@ -26,10 +26,10 @@ _DIGITS = 5
 
 class Scorer(Protocol):
     def best(self, depth: int, where: Conditions) -> Candidates:
-        """The photos that are among the best `depth` of any source."""
+        """Return the photos that are among the best `depth` of any source."""
 
     def scores(self, ids: Ids) -> Scores:
-        """Minus infinity for photos that the model has not embedded."""
+        """Return the scores of `ids`, with minus infinity for photos that are not embedded."""
 
 
 class VectorScorer:
@@ -37,9 +37,8 @@ class VectorScorer:
 
     def __init__(self, spaces: SearchSpaces, vector: QueryVector) -> None:
         self._spaces, self._vector = spaces, vector
-        self._wholes, self._flat = (
-            VectorSource(spaces.wholes, v) for v in (vector.whole, vector.flat)
-        )
+        self._wholes = VectorSource(spaces.wholes, vector.whole)
+        self._flat = VectorSource(spaces.wholes, vector.flat)
         with_regions = spaces.regions if len(vector.regions) else None
         self._regions = with_regions and VectorSource(with_regions, vector.regions)
         self._frames = spaces.moments and VectorSource(spaces.moments, vector.flat)
@@ -50,7 +49,7 @@ class VectorScorer:
         ids = union(found.values())
         wholes, bound = found[self._wholes], -math.inf
         if wholes.bound > -math.inf:
-            # The last of the wholes stands for the photos beyond it that have no regions.
+            # The worst candidate stands in for the photos after it that have no regions.
             bound = float(self._flat.scores(wholes.ids[[wholes.scores.argmin()]])[0])
             if self._frames:
                 bound = max(bound, found[self._frames].bound)
@@ -87,8 +86,8 @@ class VectorScorer:
 
 
 @dataclass(frozen=True)
-class SeveralThings:
-    """Scores several things apart, each on its own best region.
+class CombinedScorer:
+    """Scores several things separately, each on its own best region, and combines the scores.
 
     `combined` gives one score for each column of a table (things, photos). That score must never
     fall when one in the table rises.
@@ -112,7 +111,7 @@ class SeveralThings:
 
 
 def all_of(weights: Sequence[float], table: Scores) -> Scores:
-    """The weighted soft minimum of each column of `table` (things, photos)."""
+    """Return the weighted soft minimum of each column of `table` (things, photos)."""
     # With more things it is sharper, so that good scores never make up for a missing thing.
     sharpness = _SHARPNESS * math.log2(len(weights))
     shares = np.log(np.array(weights) / sum(weights))[:, None]
@@ -121,6 +120,6 @@ def all_of(weights: Sequence[float], table: Scores) -> Scores:
 
 
 def any_of(thresholds: Scores, table: Scores) -> Scores:
-    """The best of each column of `table`, once the things' `thresholds` (things, 1) are level."""
+    """Return the maximum of each column of `table`, after levelling `thresholds` (things, 1)."""
     scores: Scores = (table - thresholds).max(axis=0) + thresholds.mean()
     return scores.round(_DIGITS)

@@ -1,4 +1,4 @@
-"""Search by text and by picture: the stages of the pipeline, run in order."""
+"""Search by text and by picture, by running the stages of the pipeline in order."""
 
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -17,13 +17,13 @@ from picsift.findings import Box
 from picsift.progress import OnProgress, silent
 from picsift.search.full_text import pictures_of_words, word_hits
 from picsift.search.hits import Hit, hits_of
-from picsift.search.known_words import known
 from picsift.search.language.interpreting import Interpretation, interpret
 from picsift.search.parsing import parse
 from picsift.search.query import Query
 from picsift.search.ranking import Keep, Mask, Ranking, Tier, rank
 from picsift.search.retrieval import Ids
 from picsift.search.terms import QueryTerms
+from picsift.search.typed_filters import vocabulary_of
 from picsift.store.models import Models
 from picsift.store.photo_vectors import PhotoVectors
 from picsift.store.queries import PhotoTerm, Terms, checked
@@ -32,12 +32,12 @@ from picsift.store.storage import Storage
 from picsift.text.lexicon import content_words
 
 DEFAULT_LIMIT = 20
-_FIRST_LISTED = 256  # photos that are checked at once for things to avoid, and then ever more
+_FIRST_LISTED = 256  # the size of the first block of a listing that is checked for avoided things
 
 
 @dataclass(frozen=True)
 class SearchService:
-    """`relabel` applies what label sets have been taught, before a filter reads their labels."""
+    """Runs searches. `relabel` brings labels up to date, before a filter reads them."""
 
     storage: Storage
     models: Models
@@ -45,9 +45,9 @@ class SearchService:
     relabel: Callable[..., object]
 
     def interpret(self, text: str) -> Interpretation:
-        """How `search` reads `text`: its filters, its typos and the words that are left."""
+        """Return how `search` reads `text`: its filters, its typos and the words that are left."""
         with self.storage.catalogue.reading() as db:
-            return interpret(checked(text), known(db))
+            return interpret(checked(text), vocabulary_of(db))
 
     def search(
         self,
@@ -70,8 +70,8 @@ class SearchService:
         """Return the photos that best fit `text` and the photos in `like`, each photo once.
 
         The first four arguments take one item, a list, or a dict of items and weights. Dates,
-        places, people and labels in `text` become filters, and typos are mended, except in quotes;
-        the notes say so. A search for one text also finds its words. Photos that show a text in
+        places, people and labels in `text` become filters, and typos are corrected, except in
+        quotes; the notes say so. One text is also searched as full text. Photos that show a text in
         `avoid`, or one after "without", are left out. `crop` is the part of `like` to search by.
 
         With `matches`, only the first photos come back: those that show the text. `total` counts
@@ -107,7 +107,9 @@ class SearchService:
         matches = can_match and (matches or bool(query.date_order))
         last = Tier.OTHER if not matches else Tier.POSSIBLE if possible else Tier.CLEAR
         order = query.date_order or ("newest" if sort == "date" else None)
-        terms = self._terms(query, progress)
+        terms = None
+        if query.is_ranked or query.avoided:  # filters alone need no model
+            terms = QueryTerms(query, self.models, self.vectors, progress)
         if terms and query.is_ranked:
             ranking = self._ranked(query, terms, None if matches else end, last)
             total = len(ranking.up_to(Tier.CLEAR)) if matches else None
@@ -144,13 +146,8 @@ class SearchService:
         if concepts:
             self.models.bank(embedder, progress)
 
-    def _terms(self, query: Query, progress: OnProgress) -> QueryTerms | None:
-        """None for a query that is only filters, which needs no model."""
-        if not (query.is_ranked or query.avoided):
-            return None
-        return QueryTerms(query, self.models, self.vectors, progress)
-
     def _ranked(self, query: Query, terms: QueryTerms, count: int | None, last: Tier) -> Ranking:
+        """Rank by the model and full text, and add the people who are named in "Rex or a cat"."""
         with self.storage.catalogue.reading() as db:
             selection = Selection(db, query.where or query.given)
             where = selection.conditions()
@@ -183,7 +180,7 @@ class SearchService:
     def _listed(
         self, query: Query, terms: QueryTerms | None, count: int | None
     ) -> tuple[Ranking, int | None]:
-        """With nothing to look for, the newest come first. Returns their total too, if known."""
+        """List the photos by date, for a query with nothing to score. Add their total, if known."""
         keep, oldest_first = self._keep(query, terms), query.date_order == "oldest"
         with self.storage.catalogue.reading() as db:
             selection, words = Selection(db, query.where or query.given), word_hits(db, query)
@@ -196,9 +193,9 @@ class SearchService:
             if is_plain:
                 return Ranking.unscored(ids, Tier.CLEAR), selection.count()
         listed = Ranking.joined(
-            Ranking.unscored(sorted(words.exact), Tier.CLEAR, worded=True),
+            Ranking.unscored(sorted(words.exact), Tier.CLEAR, by_words=True),
             Ranking.unscored(ids, Tier.CLEAR),
-            Ranking.unscored(sorted(words.leading), Tier.CLEAR, worded=True),
+            Ranking.unscored(sorted(words.leading), Tier.CLEAR, by_words=True),
         )
         # Asking the model about every photo is slow, so that stops once the page is full.
         kept, start = Ranking.unscored(right, Tier.MARKED_RIGHT), 0
@@ -208,7 +205,7 @@ class SearchService:
         return kept, None if terms and count else len(kept)
 
     def _keep(self, query: Query, terms: QueryTerms | None) -> Keep:
-        """Leaves out the photos that are marked wrong, are excluded, or show an avoided text."""
+        """Return a test that drops photos that are marked wrong, excluded or show avoided texts."""
         with self.storage.catalogue.reading() as db:
             gone = set(query.wrong).union(
                 *(Selection(db, replace(e, hidden="include")).page() for e in query.excluded),
@@ -231,7 +228,7 @@ class SearchService:
     def _with_fallback(
         self, query: Query, ranking: Ranking, last: Tier, count: int | None, progress: OnProgress
     ) -> Ranking:
-        """Add the fallback query's matches as possible ones. After a listing, its others follow."""
+        """Add the fallback query's matches as possible ones, and after a bare filter the rest."""
         fallback, first = query.fallback, ranking.up_to(Tier.POSSIBLE)
         if not fallback or last < Tier.POSSIBLE or (count and len(first) >= count):
             return ranking
@@ -246,7 +243,7 @@ class SearchService:
         return Ranking.joined(first, others, ranking)
 
     def _by_date(self, ranking: Ranking, order: Literal["newest", "oldest"]) -> Ranking:
-        """The undated come last, and the possible matches stay behind the clear."""
+        """Sort by date. Undated photos come last, and possible matches follow the clear ones."""
         with self.storage.catalogue.reading() as db:
             dates = photos.dates(db, ranking.ids.tolist())
         taken = np.array([dates.get(i) for i in ranking.ids.tolist()], "datetime64[s]")
@@ -256,7 +253,7 @@ class SearchService:
 
 
 def _months(db: Db, ids: list[int]) -> list[Month]:
-    """In the order of `ids`."""
+    """Count the photos of each month, in the order of `ids`."""
     dates = photos.dates(db, ids)
     counts = Counter(dates[i].isoformat()[:7] if i in dates else UNDATED for i in ids)
     return [Month(month, count) for month, count in counts.items()]

@@ -1,4 +1,4 @@
-"""A query's texts and photos as the model reads them: their vectors, scorers and thresholds."""
+"""Embed a query's texts and photos, and make their scorers and match thresholds."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from picsift.search.match_rule import MatchThreshold
 from picsift.search.query import Query
 from picsift.search.query_vector import QueryVector, mix
 from picsift.search.retrieval import Ids, Scores, VectorSource
-from picsift.search.scoring import Scorer, SeveralThings, VectorScorer, all_of, any_of
+from picsift.search.scoring import CombinedScorer, Scorer, VectorScorer, all_of, any_of
 from picsift.store.models import Models
 from picsift.store.photo_vectors import PhotoVectors
 from picsift.store.queries import PhotoTerm, RawVector, reading_notes
@@ -31,8 +31,8 @@ _MIXING_SAMPLE = 512
 class Matcher:
     """Tells the photos that show some texts from the rest.
 
-    `sample` holds the scores of a sample of the library's `photos`. If the rule is not `sure` of
-    the texts, even its best photos are only possible matches.
+    `sample` holds the scores of a sample of the library, which has `photos` in all. `sure` is false
+    if a text seems to be nonsense, and then even the best photos are only possible matches.
     """
 
     scorer: Scorer
@@ -47,7 +47,7 @@ class Matcher:
 
 
 class QueryTerms:
-    """For one query. `vector` and `scorer` order the photos, and `spaces` are what they ask."""
+    """One query's embedded terms. `vector` and `scorer` rank the photos in `spaces`."""
 
     def __init__(
         self, query: Query, models: Models, photos: PhotoVectors, progress: OnProgress
@@ -75,7 +75,7 @@ class QueryTerms:
 
     @property
     def is_steered(self) -> bool:
-        """Whether anything but the sought texts has a say in the order."""
+        """Whether anything but the sought texts affects the order."""
         return bool(self._query.like or self._query.unlike or self._query.avoided)
 
     @cached_property
@@ -116,7 +116,7 @@ class QueryTerms:
         if len(texts) > 1:
             apart = np.array([[each.score] for each in thresholds])
             combined = partial(any_of, apart) if either else partial(all_of, [*texts.values()])
-            scorer, scores = SeveralThings(scorers, combined), combined(table)
+            scorer, scores = CombinedScorer(scorers, combined), combined(table)
             less = 0 if either else match_rule.SEVERAL_THINGS * threshold.spread
             threshold = replace(threshold, score=float(combined(apart)[0]) - less)
         vector = self._mixed([(self._of_text[text], weight) for text, weight in texts.items()])
@@ -147,7 +147,7 @@ class QueryTerms:
 
     @cached_property
     def _sample(self) -> Ids:
-        """The same photos for every search. If all files are missing, any photos will do."""
+        """The same photos for every search. If all files are missing, missing ones are used."""
         wholes = self.spaces.wholes
         ids = wholes.present(match_rule.SAMPLE)
         if not ids:

@@ -170,11 +170,9 @@ def _relative_days(phrase: str, today: date) -> Days:
     *_, count, unit = words[:-1] if words[-1] == "ago" else words
     unit = unit.removesuffix("s")
     then = today - relativedelta(**{f"{unit}s": 0 if count == "this" else number(count)})
-    return (
-        _calendar_period(unit, then)
-        if words[-1] == "ago" or count in ("last", "this")
-        else (then, today)
-    )
+    if words[-1] == "ago" or count in ("last", "this"):
+        return _calendar_period(unit, then)
+    return then, today
 
 
 def _calendar_period(unit: str, day: date) -> Days:

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from picsift.text.folding import key
-from picsift.text.lexicon import STOP_WORDS, forms, ordinary_words, word_set
+from picsift.text.lexicon import STOP_WORDS, ordinary_words, phrase_forms, word_set
 
 _REQUEST = re.compile(
     r"^(please )?((show|find|get|give)( me)? |search for |look(ing)? for )?(all (of )?)?"
@@ -19,7 +19,7 @@ _LEAD_IN = re.compile(r"^((at|in|on|with) )?((an?|the|my|our|some) )?(?=\S)")
 _SHORT = 3  # words
 _AND = re.compile(r",? (?:and|&|with) |, ", re.IGNORECASE)
 _OR = re.compile(r",? or |, ", re.IGNORECASE)
-_MOST_THINGS = 4
+_MAX_THINGS = 4
 _COLOURS = word_set(
     "black white grey gray brown red orange yellow green blue purple pink gold silver"
 )
@@ -67,14 +67,14 @@ def subject(text: str) -> str:
 
 def is_visible(text: str) -> bool:
     """Return whether `text` is a listed thing, singular or plural, or ends in a stop word."""
-    *start, last = key(text).split() or [""]
-    return last in STOP_WORDS or any(" ".join([*start, form]) in _keys() for form in forms(last))
+    words = key(text)
+    return words.rpartition(" ")[2] in STOP_WORDS or not _keys().isdisjoint(phrase_forms(words))
 
 
 def separate_things(text: str) -> list[str]:
     """Split "a dog and a frisbee" or "a cup with a laptop" into things. Other text stays whole."""
     parts = _AND.split(text)
-    if not 1 < len(parts) <= _MOST_THINGS or is_visible(text):
+    if not 1 < len(parts) <= _MAX_THINGS or is_visible(text):
         return [text]
     words = key(text).split()
     phrases = (" ".join(words[at : at + 3]) for at in range(len(words)))
@@ -88,7 +88,7 @@ def separate_things(text: str) -> list[str]:
 def alternative_things(text: str) -> list[str]:
     """Split "cats or dogs" into things. Return [] for other text, like "red or blue shirts"."""
     parts = _OR.split(text)
-    if " or " not in text.lower() or len(parts) > _MOST_THINGS or is_visible(text):
+    if " or " not in text.lower() or len(parts) > _MAX_THINGS or is_visible(text):
         return []
     return parts if all(map(_is_thing, parts)) and not _describes(parts) else []
 

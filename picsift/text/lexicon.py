@@ -47,13 +47,6 @@ def ordinary_words() -> frozenset[str]:
     return word_set(gzip.decompress(packed).decode())
 
 
-@cache
-def unsought_words() -> frozenset[str]:
-    """Return real words that, as a whole query, must be typos: "seep" and "bot", but not "oat"."""
-    lines = files("picsift.text").joinpath("unsought.txt").read_text("utf-8").splitlines()
-    return word_set(" ".join(line for line in lines if not line.startswith("#")))
-
-
 def singulars(word: str) -> list[str]:
     """Return the ordinary words that `word` may be the plural of."""
     if word in _IRREGULAR:
@@ -76,6 +69,12 @@ def plurals(word: str) -> list[str]:
 def forms(word: str) -> list[str]:
     """Return `word` with its singulars or its plurals."""
     return [word, *(singulars(word) or plurals(word))]
+
+
+def phrase_forms(phrase: str) -> list[str]:
+    """Return `phrase` with each of the `forms` of its last word."""
+    *start, last = phrase.split() or [""]
+    return [" ".join([*start, form]) for form in forms(last)]
 
 
 @cache

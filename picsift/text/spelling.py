@@ -7,31 +7,35 @@ constants, which are base-10 logarithms, as Zipf frequencies are.
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from string import ascii_lowercase
 
+from picsift.text.concepts import word_list
 from picsift.text.lexicon import (
     common_words,
     english_frequency,
     forms,
     is_foreign,
     ordinary_words,
-    unsought_words,
+    phrase_forms,
+    word_set,
 )
 from picsift.text.library_vocabulary import LibraryVocabulary
 
-_THING_BONUS, _PHRASE_BONUS = (
-    2.0,
-    2.0,
-)  # how much likelier a neighbour is for being a thing, or making one
+_THING_BONUS = 2.0  # how much likelier a correction is if it names a visible thing
+_PHRASE_BONUS = 2.0  # and if it makes a listed phrase with the next or the previous word
 _OWN_NAME = 6.0  # the frequency of the library's own places, people and labels
 _FUNCTION_WORD = 5.9  # more frequent words are function words
 _EVERYDAY_BONUS = 1.0  # breaks ties between candidates, but is no evidence of a typo
-_MARGIN, _COMMON = 2.0, 1.0
+_MARGIN = 2.0  # how much likelier a correction must be than the typed word
+_COMMON = 1.0  # added to that margin if the typed word is common
 _NAME = 3.5  # a word so frequent, which the dictionary lacks, is a name or an abbreviation
 _RARE = 3.0  # the frequency of a word that only the dictionary or the things have
+# A word this frequent in another language is kept. The second holds against a listed thing.
 _FOREIGN, _FOREIGN_THING = 3.0, 3.5
 _FOREIGN_FUNCTION_WORD = 5.3  # so frequent a word of another language names no thing
 _SHORT = {2: 3.0, 3: 1.5, 4: 0.5}  # by length: nearly any few letters are a word somewhere
+# The log likelihood of each kind of typo, and what is added if it is in the first letter.
 _SWAPPED, _DROPPED, _NEAR_KEY, _FAR_KEY, _FIRST_LETTER = 0.6, 0.0, -0.7, -1.5, -0.3
 _LIKELY = _DROPPED + _FIRST_LETTER
 _MAX_WORDS = 3  # a text with more unknown words than this is in another language
@@ -51,7 +55,7 @@ def find_typos(text: str, known: LibraryVocabulary) -> list[tuple[int, int, str]
     unknown = [word for word in words if not _is_known(word[0].lower(), known)]
     if len(unknown) > _MAX_WORDS or any(c.isalpha() and not c.isascii() for c in text):
         return []
-    if len(words) == 1 and words[0][0] == text and text.lower() in unsought_words():
+    if len(words) == 1 and words[0][0] == text and text.lower() in _likely_typos():
         meant = not text.isupper() and _correction_to_thing(text, [], [], known)
         return [(0, len(text), meant)] if meant else []
     if not unknown and len(words) == 2 == len(text.split()):
@@ -80,13 +84,9 @@ def _correction_to_thing(
     """Correct a word to a listed thing. A query of one or two words needs less evidence."""
     word = typed.lower()
     ranked = [
-        (
-            typo_score + _search_frequency(neighbour, typed, before, after, known),
-            typo_score,
-            neighbour,
-        )
-        for neighbour, typo_score in neighbours(word)
-        if (typo_score >= _LIKELY or word not in common_words())
+        (score + _search_frequency(neighbour, typed, before, after, known), score, neighbour)
+        for neighbour, score in neighbours(word)
+        if (score >= _LIKELY or word not in common_words())
         and (neighbour in known.names or _is_thing(neighbour, known))
     ]
     if not ranked or word in known.names or known.has_word(word) or known.named(word):
@@ -94,16 +94,14 @@ def _correction_to_thing(
     _, typo_score, best = max(ranked)
     if best in known.names and not _is_thing(best, known):
         return None
-    if word in unsought_words():
+    if word in _likely_typos():
         return best
     if typo_score < _LIKELY or typed.istitle() or common_words().get(word, 0) >= _NAME:
         return None
     threshold = _FOREIGN_THING + _SHORT.get(len(word), 0) + bool(before or after)
-    return (
-        None
-        if is_foreign(word, threshold) and not is_foreign(word, _FOREIGN_FUNCTION_WORD)
-        else best
-    )
+    if is_foreign(word, threshold) and not is_foreign(word, _FOREIGN_FUNCTION_WORD):
+        return None
+    return best
 
 
 def _mistyped_phrase(
@@ -115,12 +113,17 @@ def _mistyped_phrase(
         return []
     for at, word in enumerate(words):
         if word[0].islower() and not _is_thing(typed[at], known):
+            before, after = typed[:at], typed[at + 1 :]
             for neighbour, typo_score in neighbours(typed[at]):
-                if typo_score >= _LIKELY and _makes_phrase(
-                    neighbour, typed[:at], typed[at + 1 :], known
-                ):
+                if typo_score >= _LIKELY and _makes_phrase(neighbour, before, after, known):
                     return [] if neighbour in forms(typed[at]) else [(*word.span(), neighbour)]
     return []
+
+
+@cache
+def _likely_typos() -> frozenset[str]:
+    """Return real words that, as a whole query, must be typos: "seep" and "bot", but not "oat"."""
+    return word_set(" ".join(word_list("unsought")))
 
 
 def _is_known(word: str, known: LibraryVocabulary) -> bool:
@@ -131,8 +134,7 @@ def _is_known(word: str, known: LibraryVocabulary) -> bool:
 
 
 def _is_thing(word: str, known: LibraryVocabulary) -> bool:
-    *start, last = word.split()
-    return any(" ".join([*start, form]) in known.things for form in forms(last))
+    return any(form in known.things for form in phrase_forms(word))
 
 
 def _correction(
@@ -170,12 +172,11 @@ def _search_frequency(
     frequency = common_words().get(word, _RARE)
     if frequency > _FUNCTION_WORD:
         return frequency if after and typed.islower() else 0
-    seen = _THING_BONUS * _is_thing(word, known) + _PHRASE_BONUS * _makes_phrase(
-        word, before, after, known
-    )
-    seen += _EVERYDAY_BONUS * (word in known.everyday)
+    bonus = _THING_BONUS * _is_thing(word, known)
+    bonus += _PHRASE_BONUS * _makes_phrase(word, before, after, known)
+    bonus += _EVERYDAY_BONUS * (word in known.everyday)
     long_enough = len(typed) > (3 if word in common_words() else 5)
-    return frequency + seen if seen or (typed.islower() and long_enough) else 0
+    return frequency + bonus if bonus or (typed.islower() and long_enough) else 0
 
 
 def _makes_phrase(word: str, before: list[str], after: list[str], known: LibraryVocabulary) -> bool:
@@ -191,10 +192,8 @@ def neighbours(word: str) -> Iterator[tuple[str, float]]:
             yield start + rest[1] + rest[0] + rest[2:], cost + _SWAPPED
         if rest:
             beside = start[-1:] + rest[1:2]
-            yield (
-                start + rest[1:],
-                cost + max(_substitution_likelihood(rest[0], other) for other in beside),
-            )
+            extra_letter = max(_substitution_likelihood(rest[0], other) for other in beside)
+            yield start + rest[1:], cost + extra_letter
         for letter in ascii_lowercase:
             yield start + letter + rest, cost + _DROPPED
             if rest and letter != rest[0]:

@@ -52,18 +52,7 @@ def matching_topics(
     found: dict[str, list[int]] = {}
     for topic in candidates:
         with catalogue.reading() as db:
-            query = parse(
-                db,
-                topic,
-                like=(),
-                avoid=(),
-                unlike=(),
-                crop=None,
-                right=(),
-                wrong=(),
-                where=EVERYTHING,
-                matches=True,
-            )
+            query = parse(db, topic, matches=True)
         if query.where != EVERYTHING:  # the word is also a label, a place or a name here
             continue
         if (matcher := QueryTerms(query, models, vectors, progress).sought) and matcher.sure:

@@ -1,6 +1,6 @@
 import numpy as np
 
-from picsift.search.moments import best_moments
+from picsift.search.hits import best_moments
 from picsift.search.query_vector import frame_penalty
 
 

@@ -1,1 +1,1 @@
-"""Read the dates, places, names and exclusions out of a typed query."""
+"""Parse the dates, places, names and exclusions in a typed query."""

@@ -1,4 +1,4 @@
-"""Lists of names of which any one will do: "Anna or Bill", "Italy, France and Spain"."""
+"""Join lists of names into one filter that any of them passes: "Italy, France and Spain"."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -7,27 +7,27 @@ from itertools import pairwise
 from picsift.text.library_vocabulary import LibraryVocabulary, Mention
 
 _OR = r"(?:and/)?or"
-_TIE = r"(?:(?:in|from|at|to|of|with) +)?(?:the +)?"
+_PREPOSITION = r"(?:(?:in|from|at|to|of|with) +)?(?:the +)?"
 # No photo is from both Italy and France, but one can show both Anna and Bill.
 _LINKS = {
-    "place": re.compile(rf",? *(?:(?P<either>{_OR}) +|(?P<both>and|&) +)?{_TIE}", re.IGNORECASE),
-    "person": re.compile(rf", *|,? *(?P<either>{_OR}) +{_TIE}", re.IGNORECASE),
+    "place": re.compile(rf",? *(?:(?P<either>{_OR}) +|(?P<both>and|&) +)?{_PREPOSITION}", re.I),
+    "person": re.compile(rf", *|,? *(?P<either>{_OR}) +{_PREPOSITION}", re.IGNORECASE),
 }
-_OR_BEFORE = re.compile(rf"\b{_OR} +{_TIE}$", re.IGNORECASE)
+_OR_BEFORE = re.compile(rf"\b{_OR} +{_PREPOSITION}$", re.IGNORECASE)
 _OR_AFTER = re.compile(rf",? +{_OR}\b", re.IGNORECASE)
 
 
 def with_lists_joined(
     text: str, sure: Collection[Mention], doubtful: Collection[Mention], known: LibraryVocabulary
 ) -> list[Mention]:
-    """The `doubtful` count only in a list with some that are `sure`."""
+    """Return the names with each list as one. The `doubtful` count only beside some `sure` one."""
     found = []
     for run in _runs(text, sorted([*sure, *doubtful], key=lambda mention: mention.start)):
         links = [_link(text, one, other) or {} for one, other in pairwise(run)]
         options = run[:1] + [
             other
             for (one, other), link in zip(pairwise(run), links, strict=True)
-            if any(link.values()) or not _says_where(other, one, known)
+            if any(link.values()) or not _locates(other, one, known)
         ]
         own = [each for each in options if each in sure]
         is_either = any(link.get("either") for link in links)
@@ -45,6 +45,7 @@ def with_lists_joined(
 
 
 def _runs(text: str, mentions: Sequence[Mention]) -> Iterator[list[Mention]]:
+    """Yield the groups of mentions that are linked to each other, as in a list."""
     run = [*mentions[:1]]
     for one, other in pairwise(mentions):
         if _link(text, one, other) is None:
@@ -55,11 +56,12 @@ def _runs(text: str, mentions: Sequence[Mention]) -> Iterator[list[Mention]]:
 
 
 def _link(text: str, one: Mention, other: Mention) -> dict[str, str] | None:
+    """Return the conjunctions between two mentions, or None if they are not in one list."""
     pattern = _LINKS.get(one.facet) if one.facet == other.facet else None
     found = pattern and pattern.fullmatch(text, one.end, other.start)
     return found.groupdict() if found else None
 
 
-def _says_where(wider: Mention, place: Mention, known: LibraryVocabulary) -> bool:
-    """As France does in "Paris, France"."""
+def _locates(wider: Mention, place: Mention, known: LibraryVocabulary) -> bool:
+    """Return whether `wider` only says where `place` is, as in "Paris, France"."""
     return place.facet == "place" and known.overlap(place.title, wider.title)

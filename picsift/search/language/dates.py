@@ -21,7 +21,7 @@ from picsift.text.library_vocabulary import Condition, LibraryVocabulary, Mentio
 
 _Range = tuple[date | None, date | None]
 
-# Before a number, these make it the name of something; after it, an amount.
+# A number after one of these is not a year, and nor is a number before one of the units.
 _NUMBERED = word_set(
     "room flight number no nr model route bus train line gate seat page order invoice bib size "
     "code pin part item sku ref windows office img dsc dscn dscf pict image scan says saying "
@@ -31,7 +31,7 @@ _UNITS = re.compile(
     r"(piece|pc|calorie|kcal|met(re|er)|mile|foot|feet|watt|lumen|dollar|euro|pound|yen|point|step"
     r"|year|rupee|peso|people|gram|word|page|pixel|ton|volt)s?|[mkc]?[mglw]|ft|cc|mah|rpm|px|lbs?"
 )
-_NO_TIME = re.compile(
+_NOT_A_DATE = re.compile(
     r"\b((protest|pride|climate|peace|women'?s|a) march|(hot|a) spring|water fall)$"
 )
 _ADDED = re.compile(rf"\b(?:that )?(?:(?:i|we|were) )?{ADDING} $", re.IGNORECASE)
@@ -54,13 +54,13 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 
 def dates_in(text: str, known: LibraryVocabulary, *, is_description: bool) -> list[Mention]:
-    """In a sentence that describes a picture, a date may be part of the scene."""
+    """Return the dates in `text`. A description needs more evidence, as a date may be scenery."""
     if not (re.search(r"\d", text) or RELATIVE.search(text)):
         return []  # most queries, which need not wait for the pattern to compile
     pattern, found, ranges, at = _pattern(text), [], [], 0
     while match := pattern.search(text, at):
         first_word = match.start() + len(match[0].split()[0])
-        if _NO_TIME.search(text[:first_word].lower()):
+        if _NOT_A_DATE.search(text[:first_word].lower()):
             at = first_word
             continue
         at = match.end()
@@ -69,9 +69,8 @@ def dates_in(text: str, known: LibraryVocabulary, *, is_description: bool) -> li
             continue
         if verb := _ADDED.search(text, 0, match.start()):
             added = (("added", "..".join(str(day or "") for day in days)),)
-            found.append(
-                Mention(verb.start(), match.end(), f"Added {format_date_range(*days)}", added)
-            )
+            title = f"Added {format_date_range(*days)}"
+            found.append(Mention(verb.start(), match.end(), title, added))
         elif _is_meant(match, days, known, is_description):
             bounds = zip(("since", "until"), days, strict=True)
             conditions: list[Condition] = [(facet, day) for facet, day in bounds if day]
@@ -82,7 +81,7 @@ def dates_in(text: str, known: LibraryVocabulary, *, is_description: bool) -> li
 
 
 def months_in(text: str, known: LibraryVocabulary) -> list[Mention]:
-    """Months without a year: "snow in March", "June to August". Not "may flowers", nor "4 July"."""
+    """Return months without a year, as in "snow in March", but not "may flowers" or "4 July"."""
     if not re.search(_MONTH, text, re.IGNORECASE):
         return []
     match = re.search(
@@ -123,12 +122,11 @@ def _means_months(match: re.Match[str], known: LibraryVocabulary) -> bool:
 
 
 def _range(match: re.Match[str], known: LibraryVocabulary) -> _Range | None:
+    """Return the days of a match, which has no start after "before" and no end after "since"."""
     if not (days := days_of(match["phrase"], known)):
         return None
     if first := match["first"]:
-        if re.fullmatch(
-            month_pattern(first), first.lower()
-        ):  # "March to May 2020", "Nov to Feb 2020"
+        if month_number(first):  # "March to May 2020", "Nov to Feb 2020"
             each = (days_of(f"{first} {days[1].year - back}", known) for back in (0, 1))
             start = next((span for span in each if span and span[0] <= days[1]), None)
         else:
@@ -145,24 +143,26 @@ def _range(match: re.Match[str], known: LibraryVocabulary) -> _Range | None:
 def _is_meant(
     match: re.Match[str], days: _Range, known: LibraryVocabulary, is_description: bool
 ) -> bool:
+    """Return whether the words around a match show that it is a date, and not another number."""
     before = re.findall(r"\w+", match.string[: match.start()].lower())
     after = re.findall(r"\w+", match.string[match.end() :].lower())
-    phrase, led = match["phrase"].lower(), bool(match["lead"])
+    phrase, has_lead = match["phrase"].lower(), bool(match["lead"])
     is_year = bool(re.fullmatch(YEAR, phrase)) and not match["first"]
     if is_year and after and _UNITS.fullmatch(after[0]):
         return False
-    if is_year and before and before[-1] in _NUMBERED and not led:
+    if is_year and before and before[-1] in _NUMBERED and not has_lead:
         return False
     if not (before or after):
         return not is_year or int(phrase) <= known.today.year
     if re.fullmatch(f"{DECADE}|today|yesterday", phrase):  # "1950s diner", "a man in his 30s"
         if not before and after in (["photos"], ["pictures"], ["videos"]):
             return True
-        ends = not after or (led and after[0] in ("in", "at", "with", "of"))
-        return ends and not is_description and (led or (phrase[:2] in ("19", "20", "to", "ye")))
+        ends = not after or (has_lead and after[0] in ("in", "at", "with", "of"))
+        is_explicit = phrase.startswith(("19", "20", "today", "yesterday"))
+        return ends and not is_description and (has_lead or is_explicit)
     if is_description:
-        return (led or not is_year) and known.has_photos(*days)
-    if is_year and not led:
+        return (has_lead or not is_year) and known.has_photos(*days)
+    if is_year and not has_lead:
         if int(phrase) > known.today.year:
             return False
         return known.has_photos(*days) or (

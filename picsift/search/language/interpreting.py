@@ -1,14 +1,21 @@
 """Parse a query into filters, an order, and the words that are left for the model.
 
-In doubt, words stay words. Each step covers what it has read, so that the next passes over it.
+If in doubt, words are left for the model. Each step masks what it has parsed, so that the later
+steps skip it.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from picsift.search.language.covering import QUOTED, QUOTES, READ, covered, quotes_covered
 from picsift.search.language.dates import dates_in, months_in
+from picsift.search.language.facet_phrases import (
+    PhraseMatch,
+    clauses_among,
+    nouns_among,
+    phrases_in,
+)
+from picsift.search.language.masking import PARSED, QUOTED, QUOTES, masked, quotes_masked
 from picsift.search.language.names import names_in
 from picsift.search.language.negation import (
     BARE_NEGATION,
@@ -18,7 +25,6 @@ from picsift.search.language.negation import (
     split_exclusions,
 )
 from picsift.search.language.ordering import Order, order_in
-from picsift.search.language.phrases import Candidate, candidates_in, clauses_among, nouns_among
 from picsift.text.folding import fold, key
 from picsift.text.lexicon import STOP_WORDS, singulars, word_set
 from picsift.text.library_vocabulary import Condition, LibraryVocabulary, Mention
@@ -35,7 +41,7 @@ _REQUEST = re.compile(
     r" (?:(?:all|my)(?: of)? )*",
     re.IGNORECASE,
 )
-# Words that only tie a filter to the rest. "With no" must stay whole, or its thing would be sought.
+# Words that only join a filter to the rest. "With no" must stay, or its thing would be sought.
 _LINKS = (
     rf"(?!{NEGATION} )(?:in|on|at|from|of|with|and|either|to|near|around|during|taken|&|[,;]|the"
     r"|my|our)"
@@ -51,7 +57,7 @@ _NAMED_FACETS = ("place", "person", "label", "month", "camera")
 
 @dataclass(frozen=True)
 class Chip:
-    """One thing that was read into a query. `plain` is the query with those words kept as typed."""
+    """A filter or a corrected typo in a query. `plain` is the query with its words in quotes."""
 
     title: str
     typed: str
@@ -75,9 +81,10 @@ class Chip:
 
 @dataclass(frozen=True, kw_only=True)
 class Interpretation:
-    """`text` is for the model, and may be empty. `mended` is the whole query, less its typos.
+    """A parsed query. `text` is what is left for the model, and may be empty.
 
-    With an `order`, the query asks for the matches of `text` by date: "the first photo of Rex".
+    `mended` is the whole query with its typos corrected. With an `order`, the query asks for the
+    matches of `text` by date, as "the first photo of Rex" does.
     """
 
     typed: str
@@ -93,23 +100,23 @@ class Interpretation:
 
     @property
     def filter_note(self) -> str:
-        """What the chips say, for where there are none."""
+        """A sentence that says what the chips say, for interfaces that have none."""
         read = " and ".join(f"“{chip.typed}” as {chip.meaning}" for chip in self.filters)
         return read and f"Read {read}. Words in quotes are kept as typed."
 
 
 def interpret(query: str, known: LibraryVocabulary) -> Interpretation:
-    typed = " ".join(re.sub(f"[{READ}{QUOTED}]", " ", query).split())
+    typed = " ".join(re.sub(f"[{PARSED}{QUOTED}]", " ", query).split())
     if len(typed) > _MAX_CHARACTERS:
         return Interpretation(typed=typed, text=typed, mended=typed)
-    mended, typos = _mended(typed, known)
-    text = _with_clear_negations(spell_out_minus(mended), known)
-    rest, mentions, order = _read(text, known)
+    mended, typos = _corrected(typed, known)
+    text = _with_explicit_negations(spell_out_minus(mended), known)
+    rest, mentions, order = _parsed(text, known)
     filters = [
         Chip(m.title, text[m.start : m.end], _quoting(text, m.start, m.end), m.conditions)
         for m in sorted(mentions, key=lambda mention: mention.start)
     ]
-    left, facets = _left(text, rest), {chip.facet for chip in filters}
+    left, facets = _remaining_words(text, rest), {chip.facet for chip in filters}
     if _OUTINGS.fullmatch(left) and facets & {"place", "near"}:
         left = ""
     if left.lower() in ("me", "us") and "person" in facets:
@@ -124,75 +131,80 @@ def interpret(query: str, known: LibraryVocabulary) -> Interpretation:
     )
 
 
-def _mended(typed: str, known: LibraryVocabulary) -> tuple[str, tuple[Chip, ...]]:
-    """The query without its typos. The words of a filter, such as "panos", are none."""
-    text, typos, unquoted = typed, list[Chip](), quotes_covered(typed)
+def _corrected(typed: str, known: LibraryVocabulary) -> tuple[str, tuple[Chip, ...]]:
+    """Return the query with its typos corrected, and those. A filter such as "panos" is no typo."""
+    text, typos, unquoted = typed, list[Chip](), quotes_masked(typed)
     if found := find_typos(unquoted, known):
-        unquoted = covered(unquoted, candidates_in(unquoted, known))
+        unquoted = masked(unquoted, phrases_in(unquoted, known))
     for start, end, meant in reversed(found):
-        if unquoted[start] != READ:
+        if unquoted[start] != PARSED:
             typos.insert(0, Chip(meant, typed[start:end], _quoting(typed, start, end)))
             text = text[:start] + meant + text[end:]
     return text, tuple(typos)
 
 
-def _with_clear_negations(text: str, known: LibraryVocabulary) -> str:
-    """A bare "not" or "no" excludes a filter, as in "not blurry". "No parking" stays whole."""
-    for match in reversed([*re.finditer(BARE_NEGATION, quotes_covered(text), re.IGNORECASE)]):
-        clear = f"without {text[match.end() :]}"
+def _with_explicit_negations(text: str, known: LibraryVocabulary) -> str:
+    """Turn "not" or "no" into "without" before a filter: in "not blurry", not "no parking"."""
+    for match in reversed([*re.finditer(BARE_NEGATION, quotes_masked(text), re.IGNORECASE)]):
+        explicit = f"without {text[match.end() :]}"
         if re.match(NEGATION, text[match.start() :], re.IGNORECASE):
             continue
-        for excluded in split_exclusions(clear)[1][:1]:
-            rest, mentions, _ = _read(excluded, known)
-            if mentions and not _left(excluded, rest):
-                text = text[: match.start()] + clear
+        for excluded in split_exclusions(explicit)[1][:1]:
+            rest, mentions, _ = _parsed(excluded, known)
+            if mentions and not _remaining_words(excluded, rest):
+                text = text[: match.start()] + explicit
     return text
 
 
-def _read(text: str, known: LibraryVocabulary) -> tuple[str, list[Mention], Order | None]:
-    """`text` with all that was understood covered, the filters in it, and its order."""
-    rest, found = quotes_covered(text), list[Mention]()
+def _parsed(text: str, known: LibraryVocabulary) -> tuple[str, list[Mention], Order | None]:
+    """Return `text` with all that was parsed masked, the filters in it, and its order."""
+    rest, found = quotes_masked(text), list[Mention]()
 
     def take(mentions: Sequence[Mention]) -> None:
         nonlocal rest
-        rest = covered(rest, mentions)
+        rest = masked(rest, mentions)
         found.extend(mention for mention in mentions if mention.conditions)
 
-    rest = covered(rest, filter(None, [_REQUEST.match(rest)]))
+    rest = masked(rest, filter(None, [_REQUEST.match(rest)]))
     rest, order = order_in(rest)
-    candidates = candidates_in(rest, known)
-    is_description = _is_description(rest, candidates, known)
-    take(clauses_among(candidates, rest))
+    phrases = phrases_in(rest, known)
+    is_description = _is_description(rest, phrases, known)
+    take(clauses_among(phrases, rest))
     take(dates_in(rest, known, is_description=is_description))
-    take(nouns_among(candidates, rest, is_description=is_description))
+    take(nouns_among(phrases, rest, is_description=is_description))
     if not is_description:
         take(months_in(rest, known))
     names, labels = names_in(rest, known, is_description=is_description)
     take(names)
-    described = {each.end + 1 for each in candidates if "adjective" in each.roles}
+    described = {each.end + 1 for each in phrases if "adjective" in each.roles}
     if not any(label.start in described for label in labels):  # "black and white dog"
-        take(_all_that_is_left(rest, [*labels, *candidates], alone=not found))
+        take(_filters_if_nothing_else(rest, [*labels, *phrases], alone=not found))
     return rest, found, order
 
 
-def _is_description(text: str, candidates: Sequence[Candidate], known: LibraryVocabulary) -> bool:
-    """Whether `text` is a sentence about a scene, as a caption is, rather than a few keywords."""
+def _is_description(text: str, phrases: Sequence[PhraseMatch], known: LibraryVocabulary) -> bool:
+    """Return whether `text` is a sentence about a scene, like a caption, and not a few keywords."""
     opens_like_one = bool(re.match(r"[\0 ]*(an?|the|two|three|there) ", text, re.IGNORECASE))
     # The "black and white" in "a black and white photo of" describes, as the other words do.
-    skipped = [c for c in candidates if not opens_like_one or c.roles != {"adjective"}]
-    text = covered(text, [*skipped, *dates_in(text, known, is_description=False)])
+    skipped = [c for c in phrases if not opens_like_one or c.roles != {"adjective"}]
+    text = masked(text, [*skipped, *dates_in(text, known, is_description=False)])
     words = re.findall(r"\b(?!taken\b)[^\W\d]+", fold(text))
     content = [word for word in words if word not in STOP_WORDS and word not in known.names]
     return len(content) + opens_like_one > _MAX_KEYWORDS
 
 
-def _all_that_is_left(text: str, doubtful: Sequence[Mention], *, alone: bool) -> list[Mention]:
-    """The `doubtful` are filters if nothing else is sought: "blurry", but not "blurry lights"."""
+def _filters_if_nothing_else(
+    text: str, doubtful: Sequence[Mention], *, alone: bool
+) -> list[Mention]:
+    """Accept the `doubtful` as filters if nothing else is sought: "blurry", not "blurry lights".
+
+    `alone` says that the query has no other filter.
+    """
     meant, rest = list[Mention](), text
     for each in doubtful:
-        if READ not in rest[each.start : each.end] and exclusion_at(text, each.start) is None:
+        if PARSED not in rest[each.start : each.end] and exclusion_at(text, each.start) is None:
             meant.append(each)
-            rest = covered(rest, [each])
+            rest = masked(rest, [each])
     sought = split_exclusions(rest)[0]
     if QUOTED in sought or not {*key(sought).split()} <= STOP_WORDS - {"or"} | {"taken", "only"}:
         return []
@@ -209,19 +221,19 @@ def _quoting(text: str, start: int, end: int) -> str:
     return f'{text[:start]}"{text[start:end]}"{text[end:]}'
 
 
-def _left(text: str, rest: str) -> str:
-    """The words of `text` that `rest` does not cover, less those that only tied the others on."""
-    ties = rf"(?:(?<![^ \0]){_LINKS} ?)*\0+[,.?!;]*|^[\0 ]+"
-    rest = covered(rest, re.finditer(ties, rest, re.IGNORECASE))
+def _remaining_words(text: str, rest: str) -> str:
+    """Return the words of `text` that are not masked in `rest`, without dangling link words."""
+    links = rf"(?:(?<![^ \0]){_LINKS} ?)*\0+[,.?!;]*|^[\0 ]+"
+    rest = masked(rest, re.finditer(links, rest, re.IGNORECASE))
     opening = rf"^\0[\0 ]*(?:(?:{_LINKS}|an?|some) [\0 ]*)*"
-    rest = covered(rest, re.finditer(opening, rest, re.IGNORECASE))
-    kept = "".join(" " if mark == READ else c for c, mark in zip(text, rest, strict=True))
+    rest = masked(rest, re.finditer(opening, rest, re.IGNORECASE))
+    kept = "".join(" " if mark == PARSED else c for c, mark in zip(text, rest, strict=True))
     left = " ".join(QUOTES.sub(lambda quoted: quoted[0][1:-1], kept).split())
-    return left.strip(" ,;?.") if READ in rest else left
+    return left.strip(" ,;?.") if PARSED in rest else left
 
 
 def _singular(text: str, known: LibraryVocabulary) -> str:
-    """ "Dogs" finds what "dog" does. Not "two dogs", nor "glasses", which is a thing of its own."""
+    """Make a short query singular, unless it counts ("two dogs") or is a thing ("glasses")."""
     *before, last = text.lower().split() or [""]
     counted = any(word in _AMOUNTS or word.isdigit() for word in before)
     if len(before) > 1 or counted or last in known.things or text.lower() in known.things:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from picsift.search.language.alternatives import with_lists_joined
 from picsift.search.language.negation import NEGATION, exclusion_at
-from picsift.search.language.trips import as_trips
 from picsift.text.folding import key
-from picsift.text.lexicon import STOP_WORDS, forms, ordinary_words, word_set
+from picsift.text.lexicon import STOP_WORDS, forms, ordinary_words, phrase_forms, word_set
 from picsift.text.library_vocabulary import LibraryVocabulary, Mention
 from picsift.text.person_names import FAMILY, TITLES
+from picsift.text.phrases import OWNED, TRIP
 
 _LONGEST_NAME = 5  # words
 _WORD = re.compile(r"[^\s,;:!?()]*[^\s,;:!?().]")
@@ -26,6 +26,11 @@ _NAMESAKES = word_set(
     "terrier retriever sprout goose duck cheesecake pizza pudding pie tart bun ham sausage chicken "
     "roll nut pepper cheese cream mule hat cap shirt short jersey flag map style poster logo"
 )
+_WHICH = r"(?:(?P<which>first|last|latest|most recent) )?"
+_TRIP = rf"(?:(?:road|family|business|work|weekend) )?{TRIP}s?"
+_TRIP_TO = re.compile(rf"\b{OWNED}{_WHICH}{_TRIP} (?:to|in|through) (?:the )?$", re.IGNORECASE)
+_TRIP_OPENING = re.compile(rf"(?<![^\s\0]){OWNED}{_WHICH}$", re.IGNORECASE)
+_TRIP_AFTER = re.compile(rf" {_TRIP}\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class _Context:
 def names_in(
     text: str, known: LibraryVocabulary, *, is_description: bool
 ) -> tuple[list[Mention], list[Mention]]:
-    """The names in `text`, and the labels in it that may just be words, as in "blue sky"."""
+    """Return the names in `text`, and the labels that may be plain words, as in "blue sky"."""
     if not known.names:
         return [], []
     names = [*_names(text, lambda typed: _named(typed, known))]
@@ -81,20 +86,39 @@ def names_in(
         elif context.ends_item:
             only_in_lists.append(name)
     joined = with_lists_joined(text, sure, only_in_lists, known)
-    return [as_trips(text, _near_or_in(text, name), known) for name in joined], labels
+    return [_as_trips(text, _near_or_in(text, name), known) for name in joined], labels
 
 
 def _near_or_in(text: str, name: Mention) -> Mention:
+    """Turn the place in "near Paris" into a filter by distance."""
     if name.facet == "place" and (near := _NEAR.search(text, 0, name.start)):
         conditions = (("near", name.conditions[0][1]),)
         return Mention(near.start(), name.end, f"Near {name.title}", conditions)
     return name
 
 
+def _as_trips(text: str, name: Mention, known: LibraryVocabulary) -> Mention:
+    """Turn the place in "our trip to Japan" or "the Japan trip" into the trips there, if any."""
+    if name.facet != "place":
+        return name
+    before, end = _TRIP_TO.search(text, 0, name.start), name.end
+    if not before and (after := _TRIP_AFTER.match(text, end)):
+        before, end = _TRIP_OPENING.search(text, 0, name.start), after.end()
+    if not before or exclusion_at(text, before.start()) is not None:
+        return name
+    trips = known.trips_to(", ".join(str(place) for _, place in name.conditions))
+    if before["which"]:
+        trips = trips[-1:] if before["which"].lower() == "first" else trips[:1]
+    if not trips:
+        return name
+    title = trips[0] if len(trips) == 1 else f"{len(trips)} trips to {name.title}"
+    return Mention(before.start(), end, title, tuple(("trip", trip) for trip in trips))
+
+
 def _names(
     text: str, named: Callable[[str], tuple[str, str] | None]
 ) -> Iterator[tuple[Mention, _Context]]:
-    """The longest runs of words to which `named` gives a facet and a value."""
+    """Yield the longest runs of words to which `named` gives a facet and a value."""
     words = list(_WORD.finditer(text))
     keys = [key(word[0]) for word in words]
     title_case = len(words) > 1 and not any(word[0].islower() for word in words)
@@ -116,22 +140,23 @@ def _names(
 
 
 def _elsewhere(typed: str, known: LibraryVocabulary) -> tuple[str, str] | None:
-    """A well-known place from which the library has no photos. Its value is empty."""
+    """Recognise a well-known place that the library has no photos of, and give it no value."""
     name = key(typed)
     is_name = name not in STOP_WORDS and (typed[0].isupper() or name not in known.things)
     return ("place", "") if is_name and known.is_place(name) else None
 
 
 def _named(typed: str, known: LibraryVocabulary) -> tuple[str, str] | None:
+    """Return the facet and the value that `typed` names. A label may be singular or plural."""
     if re.search(r"['’]s$", typed) and key(typed) in known.names:
         name = known.names[key(typed)]
         return name if re.search(r"['’]s$", name[1]) else None  # "Anna's car" need not show Anna
-    *start, last = key(typed).split() or [""]
-    labels = (known.names.get(" ".join([*start, form])) for form in forms(last)[1:])
+    labels = (known.names.get(form) for form in phrase_forms(key(typed))[1:])
     return known.named(key(typed)) or next((n for n in labels if n and n[0] == "label"), None)
 
 
 def _is_place(context: _Context, known: LibraryVocabulary) -> bool:
+    """Return whether a name is meant as a place, unlike "nice view" or "Boston terrier"."""
     name = key(context.typed)
     if "outside" in context.before[-2:] and context.previous in ("outside", "of"):
         return False
@@ -156,7 +181,7 @@ def _is_place(context: _Context, known: LibraryVocabulary) -> bool:
 def _is_subject(
     context: _Context, facet: str, known: LibraryVocabulary, is_description: bool
 ) -> bool:
-    """Whether the photos are to show this person, or to have this label."""
+    """Return whether the query asks for photos of this person, or with this label."""
     name = key(context.typed)
     if context.previous == "by":
         return False  # who took a photo is not in it

@@ -1,8 +1,8 @@
-"""What a query says must not be in a photo."""
+"""Find what a query excludes, as in "a dog without a leash"."""
 
 import re
 
-from picsift.search.language.covering import quotes_covered
+from picsift.search.language.masking import quotes_masked
 
 # The one list of the words that exclude what follows them. "Not" and "no" alone are too often part
 # of a name, as in "no parking sign".
@@ -25,7 +25,7 @@ _MINUS = re.compile(r"(?<=\s)-(?=[^\W\d_][\w'’-]*(?![^\s,]))")
 
 def spell_out_minus(text: str) -> str:
     """Turn "dog -Rex" into "dog without Rex". Quotes, "t-shirt" and "-5" stay as they are."""
-    for minus in reversed([*_MINUS.finditer(quotes_covered(text))]):
+    for minus in reversed([*_MINUS.finditer(quotes_masked(text))]):
         text = f"{text[: minus.start()]}without {text[minus.end() :]}"
     return text
 

@@ -1,9 +1,9 @@
-"""Find a query's wish for an order by date: "when did I last see snow", "the first photo of"."""
+"""Find where a query asks for an order by date: "when did I last see snow", "first photo of"."""
 
 import re
 from typing import Literal
 
-from picsift.search.language.covering import covered
+from picsift.search.language.masking import masked
 from picsift.text.phrases import PHOTOS
 
 Order = Literal["newest", "oldest"]
@@ -41,7 +41,7 @@ _ENDING = re.compile(r"(?<= )(?:newest|latest|oldest|earliest) first$", re.IGNOR
 
 
 def order_in(text: str) -> tuple[str, Order | None]:
-    """`text` with the words that ask for an order covered, and that order."""
+    """Return `text` with the words that ask for an order masked, and that order."""
     if question := _QUESTION.match(text):
         parts = [question, *_IN_QUESTION.finditer(text, question.end())]
     elif asked := _OPENING.match(text) or _ENDING.search(text):
@@ -50,4 +50,4 @@ def order_in(text: str) -> tuple[str, Order | None]:
         return text, None
     words = " ".join(part[0] for part in parts).lower()
     is_oldest = re.search("(?<!newest )(?<!latest )first|earliest|oldest", words)
-    return covered(text, parts), "oldest" if is_oldest else "newest"
+    return masked(text, parts), "oldest" if is_oldest else "newest"

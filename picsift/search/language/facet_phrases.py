@@ -1,10 +1,10 @@
-"""Find the facets' phrases in a query, and decide by their place in it whether they are meant."""
+"""Find the facets' phrases in a query, such as "blurry", and decide which are meant as filters."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from picsift.search.language.covering import READ, covered
+from picsift.search.language.masking import PARSED, masked
 from picsift.search.language.negation import NEGATION, exclusion_at
 from picsift.text.folding import key
 from picsift.text.lexicon import STOP_WORDS, word_set
@@ -38,16 +38,19 @@ _SHOWN = STOP_WORDS | word_set(
 
 
 @dataclass(frozen=True)
-class Candidate(Mention):
+class PhraseMatch(Mention):
     """Words that match a phrase. A plain noun such as "photos" has no conditions."""
 
     roles: set[str]
 
 
-def candidates_in(text: str, known: LibraryVocabulary) -> list[Candidate]:
-    """In the order of the text. Of two that overlap, the longer wins. One's own names win, too."""
+def phrases_in(text: str, known: LibraryVocabulary) -> list[PhraseMatch]:
+    """Return the phrase matches in order. Of two that overlap, the longer wins.
+
+    Words that are also one of the library's names are left to be parsed as that name.
+    """
     found = sorted(_matches(text, known), key=lambda each: (each.start - each.end, each.start))
-    kept = list[Candidate]()
+    kept = list[PhraseMatch]()
     for each in found:
         overlapping = [other for other in kept if other.start < each.end and each.start < other.end]
         if each.conditions and key(text[each.start : each.end]) in known.names:
@@ -59,7 +62,7 @@ def candidates_in(text: str, known: LibraryVocabulary) -> list[Candidate]:
     return _with_alternatives_joined(text, sorted(kept, key=lambda each: each.start))
 
 
-def _matches(text: str, known: LibraryVocabulary) -> Iterator[Candidate]:
+def _matches(text: str, known: LibraryVocabulary) -> Iterator[PhraseMatch]:
     for facet, phrases in {"": [_PLAIN_NOUN], **known.phrases}.items():
         for phrase in phrases:
             whole_words = rf"(?<![^\s(\0])(?:{phrase.pattern})(?![^\s,.;?!)])"
@@ -69,12 +72,12 @@ def _matches(text: str, known: LibraryVocabulary) -> Iterator[Candidate]:
                 title = title.capitalize() if title.islower() else title
                 if value or not facet:
                     conditions = ((facet, value),) if facet else ()
-                    yield Candidate(*match.span(), title, conditions, {phrase.role})
+                    yield PhraseMatch(*match.span(), title, conditions, {phrase.role})
 
 
-def _with_alternatives_joined(text: str, found: Sequence[Candidate]) -> list[Candidate]:
-    """ "Screenshots and panoramas" and "on Saturdays or Sundays" each ask for either."""
-    joined = list[Candidate]()
+def _with_alternatives_joined(text: str, found: Sequence[PhraseMatch]) -> list[PhraseMatch]:
+    """Join "screenshots and panoramas" or "on Saturdays or Sundays" into one filter for either."""
+    joined = list[PhraseMatch]()
     for each in found:
         last = joined[-1] if joined else None
         if last and last.conditions and each.conditions and last.facet == each.facet:
@@ -89,28 +92,28 @@ def _with_alternatives_joined(text: str, found: Sequence[Candidate]) -> list[Can
     return joined
 
 
-def clauses_among(found: Sequence[Candidate], text: str) -> list[Mention]:
-    """The clauses that are meant. One after "a" or "for" is a thing: "a case for iPhone 6s"."""
+def clauses_among(found: Sequence[PhraseMatch], text: str) -> list[Mention]:
+    """Return the clauses that are filters. After "a" or "for" one is not: "case for iPhone"."""
     meant = list[Mention]()
     for each in found:
         previous = text[: each.start].lower().split()[-1:]
         is_clause = (
             "clause" in each.roles
             and not (STOP_WORDS - {"and", "are", "were"}).intersection(previous)
-            and _CLAUSE_ENDS.match(covered(text, found[found.index(each) + 1 :]), each.end)
+            and _CLAUSE_ENDS.match(masked(text, found[found.index(each) + 1 :]), each.end)
         )
         if (is_clause or "anywhere" in each.roles) and exclusion_at(text, each.start) != "":
             meant.append(each)
     return meant
 
 
-def nouns_among(found: Sequence[Candidate], text: str, *, is_description: bool) -> list[Mention]:
-    """The noun that opens or ends the query, with its adjectives. Other words become no filter."""
-    unread = [each for each in found if READ not in text[each.start : each.end]]
+def nouns_among(found: Sequence[PhraseMatch], text: str, *, is_description: bool) -> list[Mention]:
+    """Return the noun that opens or ends the query with its adjectives, if they are filters."""
+    unread = [each for each in found if PARSED not in text[each.start : each.end]]
     for noun in (each for each in unread if "noun" in each.roles):
         before = [each for each in unread if each.end < noun.start]
         adjectives = [each for each in before if "adjective" in each.roles]
-        if not is_description and _DETERMINERS.fullmatch(covered(text, adjectives), 0, noun.start):
+        if not is_description and _DETERMINERS.fullmatch(masked(text, adjectives), 0, noun.start):
             meant = _opening(noun, adjectives, text)
         elif _DETERMINERS.fullmatch(text, 0, noun.start):
             # A caption's "a video of" or "a screenshot of" describes any picture that looks so.
@@ -123,19 +126,19 @@ def nouns_among(found: Sequence[Candidate], text: str, *, is_description: bool) 
     return []
 
 
-def _opening(noun: Candidate, adjectives: list[Candidate], text: str) -> list[Mention]:
+def _opening(noun: PhraseMatch, adjectives: list[PhraseMatch], text: str) -> list[Mention]:
     link = _LINK.match(text, noun.end)
     is_plural = noun.conditions and text[noun.end - 1] == "s"
     if not (link or is_plural or _PHRASE_ENDS.match(text, noun.end)):
         return []  # "video game", "pictures hanging on a wall"
     start = Mention(0, (adjectives or [noun])[0].start, "", ())
-    is_all = not (noun.conditions or adjectives or READ in text) and noun.end == len(text)
+    is_all = not (noun.conditions or adjectives or PARSED in text) and noun.end == len(text)
     if is_all and not (start.end and text.endswith("s")):
         return []  # "a picture" is a thing to look for, and "my pictures" are all of them
     return [start, *adjectives, noun, *([Mention(*link.span(), "", ())] if link else [])]
 
 
-def _ending(noun: Candidate, before: list[Candidate], text: str) -> list[Mention]:
+def _ending(noun: PhraseMatch, before: list[PhraseMatch], text: str) -> list[Mention]:
     previous = text[: noun.start].lower().split()[-1]
     ends = _PHRASE_ENDS.match(text, noun.end) or text.startswith(" taken ", noun.end)
     is_vague = text[noun.start : noun.end].lower() in ("shots", "ones")  # "tequila shots"
