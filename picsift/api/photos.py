@@ -14,6 +14,7 @@ from picsift.api.receiving import CurrentApp
 from picsift.findings import Box
 from picsift.library import Face, File, SpokenLine
 from picsift.web.routes.endpoints import NotFound
+from picsift.web.routes.queues import PREVIEWS, THUMBNAILS, VIDEO_PIECES, queued
 from picsift.web.state.app_state import AppState
 from picsift.web.state.pictures import screen_jpeg
 from picsift.wording import legible
@@ -65,6 +66,7 @@ def details(
 
 
 @router.get("/{id:int}/thumbnail", **_giving("image/jpeg"))
+@queued(THUMBNAILS)
 def thumbnail(
     app: CurrentApp,
     id: _PhotoId,
@@ -78,6 +80,7 @@ def thumbnail(
 
 
 @router.get("/{id:int}/large", **_giving("image/jpeg"))
+@queued(PREVIEWS)
 def large(app: CurrentApp, id: _PhotoId, v: _Version = "") -> Response:
     """Get an upright sRGB JPEG for the screen."""
     photo = _present(app, id)
@@ -102,6 +105,7 @@ class PlaybackRecord(Answer):
 
 
 @router.get("/{id:int}/playback", response_model=PlaybackRecord)
+@queued(PREVIEWS)
 def playback(app: CurrentApp, id: _PhotoId) -> Any:
     """Tell how to play a video."""
     video = _photo(app, id)
@@ -117,6 +121,7 @@ def video(app: CurrentApp, id: _PhotoId) -> Response:
 
 
 @router.get("/{id:int}/video/{number:int}", **_giving("video/mp4"))
+@queued(VIDEO_PIECES)
 def video_piece(
     request: Request,
     app: CurrentApp,

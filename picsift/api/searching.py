@@ -12,6 +12,7 @@ from picsift.api.receiving import CurrentApp, Sent, get_or_post, with_picture
 from picsift.errors import InputError
 from picsift.library import Filter, Hit, Search
 from picsift.web.routes.downloads import zip_of
+from picsift.web.routes.queues import QUERIES, queued
 from picsift.web.state.search_feed import hits
 
 MAX_EMBEDDED = 256
@@ -28,6 +29,7 @@ class SearchParameters(SearchTerms):
 
 
 @get_or_post(router, "/search", SearchParameters, ResultPage[HitRecord])
+@queued(QUERIES)
 def search(
     app: CurrentApp, sent: Annotated[Sent[SearchParameters], with_picture(SearchParameters)]
 ) -> Any:
@@ -59,6 +61,7 @@ class DownloadParameters(SearchTerms):
 @router.get(
     "/download", response_class=Response, responses={200: {"content": {"application/zip": {}}}}
 )
+@queued(QUERIES)
 def download(app: CurrentApp, given: Annotated[DownloadParameters, Query()]) -> Response:
     """Get a zip of a search's matches, of all that pass the filters, or of each `photo`."""
     wanted: Search | str = given.search()
@@ -81,6 +84,7 @@ class Embeddings(Answer):
 
 
 @get_or_post(router, "/embed", EmbedParameters, Embeddings)
+@queued(QUERIES)
 def embed(
     app: CurrentApp, sent: Annotated[Sent[EmbedParameters], with_picture(EmbedParameters)]
 ) -> Any:

@@ -1,10 +1,9 @@
 """The background passes over videos, and what it takes to play one."""
 
-import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from picsift.adding.passes import BackgroundPass, Cost, Passes
 from picsift.browsing.listing import PhotoBrowser
@@ -21,7 +20,7 @@ from picsift.store.storage import Storage
 if TYPE_CHECKING:
     from picsift.photos.video.pieces import Playback
 
-_CONVERTED_AT_ONCE = 2  # each takes all cores
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,6 @@ class Videos:
 
     def __init__(self, storage: Storage, browsing: PhotoBrowser, passes: Passes) -> None:
         self._storage, self._browsing = storage, browsing
-        self._conversion_slots = threading.Semaphore(_CONVERTED_AT_ONCE)
         passes.offer(
             BackgroundPass(
                 name="moments",
@@ -76,21 +74,18 @@ class Videos:
         """Return whether a browser can play this id's video as it is, and its pieces' format."""
         from picsift.photos.video.pieces import playback
 
-        with self._storage.decoders.opened(self.video_file(photo_id)) as media:
-            return media.read(
-                playback, None if media.kind == "video" else media.read(motion_of).span
-            )
+        return self._read(photo_id, playback)
 
     def video_piece(self, photo_id: int, number: int) -> bytes:
         """Return the piece `number` of this id's video, as a few seconds of fragmented MP4."""
         from picsift.photos.video.pieces import piece
 
-        with (
-            self._conversion_slots,
-            self._storage.decoders.opened(self.video_file(photo_id)) as media,
-        ):
+        return self._read(photo_id, piece, number)
+
+    def _read(self, photo_id: int, reader: Callable[..., _Result], *arguments: int) -> _Result:
+        with self._storage.decoders.opened(self.video_file(photo_id)) as media:
             span = None if media.kind == "video" else media.read(motion_of).span
-            return media.read(piece, number, span)
+            return media.read(reader, *arguments, span)
 
     def _moments(self, embedder: Embedder) -> Step:
         return Step(

@@ -11,6 +11,7 @@ from picsift.child import Caller, Child, ChildBug, ChildFailed
 from picsift.errors import UnreadablePhoto
 from picsift.photos.decoder import Photo, decode
 from picsift.photos.frames import Frame, distinct_frames, poster
+from picsift.photos.interruption import interruptible
 from picsift.photos.kinds import kind_of
 from picsift.photos.metadata.record import Metadata
 from picsift.photos.metadata.tags import read_tags
@@ -100,7 +101,7 @@ class Decoders:
 
     @contextmanager
     def opened(self, path: str | os.PathLike[str], side: int = THUMBNAIL_SIDE) -> Iterator[Media]:
-        with self.lent() as decoder:
+        with self.lent() as decoder, interruptible(decoder):
             yield Media(os.path.abspath(path), decoder, side)
 
     def close(self) -> None:

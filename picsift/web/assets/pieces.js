@@ -19,6 +19,7 @@ export function feed(video, playback, { address, signal, fail, recover }) {
   const sent = new Set(); // since the last seek, as the browser drops pieces that are far away
   let buffer;
   let busy = true;
+  let fetching; // the latest request: the piece's number, and a way to abort it
 
   function lacks(number) {
     const middle = (number * piece_seconds + Math.min(duration, (number + 1) * piece_seconds)) / 2;
@@ -33,12 +34,21 @@ export function feed(video, playback, { address, signal, fail, recover }) {
     return coming.find((number) => !sent.has(number) && lacks(number));
   }
 
-  async function append(number) {
+  async function download(number, signal) {
     const response = await fetch(address(number), { signal }).catch(() => {
       throw new Error(NO_ANSWER);
     });
     if (!response.ok) throw new Error((await response.json()).error);
-    const bytes = await response.arrayBuffer();
+    return response.arrayBuffer();
+  }
+
+  async function append(number) {
+    const unwanted = new AbortController();
+    fetching = { number, unwanted };
+    const bytes = await download(number, AbortSignal.any([signal, unwanted.signal])).catch((error) => {
+      if (!unwanted.signal.aborted) throw error;
+    });
+    if (!bytes) return;
     buffer.timestampOffset = number * piece_seconds;
     buffer.appendBuffer(bytes);
     await new Promise((done) => buffer.addEventListener("updateend", done, { once: true }));
@@ -71,6 +81,7 @@ export function feed(video, playback, { address, signal, fail, recover }) {
   };
   const sought = () => {
     sent.clear();
+    if (fetching && fetching.number !== wanted()) fetching.unwanted.abort();
     fill();
   };
   media.addEventListener("sourceopen", opened, { once: true, signal });

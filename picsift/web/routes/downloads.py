@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 
 from picsift.store.file_names import safe_name
 from picsift.web.routes.endpoints import NotFound
+from picsift.web.routes.queues import CONVERTING_DOWNLOADS, DOWNLOADS, QueuedStream
 from picsift.web.state.addresses import flag, grouped, last
 from picsift.web.state.app_state import AppState
 
@@ -17,8 +18,12 @@ def zip_of(
 ) -> Response:
     pieces = app.library.zipped(chosen, jpeg=jpeg, places=places)
     saving = f"attachment; filename*=UTF-8''{quote(safe_name(name))}.zip"
-    headers = {"content-disposition": saving, "cache-control": "no-store"}
-    return StreamingResponse(pieces, headers=headers, media_type="application/zip")
+    headers = {
+        "content-type": "application/zip",
+        "content-disposition": saving,
+        "cache-control": "no-store",
+    }
+    return QueuedStream(CONVERTING_DOWNLOADS if jpeg or not places else DOWNLOADS, pieces, headers)
 
 
 def prepared_zip(app: AppState, request: Request) -> Response:

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import anyio.from_thread
@@ -18,6 +19,7 @@ from picsift.errors import InputError, PicsiftError
 from picsift.photos import most_bytes
 from picsift.web.background.jobs import FAULT
 from picsift.web.permissions import READER, ROLE_HEADER, NotAllowed
+from picsift.web.routes.queues import WorkQueue
 from picsift.web.state.app_state import AppState
 from picsift.web.state.read_only import read_only
 
@@ -68,15 +70,22 @@ def route(
     path: str,
     answer: Callable[[AppState, Request], Any],
     methods: Sequence[str] = ("GET",),
+    *,
+    queue: WorkQueue | None = None,
 ) -> Route:
-    """Build a route for the app's own scripts. `answer` returns a response or a JSON value."""
+    """Build a route for the app's own scripts. `answer` returns a response or a JSON value.
+
+    A slow answer that reads no body waits for its turn in `queue`.
+    """
 
     async def endpoint(request: Request) -> Response:
         try:
-            threads = sending_thread(request) if request.method == "POST" else None
-            result = await anyio.to_thread.run_sync(
-                answer, app_for(request, app), request, limiter=threads
-            )
+            work = partial(answer, app_for(request, app), request)
+            if queue:
+                result = await queue.run(request.receive, work)
+            else:
+                threads = sending_thread(request) if request.method == "POST" else None
+                result = await anyio.to_thread.run_sync(work, limiter=threads)
         except Exception as error:
             if (response := error_response(error)).status_code == 500:
                 logging.getLogger(__name__).exception("%s failed", path)

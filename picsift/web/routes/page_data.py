@@ -12,6 +12,7 @@ from picsift.places.boxes import area_in
 from picsift.places.gazetteer import largest_towns
 from picsift.web.routes.downloads import prepared_zip
 from picsift.web.routes.endpoints import NotFound, body, route
+from picsift.web.routes.queues import PREVIEWS
 from picsift.web.state.addresses import grouped, whole_number
 from picsift.web.state.app_state import AppState
 from picsift.web.state.filter_controls import filter_controls
@@ -32,7 +33,7 @@ def routes(app: AppState) -> list[Route]:
         route(app, "/page/filters", _filters),
         route(app, "/page/pictures", _receive_picture, ["POST"]),
         route(app, "/page/pictures/{id}", _picture),
-        route(app, "/page/pictures/{id}/large", _large_picture),
+        route(app, "/page/pictures/{id}/large", _large_picture, queue=PREVIEWS),
         route(app, "/page/sidecars", _sidecars, ["POST"]),
         route(app, "/page/towns", _towns),
         route(app, "/page/reports/{name}", _report),
