@@ -73,7 +73,7 @@ def _from_workbook(path: Path, columns: Columns) -> Table:
         rows = [(row_name(sheet, number), row) for number, row in enumerate(grid, start=1)]
         try:
             part = _from_cells(path, grid[at], rows[at + 1 :], columns)
-            parts.append(replace(part, headed_at=(rows[at][0],)))
+            parts.append(replace(part, sheets={sheet: range(at + 1, len(grid) + 1)}))
         except NoColumn as error:
             refusals.append((confidence, error))
     if not parts:
@@ -85,8 +85,8 @@ def _from_workbook(path: Path, columns: Columns) -> Table:
         for part in parts
         for where, cells in part.rows
     ]
-    headers = tuple(part.headed_at[0] for part in parts)
-    return replace(table_of(path, records, columns), headed_at=headers)
+    sheets = {sheet: numbers for part in parts for sheet, numbers in part.sheets.items()}
+    return replace(table_of(path, records, columns), sheets=sheets)
 
 
 def _from_delimited(path: Path, lines: list[str], columns: Columns) -> Table:

@@ -12,6 +12,7 @@ from picsift.tables.text import read_text
 from picsift.tables.workbooks import WORKBOOK_SUFFIXES, read_sheets, row_name
 
 MAX_LIST_BYTES = 10 << 20
+MAX_LIST_CELLS = 2_500_000  # for a workbook, whose bytes may be mostly the formats of empty cells
 _NAMES = (
     *("label", "labels", "labelname", "class", "classes", "classname", "classnames", "category"),
     *("categories", "categoryname", "name", "names", "displayname", "tags", "keyword", "keywords"),
@@ -26,7 +27,7 @@ def read_list(path: Path) -> list[str]:
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         grids = [
             [(row_name(sheet, number), row) for number, row in enumerate(rows, start=1)]
-            for sheet, rows in read_sheets(path, MAX_LIST_BYTES).items()
+            for sheet, rows in read_sheets(path, MAX_LIST_CELLS).items()
         ]
         return _label_lines(path, grids, grids[0] if grids else [])
     lines = lines_of(read_text(path, MAX_LIST_BYTES))

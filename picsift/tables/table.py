@@ -1,6 +1,6 @@
 """The `Table` record that every file format is read into. Every value stays text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,8 @@ class Table:
     rows: list[Cells]
     notes: tuple[str, ...] = ()  # how doubtful rows were read
     delimiter: str = ","
-    headed_at: tuple[str, ...] = ()  # the header's location on each sheet of a workbook
+    # The numbers of the table's rows on each sheet of a workbook, beginning with the header's.
+    sheets: dict[str, range] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if len(self.rows) > MAX_ROWS:

@@ -4,12 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from picsift.errors import InputError
 from picsift.tables.formats import JSON_SUFFIXES
 from picsift.tables.table import Table
-from picsift.tables.workbooks import WORKBOOK_SUFFIXES, read_sheets, row_name
+from picsift.tables.workbooks import WORKBOOK_SUFFIXES, is_xlsx, row_name
 
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=\s*[=+\-@])")
 _NUMBER = re.compile(r"[+-]?[\d.,]+")
@@ -30,7 +29,8 @@ def with_columns(table: Table, names: Sequence[str], added: Added, suffix: str) 
     taken = {name.casefold() for name in table.header}
     names = [f"{name} (picsift)" if name.casefold() in taken else name for name in names]
     if suffix.lower() == ".xlsx":
-        return _workbook(table, names, added)
+        write = _extended_workbook if is_xlsx(table.path) else _new_workbook
+        return write(table, names, added)
     if suffix.lower() not in (".csv", ".tsv"):
         raise InputError("The copy of a table is named .xlsx, .csv or .tsv.")
     delimiter = "\t" if suffix.lower() == ".tsv" else ";" if table.delimiter == ";" else ","
@@ -60,29 +60,27 @@ def _text(cell: object) -> str:
     return " | ".join(map(_text, cell)) if isinstance(cell, list) else str(cell or "")
 
 
-def _workbook(table: Table, names: Sequence[str], added: Added) -> bytes:
-    import openpyxl
+def _extended_workbook(table: Table, names: Sequence[str], added: Added) -> bytes:
+    from picsift.tables.xlsx_columns import with_new_cells
 
-    if table.path.suffix.lower() in (".xlsx", ".xlsm"):
-        book = openpyxl.load_workbook(table.path, rich_text=True)
-        new = {**added, **dict.fromkeys(table.headed_at, names)}
-        for sheet, rows in read_sheets(table.path).items():
-            for number, row in enumerate(rows, start=1):
-                _put(book[sheet], number, len(row) + 1, new.get(row_name(sheet, number), ()))
-    else:
-        book = openpyxl.Workbook()
-        for number, (cells, more) in enumerate(_rows(table, names, added), start=1):
-            _put(book.active, number, 1, [*cells, *more])
-    content = io.BytesIO()
+    sheets = {
+        sheet: {header: names} | {row: added.get(row_name(sheet, row), ()) for row in rows}
+        for sheet, (header, *rows) in table.sheets.items()
+    }
+    return with_new_cells(table.path, sheets)
+
+
+def _new_workbook(table: Table, names: Sequence[str], added: Added) -> bytes:
+    from openpyxl import Workbook
+
+    from picsift.tables.xlsx_columns import storable
+
+    book, content = Workbook(), io.BytesIO()
+    for row, (cells, new) in enumerate(_rows(table, names, added), start=1):
+        for column, value in enumerate([*cells, *new], start=1):
+            if not isinstance(value, str):
+                book.active.cell(row, column, value)
+            elif value:
+                book.active.cell(row, column, storable(value)).data_type = "s"  # never a formula
     book.save(content)
     return content.getvalue()
-
-
-def _put(sheet: Any, row: int, column: int, values: Sequence[str | float]) -> None:
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
-    for at, value in enumerate(values, start=column):
-        if not isinstance(value, str):
-            sheet.cell(row, at, value)
-        elif value:
-            sheet.cell(row, at, ILLEGAL_CHARACTERS_RE.sub(" ", value)).data_type = "s"
