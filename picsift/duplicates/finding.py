@@ -1,7 +1,9 @@
 """Find files with the same bytes, copies of one picture, and bursts."""
 
+import hashlib
 import io
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -17,10 +19,11 @@ from picsift.catalogue.filters.selection import Selection
 from picsift.catalogue.indexing import stored_findings
 from picsift.catalogue.media import comparisons, files, photos
 from picsift.catalogue.media.files import File
+from picsift.duplicates.disk_files import DiskFile, DiskFiles
 from picsift.duplicates.grouping import AlikeRows, find_duplicates
-from picsift.duplicates.originals import OriginalFinder, on_disk, originality
+from picsift.duplicates.originals import OriginalFinder
 from picsift.errors import UnreadablePhoto
-from picsift.maths.pixel_comparison import DETAIL_SIDE
+from picsift.maths.pixel_comparison import DETAIL_SIDE, is_page
 from picsift.photos.metadata.dates import DateSource
 from picsift.progress import OnProgress, Progress, silent
 from picsift.store.models import Models
@@ -28,6 +31,7 @@ from picsift.store.results import Results
 from picsift.store.storage import DROPPED, Storage
 
 DuplicateKind = Literal["exact", "copy", "similar"]
+_AlikeIds = tuple[DuplicateKind, list[int]]
 _FILE_DATE_SOURCES = (DateSource.NAME.value, DateSource.UPLOADED.value)
 
 
@@ -74,12 +78,15 @@ class DuplicateFinder:
             # A name such as WhatsApp's gives the date of the copy, not that of the photo.
             sources = stored_findings.facts(db, leads, "dated_by")
         guessed = {i for i, [source] in sources.items() if source.value in _FILE_DATE_SOURCES}
-        stills = [i for i, same in by_photo.items() if i in leads and same[0].kind == "photo"]
-        ids, vectors = self.models.images(embedder).vectors(stills)
-        digests = {i: same[0].digest for i, same in by_photo.items()}
+        best = {i: same[0] for i, same in by_photo.items()}
+        stills = [file for i, file in best.items() if i in leads and file.kind == "photo"]
+        twins = self._twins(stills, signatures)
+        distinct = [file.id for file in stills if file.id not in twins]
+        ids, vectors = self.models.images(embedder).vectors(distinct)
+        times = np.array([np.nan if i in guessed else _taken_seconds(best[i]) for i in ids], float)
 
         def small(row: int) -> Image.Image:
-            stored = self.storage.thumbnails.get(digests[ids[row]])
+            stored = self.storage.thumbnails.get(best[ids[row]].digest)
             return Image.open(io.BytesIO(stored or self.viewing.thumbnail(ids[row])))
 
         @lru_cache(8)
@@ -89,54 +96,96 @@ class DuplicateFinder:
             except UnreadablePhoto:  # gone since the last scan
                 return small(row)
 
+        @lru_cache(2)  # one file is compared with each of its copies in turn
         def whole(file: File) -> Image.Image:
             return self.viewing.picture(file.path, side=min(file.width, file.height))
 
         def recall(one: int, other: int, compare: Callable[[], bool]) -> bool:
             return bool(compared.answer(ids[one], ids[other], "copies", compare))
 
-        dropped = self.storage.folder / DROPPED
+        disk = DiskFiles(self.storage.folder / DROPPED)
+        digests = {i: file.digest for i, file in best.items()}
         with comparisons.remembering(self.storage.catalogue, digests) as compared:
             alike = find_duplicates(
                 vectors,
                 [signatures[i] for i in ids],
                 small,
-                np.array(
-                    [np.nan if i in guessed else _taken_seconds(by_photo[i][0]) for i in ids], float
-                ),
+                times,
                 large=large,
                 recall=recall,
                 progress=progress,
             )
-            finder = OriginalFinder(whole, signatures, compared)
-            groups = _groups(
-                alike, lambda row: on_disk(by_photo[ids[row]], dropped), finder, progress
+            groups = _ordered(
+                _with_twins(alike, ids, twins),
+                lambda photo_id: disk.of_photo(by_photo[photo_id]),
+                OriginalFinder(whole, signatures, twins, compared),
+                progress,
             )
-        real = (on_disk(same, dropped) for same in by_photo.values() if len(same) > 1)
-        exact = [Duplicates("exact", tuple(same)) for same in real if len(same) > 1]
+        real = (disk.of_photo(same) for same in by_photo.values() if len(same) > 1)
+        exact = [_group("exact", [same]) for same in real if len(same) > 1]
         return Results([*exact, *groups])
 
+    def _twins(self, stills: Sequence[File], signatures: Mapping[int, bytes]) -> dict[int, int]:
+        """Map each photo to the first one that has the same size, time and thumbnail, if any.
 
-def _groups(
-    alike: Sequence[AlikeRows],
-    files_of: Callable[[int], list[File]],
+        These are copies that differ only in their tags, so they need no comparing.
+        """
+        suspects, twins = defaultdict(list), {}
+        for file in stills:
+            suspects[signatures[file.id], file.width, file.height, file.taken_at].append(file)
+        for same in (each for each in suspects.values() if len(each) > 1):
+            firsts: dict[bytes, int] = {}
+            for file in same:
+                if not (jpeg := self.storage.thumbnails.get(file.digest)):
+                    continue
+                digest = hashlib.sha256(jpeg).digest()
+                if digest in firsts:
+                    twins[file.id] = firsts[digest]
+                # A page's thumbnail is the same whatever is written on it.
+                elif not is_page(Image.open(io.BytesIO(jpeg))):
+                    firsts[digest] = file.id
+        return twins
+
+
+def _with_twins(
+    alike: Sequence[AlikeRows], ids: Sequence[int], twins: Mapping[int, int]
+) -> list[_AlikeIds]:
+    """Return the groups as photo ids, copies first, with each twin among its photo's copies."""
+    copies = [[ids[row] for row in group.rows] for group in alike if group.kind == "copy"]
+    group_of = {photo_id: group for group in copies for photo_id in group}
+    for twin, first in twins.items():
+        if first not in group_of:
+            group_of[first] = [first]
+            copies.append(group_of[first])
+        group_of[first].append(twin)
+    similar = [[ids[row] for row in group.rows] for group in alike if group.kind == "similar"]
+    return [*(("copy", group) for group in copies), *(("similar", group) for group in similar)]
+
+
+def _ordered(
+    alike: Sequence[_AlikeIds],
+    files_of: Callable[[int], list[DiskFile]],
     finder: OriginalFinder,
     progress: OnProgress,
 ) -> list[Duplicates]:
-    groups, originals = [], dict[int, list[File]]()
-    for done, group in enumerate(alike):  # copies come first
+    """Return the groups with the file to keep first. In a burst, copies stand as their original."""
+    groups, originals = [], dict[int, list[DiskFile]]()
+    for done, (kind, ids) in enumerate(alike):
         progress(Progress("Choosing the files to keep", done, len(alike), "groups"))
-        members = [originals.get(row) or files_of(row) for row in group.rows]
-        members = sorted(filter(None, members), key=lambda same: originality(same[0]))
+        members = [originals.get(photo_id) or files_of(photo_id) for photo_id in ids]
+        members = sorted(filter(None, members), key=lambda same: finder.originality(same[0]))
         unclear = False
-        if members and group.kind == "copy":
+        if members and kind == "copy":
             original, unclear = finder.choose([same[0] for same in members])
             members.sort(key=lambda same: same[0] is not original)
-            originals[group.rows[0]] = members[0]
+            originals[ids[0]] = members[0]
         if len(members) > 1:
-            by_photo = tuple(file for same in members for file in same)
-            groups.append(Duplicates(group.kind, by_photo, unclear))
+            groups.append(_group(kind, members, unclear))
     return groups
+
+
+def _group(kind: DuplicateKind, members: list[list[DiskFile]], unclear: bool = False) -> Duplicates:
+    return Duplicates(kind, tuple(each.file for same in members for each in same), unclear)
 
 
 def _quality_key(file: File) -> tuple[int, bool, int]:

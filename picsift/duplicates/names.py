@@ -43,10 +43,10 @@ def is_in_takeout_album(path: Path) -> bool:
     return not is_year_folder(path.parent) and is_from_takeout(path) and is_in_export(path.parent)
 
 
-def backup_marks(path: Path) -> int:
-    """Count the folders of `path` that suggest a backup. Those that two files share cancel out."""
-    marked = sum(bool(_BACKUP.search(_folded(name))) for name in path.parts[:-1])
-    return marked + is_year_folder(path.parent)
+def backup_marks(folder: Path) -> int:
+    """Count the parts of a path that suggest a backup. Those that two files share cancel out."""
+    marked = sum(bool(_BACKUP.search(_folded(name))) for name in folder.parts)
+    return marked + is_year_folder(folder)
 
 
 def _folded(name: str) -> str:

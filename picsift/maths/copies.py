@@ -88,6 +88,7 @@ def find_copies(
 
     def join_near(rows: Rows) -> None:
         pairs = rows[near_pairs(outlines[rows], _NEIGHBOURS)]
+        pairs = pairs[~(abs(times[pairs[:, 0]] - times[pairs[:, 1]]) > 0)]
         pairs = pairs[squared_distances(outlines, pairs) <= _MAX_SQUARED_DISTANCE]
         squares = _closest_when_turned(levels, pairs)
         close = np.flatnonzero(squares <= _MAX_SQUARED_DISTANCE)

@@ -5,12 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from picsift.maths.reduction import row_hashes, sample
 from picsift.vectors import Vectors
 
 Rows = NDArray[np.intp]
 
 _EXHAUSTIVE_UP_TO = 4000
 _PROBES = 2
+_MAX_WIDTH = (
+    96  # in a large set, wider points are projected at random, which keeps close ones close
+)
 _BLOCK_SCORES = 4_000_000
 
 
@@ -34,8 +38,11 @@ def near_pairs(points: Vectors, count: int) -> Rows:
     """Return (p, 2) distinct pairs, lower row first, of each point and about `count` neighbours."""
     if len(points) < 2:
         return np.empty((0, 2), dtype=np.intp)
+    if len(points) > _EXHAUSTIVE_UP_TO and points.shape[1] > _MAX_WIDTH:
+        shape = points.shape[1], _MAX_WIDTH
+        points = points @ np.random.default_rng(0).standard_normal(shape, np.float32)
     keys = []
-    for queries, members in _cells(points):
+    for queries, members in _cells(points, _without_repeats(points, count + 1)):
         found = members[nearest(points[queries], points[members], count + 1)]
         low, high = np.minimum(queries[:, None], found), np.maximum(queries[:, None], found)
         keys.append((low * len(points) + high)[low != high])
@@ -52,13 +59,25 @@ def squared_distances(points: Vectors, pairs: Rows) -> NDArray[np.float32]:
     return squares
 
 
-def _cells(points: Vectors) -> Iterator[tuple[Rows, Rows]]:
-    """Yield, for each cell of the inverted file, the rows that probe it and the rows in it."""
+def _cells(points: Vectors, searched: Rows) -> Iterator[tuple[Rows, Rows]]:
+    """Yield, for each cell of the inverted file, the rows that probe it and its `searched` rows."""
     if len(points) <= _EXHAUSTIVE_UP_TO:
-        yield np.arange(len(points)), np.arange(len(points))
+        yield np.arange(len(points)), searched
         return
-    count = int(1.5 * len(points) ** 0.5)
-    centres = points[np.random.default_rng(0).choice(len(points), count, replace=False)]
+    # The same points stay centres when others are added, so nearly all pairs stay the same.
+    centres = sample(points[searched], int(1.5 * len(searched) ** 0.5))
     probed = nearest(points, centres, _PROBES)
-    for cell in np.unique(probed[:, 0]):
-        yield np.flatnonzero(probed == cell) // _PROBES, np.flatnonzero(probed[:, 0] == cell)
+    homes = probed[searched, 0]
+    for cell in np.unique(homes):
+        yield np.flatnonzero(probed == cell) // probed.shape[1], searched[homes == cell]
+
+
+def _without_repeats(points: Vectors, limit: int) -> Rows:
+    """Return all rows but those that repeat a point more than `limit` times.
+
+    Those are never among the nearest, and would fill one cell that takes quadratic time.
+    """
+    hashes = row_hashes(points)
+    order = np.argsort(hashes, kind="stable")
+    repeats = order[limit:][hashes[order[limit:]] == hashes[order[:-limit]]]
+    return np.delete(np.arange(len(points)), repeats)

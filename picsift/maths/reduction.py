@@ -1,16 +1,22 @@
 """Samples and principal components, which keep large libraries quick."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from picsift.vectors import Vectors
 
 
 def sample(photos: Vectors, count: int) -> Vectors:
     """Return a random sample of up to `count` of `photos` (n, d), independent of their order."""
-    distinct_bits = np.ascontiguousarray(photos[:, :16], dtype=np.float32).view(np.uint32)
-    multipliers = np.random.default_rng(0).integers(2**63, size=16, dtype=np.uint64) * 2 + 1
-    hashes = distinct_bits.astype(np.uint64) @ multipliers[: distinct_bits.shape[1]]
-    return np.asarray(photos[np.argsort(hashes, kind="stable")[:count]])
+    return np.asarray(photos[np.argsort(row_hashes(photos[:, :16]), kind="stable")[:count]])
+
+
+def row_hashes(points: Vectors) -> NDArray[np.uint64]:
+    """Return (n,) a hash of each of `points` (n, d)."""
+    bits = np.ascontiguousarray(points, dtype=np.float32).view(np.uint32)
+    multipliers = np.random.default_rng(0).integers(2**63, size=bits.shape[1], dtype=np.uint64)
+    hashes: NDArray[np.uint64] = np.einsum("nd,d->n", bits, multipliers * 2 + 1)
+    return hashes
 
 
 def principal_axes(photos: Vectors, count: int) -> tuple[Vectors, Vectors]:

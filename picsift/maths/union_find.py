@@ -2,20 +2,27 @@
 
 
 class RowSets:
-    """Disjoint sets of rows, each represented by its lowest row."""
+    """Disjoint sets of rows, each represented by its lowest row, which SciPy's cannot promise."""
 
     def __init__(self, count: int) -> None:
-        from scipy.cluster.hierarchy import DisjointSet
-
-        self._sets, self._firsts = DisjointSet(range(count)), list(range(count))
+        self._parents = list(range(count))
 
     def first(self, row: int) -> int:
-        return self._firsts[int(self._sets[row])]
+        parents = self._parents
+        while parents[row] != row:
+            parents[row] = parents[parents[row]]  # shorten the path for next time
+            row = parents[row]
+        return row
 
     def join(self, one: int, other: int) -> None:
-        first = min(self.first(one), self.first(other))
-        self._sets.merge(one, other)
-        self._firsts[self._sets[one]] = first
+        low, high = sorted((self.first(one), self.first(other)))
+        self._parents[high] = low
 
     def groups(self) -> list[list[int]]:
-        return sorted(sorted(rows) for rows in self._sets.subsets() if len(rows) > 1)
+        """Return the sets of two or more rows, all in ascending order."""
+        found: dict[int, list[int]] = {}
+        for row, parent in enumerate(self._parents):
+            if row != parent:
+                first = self.first(row)
+                found.setdefault(first, [first]).append(row)
+        return sorted(found.values())

@@ -22,9 +22,12 @@ _TRASH = re.compile(
 )
 
 
-def is_deleted(path: Path) -> bool:
-    """Return whether Takeout's JSON, or else iCloud's table or the folder, marks it as deleted."""
-    folder = FolderSidecars(path.parent)
+def is_deleted(path: Path, folder: FolderSidecars | None = None) -> bool:
+    """Return whether Takeout's JSON, or else iCloud's table or the folder, marks it as deleted.
+
+    A caller that asks about many files can pass the sidecars of their `folder`.
+    """
+    folder = folder or FolderSidecars(path.parent)
     for sidecar in folder.of(path.name):
         with suppress(OSError, ValueError, RecursionError):
             if sidecar.suffix.lower() == ".json" and sidecar.stat().st_size <= MAX_SIDECAR_BYTES:
@@ -43,9 +46,9 @@ def is_trash_folder(folder: Path) -> bool:
     return in_icloud or bool(in_takeout and _TRASH.fullmatch(name))
 
 
-def trash_marks(path: Path) -> int:
-    """Count the path's folders that are named like a trash, and so may be emptied one day."""
-    return sum(bool(_TRASH.fullmatch(name)) for name in _folded_names(path.parent))
+def trash_marks(folder: Path) -> int:
+    """Count the parts of a path that are named like a trash, and so may be emptied one day."""
+    return sum(bool(_TRASH.fullmatch(name)) for name in _folded_names(folder))
 
 
 def _folded_names(folder: Path) -> list[str]:

@@ -1,11 +1,11 @@
-"""A cache of pixel comparisons between two photos. Editing either photo deletes the entry."""
+"""A cache of what reading one or two photos showed. Editing either photo deletes the entry."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from picsift.catalogue.database import Catalogue
 
-_Answers = dict[tuple[int, int, str], bool | None]
+_Answers = dict[tuple[int, int, str], int | None]
 
 
 class Comparisons:
@@ -14,9 +14,12 @@ class Comparisons:
         self.new: _Answers = {}
 
     def answer(
-        self, one: int, other: int, question: str, compare: Callable[[], bool | None]
-    ) -> bool | None:
-        """Return the cached answer for these two photo ids, or call `compare` and cache it."""
+        self, one: int, other: int, question: str, compare: Callable[[], int | None]
+    ) -> int | None:
+        """Return the cached answer for these two photo ids, or call `compare` and cache it.
+
+        A question about one photo gives its id twice. True and false come back as 1 and 0.
+        """
         key = one, other, question
         if key not in self._known:
             self._known[key] = self.new[key] = compare()
@@ -28,17 +31,18 @@ def remembering(catalogue: Catalogue, digests: Mapping[int, str]) -> Iterator[Co
     """Load the cache, and on exit store new answers for photos that still have their `digests`."""
     with catalogue.reading() as db:
         rows = db.execute("SELECT one, other, question, answer FROM comparisons")
-        comparisons = Comparisons({r[:3]: None if r[3] is None else bool(r[3]) for r in rows})
+        comparisons = Comparisons({row[:3]: row[3] for row in rows})
     try:
         yield comparisons
     finally:  # so that a search which was stopped carries on from there
         if comparisons.new:
             with catalogue.writing() as db:
                 db.executemany(
-                    "REPLACE INTO comparisons SELECT a.id, b.id, ?, ?"
-                    " FROM photos AS a, photos AS b WHERE a.digest = ? AND b.digest = ?",
+                    "REPLACE INTO comparisons SELECT a.id, b.id, ?3, ?4"
+                    " FROM photos AS a, photos AS b"
+                    " WHERE a.id = ?1 AND b.id = ?2 AND a.digest = ?5 AND b.digest = ?6",
                     (
-                        (question, answer, digests[one], digests[other])
-                        for (one, other, question), answer in comparisons.new.items()
+                        (one, other, question, answer, digests[one], digests[other])
+                        for (one, other, question), answer in sorted(comparisons.new.items())
                     ),
                 )
