@@ -9,6 +9,7 @@ from typing import Any, cast
 import open_clip
 import torch
 from safetensors.torch import save_file
+from torch.overrides import TorchFunctionMode
 
 from picsift.embedder.download import fetch
 from picsift.embedder.layout import open_clip_config, unloadable
@@ -21,12 +22,23 @@ from picsift.progress import OnProgress, silent
 from picsift.vectors import Vectors, unit
 
 
+class _WithoutRandomWeights(TorchFunctionMode):
+    """Skips filling a new model with random weights, which takes most of the time to load one."""
+
+    _SKIPPED = ("normal_", "uniform_", "kaiming_uniform_", "erfinv_")
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if getattr(func, "__name__", None) in self._SKIPPED:
+            return args[0] if args else kwargs["tensor"]
+        return func(*args, **kwargs or {})
+
+
 def load_model(folder: Path) -> Any:
     """Load the fp32 model on the CPU. Every weight must come from the checkpoint."""
     overrides = _local_text_encoder(folder)
     try:
         # Building a model draws random numbers, which a caller's seeded run must not notice.
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(devices=[]), _WithoutRandomWeights():
             model = open_clip.create_model(
                 f"local-dir:{folder}", require_pretrained=True, **overrides
             )

@@ -1,4 +1,4 @@
-"""Embed a sequence on several threads (streams), in order and within bounded memory."""
+"""Work through a sequence on several threads (streams), in order and within bounded memory."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -9,19 +9,28 @@ from typing import TypeVar
 from picsift.vectors import Vectors
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def in_streams(
     embed: Callable[[list[Item]], Vectors], items: Iterable[Item], *, streams: int, batch_size: int
 ) -> Iterator[Vectors]:
-    """Yield each batch's vectors. The caller's thread reads the items a few batches ahead."""
+    """Yield the vectors of each batch of `items`."""
     remaining = iter(items)
-    running: deque[Future[Vectors]] = deque()
-    pool = ThreadPoolExecutor(streams, "picsift-embed")
+    batches = iter(lambda: list(islice(remaining, batch_size)), [])
+    return map_in_threads(embed, batches, threads=streams)
+
+
+def map_in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], *, threads: int
+) -> Iterator[Result]:
+    """Yield each item's result. The caller's thread reads only a few items ahead."""
+    running: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(threads, "picsift-embed")
     try:
-        while batch := list(islice(remaining, batch_size)):
-            running.append(pool.submit(embed, batch))
-            if len(running) > 2 * streams:
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > 2 * threads:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

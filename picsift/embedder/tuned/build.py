@@ -5,8 +5,9 @@ import itertools
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from picsift.embedder.info import ModelInfo, checkpoint_of
 from picsift.embedder.layout import open_clip_config
 from picsift.embedder.open_clip_backend import load_model, load_tokenizer
 from picsift.embedder.preprocess import Preprocess
+from picsift.embedder.streams import map_in_threads
 from picsift.embedder.towers import Array
 from picsift.embedder.tuned import samples, shipped_calibration
 from picsift.embedder.tuned.exports import STAGE, Export, write_manifest
@@ -67,13 +69,13 @@ def build(info: ModelInfo, targets: dict[str, str], exact: bool, progress: OnPro
     """Export each side of `targets` into its folder. This runs in a child process."""
     model = load_model(info.folder)
     total = STEPS_A_TOWER * len(targets)
+
+    def report(steps: Iterator[int], last: int) -> None:
+        progress(Progress(STAGE, min(next(steps), last), total, "steps"))
+
     for number, (side, target) in enumerate(targets.items()):
         last = STEPS_A_TOWER * (number + 1)
-        steps = itertools.count(STEPS_A_TOWER * number + 1)
-
-        def step(steps: Any = steps, last: int = last) -> None:
-            progress(Progress(STAGE, min(next(steps), last), total, "steps"))
-
+        step = partial(report, itertools.count(last - STEPS_A_TOWER + 1), last)
         draft = Path(tempfile.mkdtemp(prefix="draft-", dir=Path(target).parent))
         try:
             try:
@@ -204,8 +206,10 @@ def _calibrate(
     inputs = empty_statistics(plan)
     if inputs:
         session = _open(plan, graph, trial.proof[0], taps=True)
-        for sample in trial.calibration:
-            for channels, x in zip(inputs, session.run(None, {"input": sample})[1:], strict=True):
+        # The tower reads the next samples while this thread adds up the last one's outputs.
+        feeds = ({"input": sample} for sample in trial.calibration)
+        for _, *taps in map_in_threads(partial(session.run, None), feeds, threads=1):
+            for channels, x in zip(inputs, taps, strict=True):
                 channels.add(x)
     return [*(channels.statistics() for channels in inputs), *known]
 

@@ -11,6 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg.blas import ssyrk
 
+from picsift.embedder.hardware import cores
+from picsift.embedder.streams import map_in_threads
 from picsift.embedder.towers import Array
 from picsift.embedder.tuned.plan import Block, Int8Linear, Linear, Norm, Plan
 from picsift.embedder.tuned.rounding import round_with_feedback
@@ -24,6 +26,7 @@ LIGHTEST_WEIGHTS = 0.1
 # An image tower's worst errors start in its early blocks, so those get the slower, better rounding.
 CAREFUL_BLOCKS = 6
 TINY = 1e-12
+_MOST_THREADS = 4  # each holds several copies of a covariance matrix
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,11 @@ def empty_statistics(plan: Plan) -> list[Channels]:
 
 
 def quantise(plan: Plan, inputs: Sequence[InputStatistics]) -> Plan:
-    blocks = (_block(block, *inputs[4 * n : 4 * n + 4]) for n, block in enumerate(plan.blocks))
+    blocks = map_in_threads(
+        lambda n: _block(plan.blocks[n], *inputs[4 * n : 4 * n + 4]),
+        range(len(plan.blocks)),
+        threads=min(cores(), _MOST_THREADS),
+    )
     return replace(plan, blocks=tuple(blocks))
 
 
