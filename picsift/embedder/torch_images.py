@@ -2,10 +2,14 @@
 
 Pictures go to the device as bytes and are normalised there. The tokens stay there: only the
 patches' cosines come back to be grouped, and the groups go back to be pooled.
+
+Several threads each take a batch. On CUDA, a thread queues its copies and kernels and then waits
+for them without the lock, so the next batch is staged and queued while the card computes. All of
+it is on one CUDA stream, which runs in order, so no tensor is shared between streams.
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,14 +33,15 @@ CPU_BATCH = 16
 
 
 class TorchImages:
-    """An `ImageTower` in torch. `lock` is held during all work on the device."""
+    """An `ImageTower` in torch. `lock` is held while work is given to the device."""
 
     first_look = None
 
     def __init__(
         self, placement: Placement, lock: threading.Lock, preprocess: Preprocess, *, on_gpu: bool
     ) -> None:
-        self._placement, self._lock, self._preprocess = placement, lock, preprocess
+        self._placement, self._lock = placement, lock
+        self._moments = _moments_of(preprocess)
         self.streams, self.batch_size = (GPU_STREAMS, GPU_BATCH) if on_gpu else (1, CPU_BATCH)
         self.prepare = preprocess.resized
         self.regions: TorchRegions | None = None
@@ -51,8 +56,10 @@ class TorchImages:
         pixels = np.stack(prepared)
 
         def encode(model: Any, device: str) -> Array:
-            with self._lock:
-                return _to_host(model.encode_image(_input(pixels, self._preprocess, device)))
+            def work(*inputs: Tensor) -> list[Tensor]:
+                return [model.encode_image(_normalised(*inputs))]
+
+            return _on_device(work, [pixels, self._moments], device, self._lock)[0]
 
         return unit(self._placement.run(encode))
 
@@ -64,6 +71,7 @@ class TorchRegions:
         self, placement: Placement, lock: threading.Lock, preprocess: Preprocess, plan: Plan
     ) -> None:
         self._placement, self._lock, self._preprocess = placement, lock, preprocess
+        self._moments = _moments_of(preprocess)
         self._class_tokens = 0 if plan.prefix is None else len(plan.prefix)
         self._pooling, self.placed = TorchPooling(plan), preprocess.placed
 
@@ -103,27 +111,54 @@ class TorchRegions:
     def _forward(self, model: Any, device: str, pixels: Array) -> tuple[Array, Tensor, Array]:
         """Return vectors (n, d), tokens (n, t, w) on the device, and the patches' cosines."""
         seen: list[Tensor] = []
-        with self._lock:
+
+        def work(*inputs: Tensor) -> list[Tensor]:
             with last_attention(model).register_forward_pre_hook(lambda _, x: seen.append(x[0])):
-                wholes = model.encode_image(_input(pixels, self._preprocess, device))
+                wholes = model.encode_image(_normalised(*inputs))
             with torch.autocast(device, enabled=False):
-                tokens = seen[-1].float()
-                patches = normalize(tokens[:, self._class_tokens :], dim=-1)
-                return _to_host(wholes), tokens, _to_host(patches @ patches.mT)
+                patches = normalize(seen[-1][:, self._class_tokens :].float(), dim=-1)
+                return [wholes, patches @ patches.mT]
+
+        wholes, cosines = _on_device(work, [pixels, self._moments], device, self._lock)
+        return wholes, seen[-1], cosines
 
     def _pool(self, tokens: Tensor, members: Array, sharpness: float) -> Array:
-        with self._lock, torch.autocast(tokens.device.type, enabled=False):
-            on_device = torch.from_numpy(members).to(tokens.device)
-            return _to_host(self._pooling(tokens, on_device, sharpness))
+        device = tokens.device.type
+
+        def work(members: Tensor) -> list[Tensor]:
+            with torch.autocast(device, enabled=False):
+                return [self._pooling(tokens.float(), members, sharpness)]
+
+        return _on_device(work, [members], device, self._lock)[0]
 
 
-def _input(pixels: Array, preprocess: Preprocess, device: str) -> Tensor:
-    """Copy bytes (n, height, width, 3) to the device, and normalise them there."""
-    planes = torch.from_numpy(pixels).to(device).permute(0, 3, 1, 2).contiguous().float()
-    mean, std = torch.tensor([preprocess.mean, preprocess.std], device=device)[..., None, None]
-    normalised: Tensor = (planes / 255 - mean) / std
+def _on_device(
+    work: Callable[..., list[Tensor]], inputs: list[Array], device: str, lock: threading.Lock
+) -> list[Array]:
+    """Copy `inputs` to the device, call `work` on them under `lock`, and return float32 arrays."""
+    # Only CUDA has pinned memory, without which a copy would wait for all the queued work.
+    queued = device == "cuda"
+    staged = [torch.from_numpy(array) for array in inputs]
+    if queued:
+        staged = [tensor.pin_memory() for tensor in staged]
+    with lock:
+        outputs = work(*(tensor.to(device, non_blocking=queued) for tensor in staged))
+        copies = [tensor.float().to("cpu", non_blocking=queued) for tensor in outputs]
+        if queued:
+            copied = torch.cuda.Event(blocking=True)  # waiting for it sleeps, and does not spin
+            copied.record()
+    if queued:
+        copied.synchronize()  # until now, the copies hold no values
+    return [tensor.numpy() for tensor in copies]
+
+
+def _moments_of(preprocess: Preprocess) -> Array:
+    """Return (2, 3, 1, 1): each channel's mean, and its standard deviation."""
+    return np.array([preprocess.mean, preprocess.std], np.float32)[..., None, None]
+
+
+def _normalised(pixels: Tensor, moments: Tensor) -> Tensor:
+    """Convert bytes (n, height, width, 3) to the model's input."""
+    mean, std = moments
+    normalised: Tensor = (pixels.permute(0, 3, 1, 2).contiguous().float() / 255 - mean) / std
     return normalised
-
-
-def _to_host(tensor: Tensor) -> Array:
-    return tensor.float().cpu().numpy()
