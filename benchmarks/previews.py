@@ -47,7 +47,7 @@ class CurrentApp:
 
     def keeping(self, data, edge):
         """With the rule replaced: a JPEG is scaled down as far as leaves `edge` pixels."""
-        with patch.multiple(sizing, REDUCED_MARGIN=edge / self.side, THUMBNAIL_HEIGHT=edge):
+        with patch.multiple(sizing, REDUCED_MARGIN=edge / self.side, _SHORTEST_EDGE=edge):
             image = decode(data, side=self.side).image
         return self.run(lambda: image)
 

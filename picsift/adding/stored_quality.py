@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from picsift.catalogue.indexing import due, stored_findings
 from picsift.catalogue.media import photos
+from picsift.extractors.appearance import Appearance
 from picsift.extractors.quality import Quality, measured
 from picsift.progress import OnProgress, Progress
 from picsift.store.storage import Storage
@@ -13,12 +14,16 @@ _BATCH = 256
 
 
 def measure_thumbnails(storage: Storage, ids: Sequence[int], progress: OnProgress) -> list[int]:
-    """Store `Quality`'s facts, and return the photos whose thumbnail is lost or broken."""
+    """Store `Quality`'s facts, and return the photos whose thumbnail is lost, broken or due.
+
+    A thumbnail that is due, as that of a first look is, may be smaller than the final one.
+    """
     left = set(ids)
     for start in range(0, len(ids), _BATCH):
         progress(Progress("Measuring thumbnails", start, len(ids)))
         with storage.catalogue.reading() as db:
-            digests = photos.digests(db, ids[start : start + _BATCH])
+            batch = set(ids[start : start + _BATCH])
+            digests = photos.digests(db, batch - due.among(db, Appearance.name, batch))
         found = {}
         for photo_id, digest in digests.items():
             with suppress(OSError):

@@ -15,6 +15,7 @@ from picsift.embedder import Embedder
 from picsift.embedder.batching import Batcher
 from picsift.embedder.regions import merged
 from picsift.embedder.towers import Array, ImageEmbedding, ImageTower, RegionReader
+from picsift.embedder.tuned.fewer_pixels import SHARE
 from picsift.errors import ModelError, UnreadablePhoto
 from picsift.extractors.protocol import Needs
 from picsift.findings import Box, Finding, Vector
@@ -42,7 +43,7 @@ class Look(Enum):
     half of COCO's things, and benchmarks/first_look.py and closer_look.py measure them.
     """
 
-    FIRST = 5 / 7, 1.07  # fewer pixels; for the default model, an iPhone's preview has enough
+    FIRST = SHARE, 1.07  # fewer pixels; for the default model, an iPhone's preview has enough
     NORMAL = 1, 1
     CLOSER = 1 / CROP_SIDE, 0.93  # crops in place of the whole picture, whose vector stays
 

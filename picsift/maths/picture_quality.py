@@ -1,5 +1,7 @@
 """Measure a picture's colourfulness and sharpness. A thumbnail is enough for both."""
 
+import math
+
 import numpy as np
 from PIL import Image
 
@@ -38,9 +40,7 @@ def sharpness(image: Image.Image) -> float | None:
             top, left = _REACH + by * down, _REACH + by * right
             return grey[top : top + height - 2 * _REACH, left : left + width - 2 * _REACH]
 
-        counts = np.bincount(np.abs(moved(after) - moved(-before)).ravel())[::-1]
-        kept = np.diff(np.minimum(counts.cumsum(), _STRONGEST * grey.size), prepend=0)
-        return float(np.average(np.arange(len(counts))[::-1], weights=kept))
+        return _mean_of_largest(np.abs(moved(after) - moved(-before)), _STRONGEST * grey.size)
 
     shares = [
         strongest_step(*direction, 0, 1) / contrast
@@ -48,3 +48,13 @@ def sharpness(image: Image.Image) -> float | None:
         if (contrast := strongest_step(*direction, _REACH, _REACH)) >= _FAINTEST_EDGE
     ]
     return min(shares, default=None)
+
+
+def _mean_of_largest(levels: np.ndarray, count: float) -> float:
+    """Return the mean of the `count` largest of some (rows, columns) small natural numbers."""
+    # If that many columns reach a level, no lower level matters. This leaves few to be counted.
+    peaks = np.sort(levels.max(axis=0))
+    floor = peaks[-math.ceil(count)] if count <= len(peaks) else 0
+    counts = np.bincount(levels[levels >= floor])[::-1]
+    kept = np.diff(np.minimum(counts.cumsum(), count), prepend=0)
+    return float(np.arange(len(counts))[::-1] @ kept / kept.sum())

@@ -2,7 +2,7 @@
 
 import stat
 import traceback
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from picsift.photos.formats.detection import format_of, reader_of
 from picsift.photos.formats.quiet import quietly
 from picsift.photos.formats.stored import CUT_SHORT, Stored
 from picsift.photos.limits import MemoryReservation, check_file_size
+from picsift.photos.metadata.record import Metadata
 from picsift.photos.metadata.sidecars import sidecar_orientation
 from picsift.photos.metadata.tags import read_tags
 from picsift.photos.sizing import shrink
@@ -27,6 +28,8 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+# The readers of these formats find exactly what `read_tags` would, which need not parse it again.
+_READ_WITH_ALL_TAGS = ("JPEG", "HEIC")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Photo:
     lat: float | None
     lon: float | None
     description: str | None
+    tags: Metadata | None = field(default=None, repr=False)  # if decoding has read them all
 
 
 def decode(source: Path | bytes, *, side: int | None = None) -> Photo:
@@ -53,7 +57,8 @@ def decode(source: Path | bytes, *, side: int | None = None) -> Photo:
     with quietly(), MemoryReservation() as reservation:
         name = format_of(data)
         try:
-            photo = _photo(reader_of(name)(data, side, reservation), side)
+            stored = reader_of(name)(data, side, reservation)
+            photo = _photo(stored, side, stored.metadata if name in _READ_WITH_ALL_TAGS else None)
             return photo if isinstance(source, bytes) else _turned_by_sidecar(photo, Path(source))
         except UnreadablePhoto:
             raise
@@ -90,7 +95,7 @@ def _read(path: Path) -> bytes:
         raise UnreadablePhoto(f"The file cannot be read: {reason}.") from error
 
 
-def _photo(stored: Stored, side: int | None) -> Photo:
+def _photo(stored: Stored, side: int | None, tags: Metadata | None) -> Photo:
     # Reduce first: each later step costs by the pixel.
     image = shrink(eight_bit(stored.image), side)
     image = to_srgb(image, stored.image.info.get("icc_profile"), stored.space)
@@ -102,7 +107,7 @@ def _photo(stored: Stored, side: int | None) -> Photo:
     width, height = stored.size[::-1] if stored.orientation >= 5 else stored.size
     metadata = stored.metadata
     lat, lon = metadata.place or (None, None)
-    return Photo(image, width, height, metadata.taken_at, lat, lon, metadata.description)
+    return Photo(image, width, height, metadata.taken_at, lat, lon, metadata.description, tags)
 
 
 def _turned_by_sidecar(photo: Photo, path: Path) -> Photo:

@@ -58,6 +58,9 @@ class Media:
         return self.read(_pixels, self.side)  # a later pass has no use for a thumbnail
 
     def tags(self) -> Metadata:
+        decoded = self._read.get((_decoded, (self.side,)))
+        if isinstance(decoded, Decoded) and decoded.photo.tags:
+            return decoded.photo.tags
         return self.read(_video_tags if self.kind == "video" else read_tags)
 
     def read(self, reader: Callable[..., _Result], *arguments: Hashable) -> _Result:

@@ -17,6 +17,7 @@ _NARROWEST_THUMBNAIL, _WIDEST_THUMBNAIL = 0.4, 8
 # The shorter edge that a picture keeps, in model inputs; both set by benchmarks/previews.py.
 REDUCED_MARGIN = 1.35  # the least at which no scene's cosine fell below 0.995
 PREVIEW_MARGIN = 1.5  # previews are compressed hard, and lose more at the same size
+_SHORTEST_EDGE = 192  # for a thumbnail that can stand in until a first look is replaced
 _LONGEST_SHAPE = 16  # a longer strip gives up some of its short edge, to stay small
 
 _LONGEST_UNTILED = 2.5  # a phone's screen, at about 2.2, is still read whole
@@ -26,7 +27,7 @@ MAX_TILES = 32
 
 def reduced_edge(side: int) -> int:
     """Return the shortest edge that scaling down may leave for a model input of `side` pixels."""
-    return max(math.ceil(side * REDUCED_MARGIN), THUMBNAIL_HEIGHT)
+    return max(math.ceil(side * REDUCED_MARGIN), _SHORTEST_EDGE)
 
 
 def preview_edge(side: int) -> int:

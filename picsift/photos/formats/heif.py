@@ -34,7 +34,8 @@ def read_heic(data: bytes, side: int | None, reservation: MemoryReservation) -> 
     stored = _from_tiles(data, image, reservation) if image.size == size else None
     stored = stored or read_whole(image, reservation, bytes_a_pixel=9)
     turn = _remaining_orientation(data, size, image.info)
-    return replace(stored, size=size, orientation=turn, space=_space(image.info))
+    metadata = _as_written(stored.metadata, image)
+    return replace(stored, size=size, orientation=turn, space=_space(image.info), metadata=metadata)
 
 
 def _from_tiles(
@@ -54,7 +55,12 @@ def _from_tiles(
 
 def heic_tags(data: bytes) -> Metadata:
     image = HeifImageFile(io.BytesIO(data))
-    return replace(metadata_of(image), orientation=image.info.get("original_orientation") or 1)
+    return _as_written(metadata_of(image), image)
+
+
+def _as_written(metadata: Metadata, image: HeifImageFile) -> Metadata:
+    """Restore the file's orientation tag, which pillow-heif resets."""
+    return replace(metadata, orientation=image.info.get("original_orientation") or 1)
 
 
 def avif_tags(data: bytes) -> Metadata:
@@ -73,11 +79,12 @@ def _remaining_orientation(data: bytes, size: tuple[int, int], info: dict[Any, A
     with suppress(Exception):  # boxes or tags that are broken say nothing
         meta = dict(boxes(data))[b"meta"][4:]
         properties = dict(boxes(dict(boxes(dict(boxes(meta))[b"iprp"]))[b"ipco"]))
+        if b"irot" in properties or b"imir" in properties:
+            return 1
         shot = load_exif(info.get("exif") or b"").get_ifd(IFD.Exif)
         # A converter that turned the pixels and kept the tags leaves the sides swapped.
         swapped = size[0] != size[1] and shot.get(Base.ExifImageWidth) == size[1]
-        if not (b"irot" in properties or b"imir" in properties or swapped):
-            return turn
+        return 1 if swapped else turn
     return 1
 
 
