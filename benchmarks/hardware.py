@@ -1,18 +1,21 @@
 """How indexing scales with a machine's cores and its GPU. Run it while nothing else runs.
 
-python -m benchmarks.hardware [serial] [cores] [gpu] [--model MODEL] [--photos N]
+python -m benchmarks.hardware [serial] [cores] [gpu] [tuning] [--model MODEL] [--photos N]
 
-It needs no download and no data: the photos are generated, and the model is the default's image
-tower with random weights. Rates are in steady state, which leaves out the first third of a run.
+It needs no download and no data: the photos are generated, and the model has the default's shape
+with random weights. Rates are in steady state, which leaves out the first third of a run.
+`--rehearse` runs the GPU's parts on torch's CPU device, to check that they work.
 """
 
 import argparse
 import json
 import multiprocessing
 import os
+import statistics
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from itertools import islice, repeat
 from pathlib import Path
 
@@ -25,6 +28,8 @@ from picsift.adding.passes import READING
 from picsift.embedder import Embedder, hardware
 from picsift.embedder.streams import in_streams
 from picsift.embedder.tuned import samples
+from picsift.errors import Cancelled
+from picsift.finetune import finetune
 
 SMALL, CAMERA = (640, 480), (4000, 3000)
 VISION = {
@@ -34,7 +39,8 @@ VISION = {
     "timm_pool": "map",
     "timm_proj": "none",
 }
-TEXT = {"context_length": 16, "width": 256, "heads": 4, "layers": 1}  # indexing does not time it
+TEXT = {"context_length": 64, "width": 768, "heads": 12, "layers": 12}
+TUNING_BATCH, TUNING_STEPS = 256, 24
 
 
 def random_model(folder):
@@ -72,12 +78,11 @@ class Clocks:
         self._readings = {}
 
     def note(self, done):
-        self._readings.setdefault(
-            done, (time.perf_counter(), time.process_time(), time.thread_time())
-        )
+        now = time.perf_counter(), time.process_time(), os.times().user, time.thread_time()
+        self._readings.setdefault(done, now)
 
     def seconds_a_photo(self):
-        """Wall time, this process's CPU time, and the noting thread's CPU time."""
+        """Wall time, this process's CPU time, its part in user mode, and the noting thread's."""
         last = max(self._readings)
         first = min(done for done in self._readings if done >= last / 3)
         return np.subtract(self._readings[last], self._readings[first]) / (last - first)
@@ -86,7 +91,7 @@ class Clocks:
         return 1 / self.seconds_a_photo()[0]
 
 
-def indexed(model, photos, *, first_look=False, change_tower=lambda tower: None):
+def indexed(model, photos, *, first_look=False, tower=None):
     clocks = Clocks()
 
     def note(progress):
@@ -94,7 +99,8 @@ def indexed(model, photos, *, first_look=False, change_tower=lambda tower: None)
             clocks.note(progress.done)
 
     with Library(tempfile.mkdtemp(dir=photos.parent), model=model) as library:
-        change_tower(library.embedder().image_tower())
+        if tower:
+            library.embedder().image_tower = lambda *_: tower
         report = library.index(photos, quick=True, first_look=first_look, progress=note)
     count = len(os.listdir(photos))
     assert (report.added, report.first_look) == (count, count * first_look), report
@@ -115,6 +121,8 @@ def bare_rate(tower, count):
 
 
 class Photos:
+    """The plain loops' data set, which gives each picture with its number."""
+
     def __init__(self, paths, preprocess):
         self._paths, self._preprocess = paths, preprocess
 
@@ -122,7 +130,7 @@ class Photos:
         return len(self._paths)
 
     def __getitem__(self, at):
-        return self._preprocess(Image.open(self._paths[at]))
+        return self._preprocess(Image.open(self._paths[at])), at
 
 
 def plain_rate(model, photos, device, count=None):
@@ -140,7 +148,7 @@ def plain_rate(model, photos, device, count=None):
     )
     clocks, done = Clocks(), 0
     with torch.inference_mode(), torch.autocast(device, torch.float16, enabled=on_gpu):
-        for batch in loader:
+        for batch, _ in loader:
             tower.eval().encode_image(batch.to(device, non_blocking=True)).cpu()
             clocks.note(done := done + len(batch))
     return clocks.rate()
@@ -152,32 +160,31 @@ def in_new_process(work, *arguments):
         return pool.submit(work, *arguments).result()
 
 
-def serial(model, scratch, count):
+def serial(model, scratch, options):
     """Index with a tower that costs nothing. What the main process still does limits the rate."""
     os.environ["PICSIFT_DEVICE"] = "cpu"
+    tower = Embedder(model).image_tower()
+    regions = tower.regions
+    outputs = regions.run(tower.prepare(next(samples.pictures("proof"))))
+    pooled = regions.pool(outputs[1], np.eye(len(outputs[1]), dtype=bool), 1)
+    regions.run, regions.pool = lambda _: outputs, lambda _, groups, __: pooled[: len(groups)]
 
-    def make_free(tower):
-        regions = tower.regions
-        outputs = regions.run(tower.prepare(next(samples.pictures("proof"))))
-        pooled = regions.pool(outputs[1], np.eye(len(outputs[1]), dtype=bool), 1)
-        regions.run, regions.pool = lambda _: outputs, lambda _, groups, __: pooled[: len(groups)]
-
-    photos = generated_photos(scratch, SMALL, count or 3000)
-    wall, process, thread = indexed(model, photos, change_tower=make_free).seconds_a_photo()
-    print(
-        f"With a free tower: {1 / wall:.0f} photos a second. CPU time a photo: "
-        f"{process * 1e3:.2f} ms in the main process, {thread * 1e3:.2f} ms of it in the thread "
-        "that records. The first includes work outside the GIL, so the serial part lies between."
-    )
+    photos = generated_photos(scratch, SMALL, options.photos or 3000)
+    wall, process, user, thread = indexed(model, photos, tower=tower).seconds_a_photo() * 1e3
+    print(f"With a free tower: {1e3 / wall:.0f} photos a second. CPU milliseconds a photo:")
+    print(f"  {process:.2f} in the main process")
+    print(f"  {user:.2f} of it in user mode: an upper bound on the time that holds the GIL")
+    print(f"  {thread:.2f} of it in the one thread that records")
 
 
-def cores(model, scratch, count):
+def cores(model, scratch, options):
     """Only Linux can confine a process to some cores, so elsewhere this uses all of them."""
     every = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
     counts = sorted({n for n in (2, 4, 8, 16) if n < every} | {every}) if every else [None]
     print("| cores | plain OpenCLIP | tower | picsift | tower, first look | picsift, first look |")
     for number in counts:
-        photos = generated_photos(scratch, SMALL, count or 100 * (number or hardware.cores()))
+        count = options.photos or 100 * (number or hardware.cores())
+        photos = generated_photos(scratch, SMALL, count)
         print(in_new_process(_row_of_cores, model, photos, number), flush=True)
 
 
@@ -194,31 +201,113 @@ def _row_of_cores(model, photos, number):
     return f"| {' | '.join(map(str, cells))} |"
 
 
-def gpu(model, scratch, count):
-    if (device := hardware.device()) == "cpu":
-        print("There is no GPU to measure.", *hardware.gpu_notes())
-        return
-    print(f"The tower alone on {device}: {bare_rate(Embedder(model).image_tower(), 4096):.0f}")
+def gpu(model, scratch, options):
+    from picsift.embedder.open_clip_backend import OpenClipTowers
+    from picsift.embedder.torch_images import GPU_BATCH, GPU_STREAMS
+
+    device = hardware.device()
+    tower = OpenClipTowers(Embedder(model).info.folder, device=device, exact=False).image()
+    tower.streams, tower.batch_size = GPU_STREAMS, GPU_BATCH  # in a rehearsal too
+    print(f"The tower alone on {device}: {bare_rate(tower, options.photos or 4096):.0f}")
     print("| photos a second | plain OpenCLIP | picsift |")
     for name, size, usual in (("640 px JPEG", SMALL, 9000), ("12 MP JPEG", CAMERA, 2400)):
-        photos = generated_photos(scratch, size, count or usual)
-        plain, ours = plain_rate(model, photos, device), indexed(model, photos).rate()
+        photos = generated_photos(scratch, size, options.photos or usual)
+        plain, ours = plain_rate(model, photos, device), indexed(model, photos, tower=tower).rate()
         print(f"| {name} | {plain:.0f} | {ours:.0f} ({ours / plain:.1f}x) |", flush=True)
+    assert hardware.device() == device, hardware.gpu_notes()  # or the CPU was timed
+
+
+def tuning(model, scratch, options):
+    """Time a step of `--method full` beside a plain OpenCLIP step, each with its decoding."""
+    batch, steps = (8, 6) if options.rehearse else (TUNING_BATCH, TUNING_STEPS)
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    paths, captions = captioned_photos(folder, train=4 * batch)
+    plain = in_new_process(plain_steps, model, paths, captions, batch, steps)
+    ours = []
+
+    def note(progress):
+        if progress.stage == "Training the whole model":
+            ours.append(time.perf_counter())
+            if len(ours) > steps:
+                raise Cancelled
+
+    with suppress(Cancelled):
+        settings = {"method": "full", "batch_size": batch, "epochs": 100 * steps}
+        finetune(folder, f"{folder}-tuned", model=model, progress=note, **settings)
+    plain, ours = (statistics.median(np.diff(times[-steps // 2 :])) for times in (plain, ours))
+    print(
+        f"A step of {batch} pairs on {hardware.device()}: plain OpenCLIP {plain * 1e3:.0f} ms, "
+        f"picsift {ours * 1e3:.0f} ms ({ours / plain:.2f}x)"
+    )
+
+
+def captioned_photos(folder, *, train):
+    """Write photos that are all different, and their table. Return those to train on."""
+    rng, splits = np.random.default_rng(0), ["train"] * train + ["val", "test"] * 32
+    paths = [folder / f"{number}.jpg" for number in range(len(splits))]
+    captions = [f"a photo of pattern number {path.stem}" for path in paths]
+    grain = rng.integers(-6, 7, (*SMALL[::-1], 1), np.int16)
+    for path in paths:
+        pattern = Image.fromarray(rng.integers(6, 250, (6, 8, 3), np.uint8))
+        pixels = np.asarray(pattern.resize(SMALL, Image.Resampling.BILINEAR)) + grain
+        Image.fromarray(pixels.astype(np.uint8)).save(path, quality=90)
+    rows = map(",".join, zip([path.name for path in paths], captions, splits, strict=True))
+    (folder / "metadata.csv").write_text("\n".join(["file_name,caption,split", *rows]))
+    return paths[:train], captions[:train]
+
+
+def plain_steps(model, paths, captions, batch, steps):
+    """Return the time at which each step ended: AdamW on all weights, in picsift's precision."""
+    import open_clip
+    import torch
+
+    from picsift.finetune.captions.encoders import fast_precision
+
+    device, source = hardware.device(), f"local-dir:{Embedder(model).info.folder}"
+    towers, augment, _ = open_clip.create_model_and_transforms(source, device=device)
+    tokens, precision = (
+        open_clip.get_tokenizer(source)(captions),
+        fast_precision(torch.device(device)),
+    )
+    optimizer = torch.optim.AdamW(towers.parameters(), 5e-6, fused=True)
+    loader = torch.utils.data.DataLoader(
+        Photos(paths, augment),
+        batch_size=batch,
+        sampler=[at % len(paths) for at in range(batch * steps)],
+        num_workers=hardware.cores(),
+        pin_memory=device == "cuda",
+    )
+    times = []
+    for pixels, rows in loader:
+        with torch.autocast(device, precision, enabled=bool(precision)):
+            images = towers.encode_image(pixels.to(device, non_blocking=True), normalize=True)
+            texts = towers.encode_text(tokens[rows].to(device), normalize=True)
+            loss = open_clip.ClipLoss()(images, texts, towers.logit_scale.exp())
+        loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+        loss.item()  # waits for the device
+        times.append(time.perf_counter())
+    return times
 
 
 def main():
-    parts = {part.__name__: part for part in (serial, cores, gpu)}
+    parts = {part.__name__: part for part in (serial, cores, gpu, tuning)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--model", help="a real model, in place of the random one")
     parser.add_argument("--photos", type=int, help="how many to index in each run; at least 100")
+    parser.add_argument("--rehearse", action="store_true", help="run the GPU's parts without one")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.model is None:
             os.environ["PICSIFT_CACHE"] = f"{scratch}/cache"
         model = options.model or random_model(Path(scratch, "model"))
         for name in options.parts:
-            in_new_process(parts[name], model, scratch, options.photos)
+            if name in ("gpu", "tuning") and hardware.device() == "cpu" and not options.rehearse:
+                print(f"{name}: there is no GPU to measure.", *hardware.gpu_notes())
+            else:
+                in_new_process(parts[name], model, scratch, options)
 
 
 if __name__ == "__main__":
