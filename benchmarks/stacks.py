@@ -22,7 +22,7 @@ from benchmarks.datasets import argument_parser, library_of
 from benchmarks.people import STAND_IN, face_model
 from picsift import Library
 from picsift.extractors.faces.extractor import Faces
-from picsift.timeline.documents import documents_among
+from picsift.timeline.highlights import documents_among
 
 BURSTS, PORTRAIT_BURSTS, FRAMES = 30, 20, 4
 

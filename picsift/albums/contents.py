@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from picsift.albums.saved_searches import Albums, Search
+from picsift.albums.editing import AlbumEditor, Search
 from picsift.browsing.listing import PhotoBrowser
 from picsift.catalogue import albums, history
 from picsift.catalogue.filters.album_facet import SearchedAlbum
@@ -40,16 +40,16 @@ class Album:
 
 class AlbumContents:
     def __init__(
-        self, storage: Storage, saved: Albums, searching: SearchService, browsing: PhotoBrowser
+        self, storage: Storage, editor: AlbumEditor, search: SearchService, browser: PhotoBrowser
     ) -> None:
-        self._catalogue, self._saved = storage.catalogue, saved
-        self._searching, self._browsing = searching, browsing
+        self._catalogue, self._editor = storage.catalogue, editor
+        self._search, self._browser = search, browser
         # Each page of a grid that is filtered by an album would otherwise run its search again.
         self._searched = lru_cache(maxsize=8)(self._search_album)
 
     def albums(self) -> list[Album]:
         """Return an `Album` for each hand-picked, imported or saved-search album, by name."""
-        searches = self._saved.saved_searches()
+        searches = self._editor.saved_searches()
         with self._catalogue.reading() as db:
             added, found = albums.added_photos(db), []
             for album_id, name, kind in albums.listed(db):
@@ -72,7 +72,7 @@ class AlbumContents:
         """Return the photos that were put into an album, and the ids of those taken out of it."""
         with self._catalogue.reading() as db:
             picks = albums.picks(db, albums.named(db, checked(name)).id)
-        added = self._browsing.browse(where=Filter(album=name), sort="date", limit=-1)
+        added = self._browser.browse(where=Filter(album=name), sort="date", limit=-1)
         return added, {photo_id for photo_id, included in picks.items() if not included}
 
     def resolved(self, where: Filter, within: tuple[str, ...] = ()) -> Filter:
@@ -102,7 +102,7 @@ class AlbumContents:
         if name in within:
             raise InputError(f"The search of the album “{name}” is filtered by that same album.")
         added, removed = self.album_picks(name)
-        if (search := self._saved.saved_searches().get(name)) is None:
+        if (search := self._editor.saved_searches().get(name)) is None:
             return Results(added[:limit])
         found = self._run_search(search, limit and limit + len(removed), progress, (*within, name))
         picked = removed.union(file.id for file in added)
@@ -113,8 +113,8 @@ class AlbumContents:
     ) -> Results[File]:
         where = self.resolved(search.where, within)
         if not (search.text or search.like or search.avoid):
-            return self._browsing.browse(where=where, sort="date", limit=limit or -1)
-        hits = self._searching.search(
+            return self._browser.browse(where=where, sort="date", limit=limit or -1)
+        hits = self._search.search(
             terms_in(search.text),
             like=search.like,
             avoid=terms_in(search.avoid),

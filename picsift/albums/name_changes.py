@@ -65,7 +65,7 @@ def _keeping_meaning(db: Db) -> Iterator[None]:
     typed = [c.conditions[0][1] for each in read.values() for c in _people(each.filters)]
     wanted = [v for terms in albums.every(db).values() for v in _person_filters(terms)]
     meant = {
-        value: {name: names.called(db, name) for name in names.options(db, value)}
+        value: {name: names.id_of(db, name) for name in names.alternatives(db, value)}
         for value in map(str, (*typed, *wanted))
     }
     yield
@@ -75,7 +75,7 @@ def _keeping_meaning(db: Db) -> Iterator[None]:
     albums.follow_facet(db, "person", lambda old: _updated_filter(db, old, meant[str(old)]))
     still = _excluded_people(db)
     for album, name, person in excluded:
-        if names.current(db, person) and (album, name, person) not in still:
+        if names.after_merges(db, person) and (album, name, person) not in still:
             albums.update(db, album, _respelled(db, albums.every(db)[album], name, person))
 
 
@@ -85,9 +85,9 @@ def _updated_filter(db: Db, value: str, meant: dict[str, int | None]) -> str:
     for name, person in meant.items():
         if not person:
             kept.append(name)
-        elif names.current(db, person):
-            holds = names.called(db, name) == person
-            kept.append(name if holds else names.spelled(db, person, alone=len(meant) == 1))
+        elif names.after_merges(db, person):
+            holds = names.id_of(db, name) == person
+            kept.append(name if holds else names.filter_value(db, person, alone=len(meant) == 1))
     return value if kept in ([], [*meant]) else " or ".join(kept)
 
 
@@ -98,7 +98,7 @@ def _excluded_people(db: Db) -> set[tuple[str, str, int]]:
         for album, terms in albums.every(db).items()
         for text in _avoided(terms)
         for chip in _people(chips_if_only_filters(db, text))
-        if (person := names.called(db, str(chip.conditions[0][1])))
+        if (person := names.id_of(db, str(chip.conditions[0][1])))
     }
 
 

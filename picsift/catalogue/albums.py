@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 from picsift.catalogue import undo
 from picsift.catalogue.database import IN_LIST, Db, as_list
 from picsift.catalogue.media.photos import LEADS, SHOWN
-from picsift.catalogue.paths import normal
+from picsift.catalogue.paths import caseless
 from picsift.errors import InputError
 from picsift.wording import counted
 
@@ -42,7 +42,7 @@ def find(db: Db, name: str) -> AlbumRow | None:
     """Return the album with this name. An exact match wins over one that differs in case."""
     if exact := db.execute(f"{_ROWS} WHERE name = ?", [name.strip()]).fetchone():
         return AlbumRow(*exact)
-    return next((row for row in listed(db) if _folded(row.name) == _folded(name)), None)
+    return next((row for row in listed(db) if caseless(row.name) == caseless(name)), None)
 
 
 def named(db: Db, name: str) -> AlbumRow:
@@ -61,9 +61,9 @@ def add(db: Db, name: str, terms: dict[str, Any] | None = None, album_id: int | 
     """Return the new album's id."""
     values = [album_id, name, terms and json.dumps(terms, default=str)]
     query = "INSERT OR IGNORE INTO albums VALUES (?, ?, ?) RETURNING id"
-    if not (added := db.execute(query, values).fetchall()):
+    if not (added := db.column(query, values)):
         raise InputError(f"The name “{name}” is taken: choose another.")
-    return int(added[0][0])
+    return int(added[0])
 
 
 def update(db: Db, name: str, terms: dict[str, Any]) -> None:
@@ -75,7 +75,7 @@ def rename(db: Db, album: AlbumRow, new_name: str) -> None:
     query = "UPDATE OR IGNORE albums SET name = ? WHERE id = ?"
     if not db.execute(query, [new_name, album.id]).rowcount:
         raise InputError(f"The name “{new_name}” is taken: choose another.")
-    follow_facet(db, "album", lambda old: new_name if _folded(old) == _folded(album.name) else old)
+    follow_name(db, "album", album.name, new_name)
 
 
 def remove(db: Db, album: AlbumRow) -> undo.Undoable:
@@ -137,17 +137,16 @@ def unpick(db: Db, step: undo.Recorded) -> None:
 
 def picked_for(db: Db, photo_id: int) -> list[str]:
     """Return the names of the albums that the photo was added to."""
-    rows = db.execute(
+    return db.column(
         "SELECT name FROM album_picks JOIN albums ON id = album_id"
         " WHERE photo_id = ? AND included ORDER BY name COLLATE NOCASE",
         [photo_id],
     )
-    return [name for (name,) in rows]
 
 
 def import_folder(db: Db, folder_name: str, title: str, ids: Iterable[int]) -> None:
     """Add photos to the album of an exported folder, without undoing what the user did to it."""
-    key = hashlib.blake2b(os.fsencode(_folded(folder_name)), digest_size=12).digest()
+    key = hashlib.blake2b(os.fsencode(caseless(folder_name)), digest_size=12).digest()
     row = db.execute("SELECT album_id FROM imported_albums WHERE folder = ?", [key]).fetchone()
     if row is None:
         names = itertools.chain([title], (f"{title} ({n})" for n in itertools.count(2)))
@@ -193,6 +192,11 @@ def follow_facet(db: Db, facet: str, renamed: Callable[[str], str]) -> None:
             update(db, name, terms | {"where": terms["where"] | {facet: new}})
 
 
+def follow_name(db: Db, facet: str, old: str, new: str) -> None:
+    """Update the albums that filter this facet by the name `old`, in any letter case."""
+    follow_facet(db, facet, lambda value: new if caseless(value) == caseless(old) else value)
+
+
 def follow_photo(db: Db, old: int, new: int) -> None:
     for name, terms in every(db).items():
         ids = {key: [new if i == old else i for i in terms.get(key, ())] for key in PHOTOS}
@@ -207,7 +211,3 @@ def _write_picks(db: Db, album_id: int, new: Mapping[int, bool | None]) -> None:
         "INSERT INTO album_picks SELECT id, ?, ? FROM albums WHERE id = ?",
         [(i, included, album_id) for i, included in new.items() if included is not None],
     )
-
-
-def _folded(name: str) -> str:
-    return normal(name.strip()).casefold()

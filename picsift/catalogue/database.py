@@ -4,9 +4,10 @@ import json
 import os
 import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -14,14 +15,44 @@ from picsift.catalogue.migrations import FORMAT, migrate
 from picsift.errors import LibraryError
 from picsift.system import unmet_need
 
-Db = sqlite3.Connection
-
 # Follows a column, given `as_list(values)`. SQLite limits the number of plain parameters.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 def as_list(values: Iterable[object]) -> str:
     return json.dumps(list(values))
+
+
+class Db(sqlite3.Connection):
+    """A connection, with a method for each common shape of result."""
+
+    def exists(self, query: str, values: Sequence[object] = ()) -> bool:
+        """Return whether the query has any row."""
+        return self.execute(query, values).fetchone() is not None
+
+    def value(self, query: str, values: Sequence[object] = ()) -> Any | None:
+        """Return the first column of the first row, or None if there is no row."""
+        row = self.execute(query, values).fetchone()
+        return row[0] if row else None
+
+    def number(self, query: str, values: Sequence[object] = ()) -> int:
+        """Return the integer that the query gives, such as a count. No row or NULL gives 0."""
+        return self.value(query, values) or 0
+
+    def column(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+        """Return the values of a query with one column."""
+        return [value for (value,) in self.execute(query, values)]
+
+    def paths(self, query: str, values: Sequence[object] = ()) -> list[str]:
+        """Return a column of paths, which are stored as bytes."""
+        return [os.fsdecode(path) for (path,) in self.execute(query, values)]
+
+    def grouped(self, query: str, values: Sequence[object] = ()) -> dict[Any, list[Any]]:
+        """Return the values of the second column, grouped by the first."""
+        found: dict[Any, list[Any]] = {}
+        for key, value in self.execute(query, values):
+            found.setdefault(key, []).append(value)
+        return found
 
 
 class Catalogue:
@@ -70,7 +101,7 @@ class Catalogue:
         """
         with self._connection() as db:
             query = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL%USING fts5%'"
-            for (table,) in db.execute(query).fetchall():
+            for table in db.column(query):
                 db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
             if rewrite:
                 db.execute("VACUUM")
@@ -86,7 +117,7 @@ class Catalogue:
 
     def _format(self) -> int:
         with self.reading() as db:
-            found: int = db.execute("PRAGMA user_version").fetchone()[0]
+            found = db.number("PRAGMA user_version")
         if found > FORMAT:
             self.close()
             raise LibraryError(
@@ -96,7 +127,9 @@ class Catalogue:
         return found
 
     def _connect(self) -> Db:
-        db = sqlite3.connect(self.path, timeout=120, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(
+            self.path, timeout=120, isolation_level=None, check_same_thread=False, factory=Db
+        )
         db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")
         db.execute("PRAGMA secure_delete = ON")
         return db

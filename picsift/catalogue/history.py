@@ -10,17 +10,16 @@ def latest(db: Db) -> tuple[int, str]:
 
 
 def holds(db: Db, version: str, token: str) -> bool:
-    query = "SELECT 1 FROM history WHERE version = ? AND token = ?"
-    return bool(db.execute(query, [version, token]).fetchone())
+    return db.exists("SELECT 1 FROM history WHERE version = ? AND token = ?", [version, token])
 
 
 def changed_since(db: Db, version: int) -> list[int]:
     """Return the photos that were deleted or whose files, facts or vectors have changed."""
-    return [i for (i,) in db.execute("SELECT photo_id FROM changes WHERE version > ?", [version])]
+    return db.column("SELECT photo_id FROM changes WHERE version > ?", [version])
 
 
 def last_change(db: Db) -> int:
-    return int(db.execute("SELECT coalesce(max(version), 0) FROM changes").fetchone()[0])
+    return db.number("SELECT max(version) FROM changes")
 
 
 def note_purge(db: Db) -> None:

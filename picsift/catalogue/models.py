@@ -17,12 +17,16 @@ def known(db: Db) -> dict[str, str]:
     return {os.fsdecode(name): space for name, space in rows}
 
 
+def current_space(db: Db) -> str:
+    """Return the fingerprint of the library's model, without opening the model."""
+    return known(db).get(current(db), "")
+
+
 def previous(db: Db) -> str:
     """Return the model that was in use before this one, or else the other one added last."""
-    listed = db.execute("SELECT name FROM models ORDER BY rowid DESC")
-    others = [os.fsdecode(name) for (name,) in listed if os.fsdecode(name) != current(db)]
-    before = setting(db, "previous model")
-    return before or next(iter(others), DEFAULT_MODEL)
+    listed = db.paths("SELECT name FROM models ORDER BY rowid DESC")
+    others = (name for name in listed if name != current(db))
+    return setting(db, "previous model") or next(others, DEFAULT_MODEL)
 
 
 def drop(db: Db, name: str) -> None:
@@ -35,13 +39,12 @@ def remember(db: Db, model: ModelInfo, *, adopt: bool) -> None:
     """Record a model. It becomes current with `adopt`, or if the library has no vectors yet."""
     if adopt and model.name != current(db):
         set_setting(db, "previous model", current(db))
-    if adopt or not db.execute("SELECT 1 FROM vectors LIMIT 1").fetchone():
+    if adopt or not db.exists("SELECT 1 FROM vectors LIMIT 1"):
         set_setting(db, "model", model.name)
-    row = [os.fsencode(model.name), model.image_fingerprint]
     db.execute(
         "INSERT INTO models VALUES (?1, ?2)"
         " ON CONFLICT (name) DO UPDATE SET space = ?2 WHERE space != ?2",
-        row,
+        [os.fsencode(model.name), model.image_fingerprint],
     )
 
 

@@ -35,6 +35,11 @@ def normal(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def caseless(name: str) -> str:
+    """Return the form in which names are compared: trimmed, case-folded and in NFC."""
+    return normal(name.strip()).casefold()
+
+
 def _as_on_disk(path: str) -> str:
     folder, name = os.path.split(path)
     if path.isascii() or folder == path:

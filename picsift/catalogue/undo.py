@@ -13,7 +13,7 @@ from picsift.catalogue.database import Db
 
 LABELS, ALBUM_REMOVAL, PEOPLE = "labels", "album removal", "people"
 ALBUM_PICKS, OVERRIDES = "album picks", "overrides"
-TRIP_NAME = "trip name"
+TRIP_NAME, STACK_TOP = "trip name", "stack top"
 KEPT_STEPS = 200  # of each kind, so that an hour of labelling does not push out the others
 
 

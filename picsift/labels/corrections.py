@@ -8,11 +8,11 @@ from picsift.albums import name_changes
 from picsift.catalogue import Db, undo
 from picsift.catalogue.labels import assignments, label_names, label_store
 from picsift.catalogue.labels.assignments import PhotoLabels
-from picsift.catalogue.labels.label_store import Label, LabelSet
+from picsift.catalogue.labels.label_store import Label, LabelSet, label_id_of
 from picsift.catalogue.media import files
 from picsift.catalogue.undo import Undoable
 from picsift.errors import InputError
-from picsift.labels.label_sets import label_id_of, set_name, set_named
+from picsift.labels.label_sets import set_name
 from picsift.labels.relabelling import LabelSetUpdater
 from picsift.progress import OnProgress, silent
 from picsift.store.queries import PhotoTerm, checked, listed_photos
@@ -47,7 +47,7 @@ class LabelCorrections:
         `labels` maps each path or id to its labels in the set `name`.
         """
         with self.storage.catalogue.writing() as db:
-            label_set = set_named(db, name)
+            label_set = label_store.named(db, name)
             new = {
                 files.id_of(db, photo): {label_id_of(label_set, label) for label in each}
                 for photo, each in labels.items()
@@ -63,9 +63,9 @@ class LabelCorrections:
         """
         new_name = checked(new_name.strip())
         with self.storage.catalogue.writing() as db:
-            label_set = set_named(db, name)
+            label_set = label_store.named(db, name)
             label_id = label_id_of(label_set, label)
-            old = label_set.labels[label_set.places[label_id]]
+            old = label_set.labels[label_set.positions[label_id]]
             new = Label(new_name, old.texts if label_set.rule.by_prompts else ())
             with name_changes.following(db) as rewritten:
                 _rename_label(db, label_set, label_id, new)
@@ -76,7 +76,7 @@ class LabelCorrections:
         """Rename a label set, and return the step to undo. Albums follow it."""
         new_name = set_name(new_name)
         with self.storage.catalogue.writing() as db:
-            label_set = set_named(db, name)
+            label_set = label_store.named(db, name)
             _rename_set(db, label_set, new_name)
             return _record_renaming(db, label_set, new_name, {"name": label_set.name})
 
@@ -88,7 +88,7 @@ class LabelCorrections:
         The confirmations of what is removed go with it.
         """
         with self.storage.catalogue.writing() as db:
-            label_set = set_named(db, name)
+            label_set = label_store.named(db, name)
             with name_changes.following(db) as rewritten:
                 if label is None:
                     step = _remove_set(db, label_set)
@@ -111,9 +111,11 @@ def store_confirmed(
     for photo_id, labels in new.items():
         old = before.get(photo_id, PhotoLabels({}))
         disputed |= labels != old.scores.keys()
-        denied = (old.denied | {*old.scores}) - labels
+        rejected = (old.rejected | {*old.scores}) - labels
         scores = dict.fromkeys(labels, 1.0)
-        feedback[photo_id] = PhotoLabels(scores, confirmed=True, denied=denied, origin=old.origin)
+        feedback[photo_id] = PhotoLabels(
+            scores, confirmed=True, rejected=rejected, origin=old.origin
+        )
     agreed = () if disputed else {label for labels in new.values() for label in labels}
     return store_feedback(db, label_set, feedback, doing, kept=agreed)
 
@@ -145,7 +147,7 @@ def _rename_label(db: Db, label_set: LabelSet, label_id: int, new: Label) -> Non
 
 
 def _rename_set(db: Db, label_set: LabelSet, new_name: str) -> None:
-    if any(each.name == new_name and each != label_set for each in label_store.label_sets(db)):
+    if label_store.find(db, new_name) not in (None, label_set):
         raise InputError(f"There is a label set “{new_name}” already: choose another name.")
     with label_names.followed_by_albums(db):
         label_store.rename_set(db, label_set.id, new_name)
@@ -161,13 +163,13 @@ def _record_renaming(
 
 
 def _rename_back(db: Db, set_id: int, earlier: Mapping[str, Any]) -> None:
-    [label_set] = (each for each in label_store.label_sets(db) if each.id == set_id)
+    label_set = label_store.by_id(db, set_id)
     if (label_id := earlier.get("label_id")) is None:
         _rename_set(db, label_set, earlier["name"])
     elif label_id not in label_set.names:
         raise InputError("That label has been removed since: undo that first.")
     else:
-        prompts = label_set.labels[label_set.places[label_id]].prompts
+        prompts = label_set.labels[label_set.positions[label_id]].prompts
         old = Label(earlier["name"], () if [*prompts] == [earlier["name"]] else prompts)
         with name_changes.restoring(db, earlier["albums"]):
             _rename_label(db, label_set, label_id, old)
@@ -177,14 +179,10 @@ def _remove_set(db: Db, label_set: LabelSet) -> Undoable:
     """Remove a set. The undo step omits its predictions, since they can be computed again."""
     origins = (*label_set.label_ids, assignments.NO_CLUSTER)
     members = [i for origin in origins for i in assignments.saved_in(db, label_set.id, origin)]
-    step = _record(
-        db,
-        f"removing the set “{label_set.name}”",
-        label_set,
-        before=assignments.taught(db, label_set.id)
-        | assignments.of_photos(db, label_set.id, members),
-        removed=label_store.definition(db, label_set.id),
-    )
+    before = assignments.with_feedback(db, label_set.id)
+    before |= assignments.of_photos(db, label_set.id, members)
+    title = f"removing the set “{label_set.name}”"
+    step = _record(db, title, label_set, before, label_store.definition(db, label_set.id))
     label_store.remove_set(db, label_set.id)
     return step
 
@@ -197,18 +195,12 @@ def _remove_label(db: Db, label_set: LabelSet, label_id: int) -> Undoable:
         raise InputError(
             f"“{label}” is the last label of “{label_set.name}”: remove the set instead."
         )
-    taught = assignments.taught(db, label_set.id)
-    before = {i: each for i, each in taught.items() if each.confirmed and label_id in each.scores}
-    step = _record(
-        db,
-        f"removing the label “{label}” from “{label_set.name}”",
-        label_set,
-        before,
-        removed=label_store.definition(db, label_set.id, label_id),
-    )
-    assignments.write(
-        db, label_set.id, {i: assignments.without(v, [label_id]) for i, v in before.items()}
-    )
+    feedback = assignments.with_feedback(db, label_set.id)
+    before = {i: each for i, each in feedback.items() if each.confirmed and label_id in each.scores}
+    title = f"removing the label “{label}” from “{label_set.name}”"
+    step = _record(db, title, label_set, before, label_store.definition(db, label_set.id, label_id))
+    after = {i: assignments.without(each, [label_id]) for i, each in before.items()}
+    assignments.write(db, label_set.id, after)
     label_store.remove_label(db, label_id)
     label_store.mark_for_relabelling(db, label_set.id)
     return step
@@ -230,36 +222,28 @@ def _record(
 def reverse(db: Db, step: undo.Recorded) -> None:
     """Undo a confirmation, an enrolment, a rejection, a renaming or a removal."""
     set_id = step.data["set_id"]
-    if "set" not in step.data and not label_store.learning(db, set_id):
+    if "set" not in step.data and not label_store.feedback_state(db, set_id):
         raise InputError("Its label set has been removed since: undo that first.")
     if "renamed" in step.data:
         _rename_back(db, set_id, step.data["renamed"])
         return
     with name_changes.restoring(db, step.data.get("albums", {})):
         label_store.restore(db, step.data)
-    [labels] = ({*each.label_ids} for each in label_store.label_sets(db) if each.id == set_id)
+    labels = {*label_store.by_id(db, set_id).label_ids}
     before = {photo_id: each and _from_json(each, labels) for photo_id, each in step.photos.items()}
     assignments.write(db, set_id, before)
     label_store.mark_for_relabelling(db, set_id)
 
 
-def _as_json(photo_labels: PhotoLabels) -> list[Any]:
-    scores, runners = [*photo_labels.scores.items()], [*photo_labels.runners.items()]
-    denied = [*photo_labels.denied]
-    return [
-        scores,
-        runners,
-        photo_labels.certainty,
-        photo_labels.confirmed,
-        denied,
-        photo_labels.origin,
-    ]
+def _as_json(own: PhotoLabels) -> list[Any]:
+    scores, runners_up = [*own.scores.items()], [*own.runners_up.items()]
+    return [scores, runners_up, own.certainty, own.confirmed, [*own.rejected], own.origin]
 
 
 def _from_json(stored: list[Any], labels: set[int]) -> PhotoLabels:
     """Read a photo's labels, and drop those that the set no longer has."""
-    scores, runners, certainty, confirmed, denied, origin = stored
+    scores, runners_up, certainty, confirmed, rejected, origin = stored
     photo_labels = PhotoLabels(
-        dict(scores), certainty, confirmed, dict(runners), frozenset(denied), origin
+        dict(scores), certainty, confirmed, dict(runners_up), frozenset(rejected), origin
     )
     return assignments.without(photo_labels, photo_labels.scores.keys() - labels)

@@ -34,8 +34,8 @@ class GroupClassifier:
         feedback: Mapping[int, PhotoLabels],
         false_accepts: float,
     ) -> None:
-        self._count, self._project = len(label_set.labels), embedder.project
-        embedded = load_feedback(space, feedback, label_set.places, with_rejections=True)
+        self.label_set, self.feedback, self._project = label_set, feedback, embedder.project
+        embedded = load_feedback(space, feedback, label_set.positions, with_rejections=True)
         self.gallery: Gallery | None = None
         if not len(embedded.answers):
             return
@@ -50,31 +50,22 @@ class GroupClassifier:
         # A head separates the groups that it was trained on more than it separates strangers from
         # them. On the fashion set, a threshold calibrated among those groups accepted up to six
         # times too many strangers. So they are thresholded without the head.
-        head = embedder.head
-        self._head_knows_groups = bool(
-            head and head.was_taught([label_set.labels[g].name for g in groups])
-        )
+        head, names = embedder.head, [label_set.labels[g].name for g in groups]
+        self._head_knows_groups = bool(head and head.was_taught(names))
         gallery = replace(self.gallery, vectors=self._for_matching(embedded.examples))
-        rejected = (
-            Gallery(self._for_matching(embedded.rejected[rows]), groups[at], rows)
-            if len(rows)
-            else None
-        )
-        tries = len(gallery.groups)
-        few = len(groups) < ENOUGH_GROUPS
-        if (
-            head
-            and not self._head_knows_groups
-            and few
-            and head.calibration.vouches(false_accepts / tries)
-        ):
-            # The head's held-out pairs stand in for strangers. Each enrolled photo is another
-            # chance of a false accept.
+        rejected = None
+        if len(rows):
+            rejected = Gallery(self._for_matching(embedded.rejected[rows]), groups[at], rows)
+        # Each enrolled photo is another chance of a false accept.
+        pair_rate = false_accepts / len(gallery.groups)
+        few_new_groups = len(groups) < ENOUGH_GROUPS and not self._head_knows_groups
+        if head and few_new_groups and head.calibration.vouches(pair_rate):
+            # The head's held-out pairs stand in for strangers.
             pairs = replace(head.calibration, same=gallery.calibration().same)
-            threshold = replace(pairs.threshold(false_accepts / tries), false_accepts=false_accepts)
+            threshold = replace(pairs.threshold(pair_rate), false_accepts=false_accepts)
             self.recogniser = Recogniser.at(gallery, threshold, rejected=rejected)
         else:
-            others = self._for_matching(sample_of(space, but=list(feedback)))
+            others = self._for_matching(sample_of(space, but=feedback))
             self.recogniser = Recogniser.fit(
                 gallery,
                 others,
@@ -95,17 +86,15 @@ class GroupClassifier:
 
     def label(self, vectors: Vectors) -> LabelPredictions:
         """Label photos. The probability is the score; certainty is its lead on the threshold."""
+        count = len(self.label_set.labels)
         if not self.gallery:
-            nothing = np.zeros((len(vectors), self._count), np.float32)
+            nothing = np.zeros((len(vectors), count), np.float32)
             return LabelPredictions(nothing, nothing > 0, np.ones(len(vectors), np.float32))
         groups, scores, accepted = self.identify(vectors)
-        thresholds = np.array([each.score for each in self.recogniser.thresholds], np.float32)[
-            groups
-        ]
-        chosen = (np.arange(self._count) == groups[:, None]) & accepted[:, None]
-        certainty = np.where(
-            accepted, (scores - thresholds) / np.maximum(1 - thresholds, 1e-6), 1
-        ).clip(0, 1)
+        thresholds = np.array([each.score for each in self.recogniser.thresholds], np.float32)
+        chosen = (np.arange(count) == groups[:, None]) & accepted[:, None]
+        lead = (scores - thresholds[groups]) / np.maximum(1 - thresholds[groups], 1e-6)
+        certainty = np.where(accepted, lead, 1).clip(0, 1)
         return LabelPredictions(chosen * scores.clip(0, 1)[:, None], chosen, certainty)
 
     def _for_matching(self, vectors: Vectors) -> Vectors:

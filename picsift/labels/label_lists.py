@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from picsift.catalogue.labels.label_store import Label
+from picsift.catalogue.labels.label_store import Label, Rule
 from picsift.catalogue.paths import AnyPath
 from picsift.errors import InputError
+from picsift.labels.example_folders import examples_in
 from picsift.store.queries import checked
 from picsift.tables import read_list
+from picsift.text.prompts import prompts_for
 
 MAX_LABELS = 25_000
 _COMMAS = r"[,;\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}\N{ARABIC COMMA}]"
@@ -32,6 +34,23 @@ def parse_labels(lines: LabelList) -> list[Label]:
         if len(labels) > MAX_LABELS:
             raise InputError(f"A list can have at most {MAX_LABELS:,} labels.")
     return list(labels.values())
+
+
+def labels_and_examples(
+    lines: LabelList, folder: AnyPath | None, rule: Rule
+) -> tuple[list[Label], dict[str, int]]:
+    """Return the labels, and each example's label index by path. Refuse what `rule` cannot use."""
+    labels, examples = parse_labels(lines), dict[str, int]()
+    if folder is not None:
+        labels, examples = examples_in(folder, labels)
+    if not labels:
+        raise InputError("Give some labels, one a line.")
+    if len(labels) == 1 and not rule.by_threshold:
+        raise InputError(
+            "With one label every photo would get it: add another, or allow photos to have none."
+        )
+    prompts_for(labels[0].name, rule.templates)  # refuses a template with no place for the label
+    return labels, examples
 
 
 def typed_lines(text: str) -> tuple[str, ...]:

@@ -6,18 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from picsift.catalogue import models
 from picsift.catalogue.indexing.exclusions import Exclusions
-from picsift.catalogue.labels import assignments, label_pages
+from picsift.catalogue.labels import assignments, label_pages, label_store
 from picsift.catalogue.labels.assignments import PhotoLabels
-from picsift.catalogue.labels.label_store import Label, Rule
-from picsift.catalogue.media import files
+from picsift.catalogue.labels.label_store import Rule
 from picsift.catalogue.paths import AnyPath, canonical, listed
 from picsift.errors import InputError
 from picsift.indexer.scan import Skipped, scan
-from picsift.labels.example_folders import examples_in
-from picsift.labels.label_lists import LabelList, parse_labels
-from picsift.labels.label_sets import set_named
+from picsift.labels.label_lists import LabelList, labels_and_examples
 from picsift.labels.maths.classifier import PromptClassifier
 from picsift.labels.prompting import LabelPrompts
 from picsift.labels.results import Labelled, as_stored, from_predictions
@@ -29,7 +25,6 @@ from picsift.store.photo_vectors import PhotoVectors
 from picsift.store.queries import PhotoTerm, reading_notes
 from picsift.store.results import Results
 from picsift.store.storage import Storage
-from picsift.text.prompts import prompts_for
 from picsift.vectors import Vectors
 
 Paths = AnyPath | Iterable[AnyPath]
@@ -41,7 +36,7 @@ class Targets(NamedTuple):
     `files` has each file's path, its id if it is in the library, and its row of `vectors`.
     """
 
-    files: list[tuple[Path, int | None, int]]
+    files: Sequence[tuple[Path, int | None, int]]
     photos: Sequence[PhotoTerm]  # one for each row
     vectors: Vectors
     notes: list[str]
@@ -77,11 +72,9 @@ class PhotoLabeller:
         label that applies, and `allow_none` gives none where none fits. `taught_by` names a saved
         set whose corrections are applied too. `limit` and `offset` select a page of the results.
         """
-        chosen, example_labels = parse_labels(labels), dict[str, int]()
-        if examples is not None:
-            chosen, example_labels = examples_in(examples, chosen)
-        rule = checked_rule(chosen, Rule(multi, allow_none, tuple(templates)))
-        targets = self.targets(paths, progress, limit=limit, offset=offset)
+        rule = Rule(multi, allow_none, tuple(templates))
+        chosen, example_labels = labels_and_examples(labels, examples, rule)
+        targets = self.targets(paths, progress, limit, offset)
         embedder, names = self.models.embedder(progress), [label.name for label in chosen]
         space = self.models.images(embedder)
 
@@ -100,12 +93,12 @@ class PhotoLabeller:
         classifier = PromptClassifier(
             prompts, embedded, sample, scale=embedder.info.logit_scale, multi=multi
         )
-        evidence = None
-        if rule.by_evidence:
-            evidence = self.prompting.evidence(
+        matches = None
+        if rule.by_threshold:
+            matches = self.prompting.match_logits(
                 embedder, targets.photos, targets.vectors, chosen, prompts, progress
             )
-        predicted = classifier.label(targets.vectors, evidence)
+        predicted = classifier.label(targets.vectors, matches)
 
         by_id = {label_id: names[at] for label_id, at in indices.items()}
         answers = (
@@ -126,7 +119,7 @@ class PhotoLabeller:
         The set's corrections apply. The files are not added to the library.
         """
         with self.storage.catalogue.reading() as db:
-            label_set = set_named(db, name)
+            label_set = label_store.named(db, name)
         targets, embedder = self.targets(paths, progress), self.models.embedder(progress)
         predict = self.classifiers.of(label_set, embedder, progress)
         predicted = predict(targets.photos, targets.vectors)
@@ -137,36 +130,27 @@ class PhotoLabeller:
         return Results(answers, targets.notes + embedder.notes, targets.total)
 
     def targets(
-        self,
-        paths: Paths | None,
-        progress: OnProgress,
-        *,
-        limit: int | None = None,
-        offset: int = 0,
+        self, paths: Paths | None, progress: OnProgress, limit: int | None = None, offset: int = 0
     ) -> Targets:
         """Return a page of the files at `paths`, or else of the library's, with embeddings."""
         if paths is None:
-            return self._library_targets(progress, -1 if limit is None else limit, offset)
+            return self._library_targets(progress, limit, offset)
         embedder = self.models.embedder(progress)
         read, vectors, skipped = self.vectors.of_files(embedder, photos_at(paths), progress)
         if not read:
             raise InputError(f"{skipped[0].path} cannot be read: {skipped[0].reason}.")
         rows = range(len(read))[offset:][:limit]
         page = [(Path(read[row]), None, row) for row in rows]
-        return Targets(list(page), read, vectors, _skip_notes(skipped), len(read))
+        return Targets(page, read, vectors, _skip_notes(skipped), len(read))
 
-    def _library_targets(self, progress: OnProgress, limit: int, offset: int) -> Targets:
+    def _library_targets(self, progress: OnProgress, limit: int | None, offset: int) -> Targets:
         space = self.models.images(self.models.ready(progress))
         with self.storage.catalogue.reading() as db:
-            page = label_pages.files_by_path(db, space.fingerprint, limit, offset)
-            total = files.count_shown(db)
-            # The library's own model has a vector for every photo, so only another needs a count.
-            if models.known(db).get(models.current(db)) != space.fingerprint:
-                total = label_pages.embedded_files(db, space.fingerprint)
+            page, total = label_pages.embedded_files(db, space.fingerprint, limit, offset)
         ids, vectors = space.vectors(sorted({photo_id for _, photo_id in page}))
         rows = {photo_id: row for row, photo_id in enumerate(ids)}
-        found = [(Path(os.fsdecode(path)), i, rows[i]) for path, i in page if i in rows]
-        return Targets(list(found), ids, vectors, [], total)
+        found = [(path, i, rows[i]) for path, i in page if i in rows]
+        return Targets(found, ids, vectors, [], total)
 
     def _feedback_of(
         self, name: str | None, names: list[str]
@@ -175,8 +159,8 @@ class PhotoLabeller:
         if name is None:
             return {}, {}
         with self.storage.catalogue.reading() as db:
-            label_set = set_named(db, name)
-            feedback = assignments.taught(db, label_set.id)
+            label_set = label_store.named(db, name)
+            feedback = assignments.with_feedback(db, label_set.id)
         indices = {each.casefold(): at for at, each in enumerate(names)}
         folded = ((label_id, each.casefold()) for label_id, each in label_set.names.items())
         return feedback, {label_id: indices[each] for label_id, each in folded if each in indices}
@@ -184,17 +168,6 @@ class PhotoLabeller:
 
 def _skip_notes(skipped: Iterable[Skipped]) -> list[str]:
     return [f"Skipped {each.path}: {each.reason}." for each in skipped]
-
-
-def checked_rule(labels: Sequence[Label], rule: Rule) -> Rule:
-    if not labels:
-        raise InputError("Give some labels, one a line.")
-    if len(labels) == 1 and not rule.by_evidence:
-        raise InputError(
-            "With one label every photo would get it: add another, or allow photos to have none."
-        )
-    prompts_for(labels[0].name, rule.templates)  # refuses a template with no place for the label
-    return rule
 
 
 def photos_at(paths: Paths) -> list[str]:

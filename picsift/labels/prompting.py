@@ -17,8 +17,8 @@ from picsift.text.concepts import subject
 from picsift.text.prompts import prompts_for
 from picsift.vectors import Logits, Vectors, unit
 
-# Increase this when the results of `LabelPrompts.evidence` change, since saved sets cache them.
-EVIDENCE_VERSION = 3
+# Increase this when the results of `match_logits` change, since saved sets cache them.
+MATCH_VERSION = 3
 _BLOCK = 1024
 
 
@@ -32,7 +32,7 @@ class LabelPrompts:
     ) -> Vectors:
         """Return (L, d) unit vectors: the mean text embedding of each label's prompts."""
         # The match rule compares a label with the concept bank's bare words, so use no template.
-        if rule.by_evidence and not rule.templates:
+        if rule.by_threshold and not rule.templates:
             prompts = [[*map(subject, label.texts)] for label in labels]
         else:
             prompts = [
@@ -41,7 +41,7 @@ class LabelPrompts:
         flat = embedder.embed_texts([p for each in prompts for p in each], progress, cache=True)
         return unit(np.add.reduceat(flat, np.cumsum([0, *map(len, prompts[:-1])])))
 
-    def evidence(
+    def match_logits(
         self,
         embedder: Embedder,
         photos: Sequence[PhotoTerm],

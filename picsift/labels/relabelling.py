@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass, field
 
 from picsift.catalogue.labels import label_store, predictions
-from picsift.catalogue.labels.label_store import LabelSet
+from picsift.catalogue.labels.predictions import PredictionWriter
 from picsift.catalogue.media import files
 from picsift.embedder import Embedder
 from picsift.labels.set_classifiers import SetClassifiers
@@ -31,16 +31,14 @@ class LabelSetUpdater:
         first, so calling it only chooses when the time is spent.
         """
         with self.storage.catalogue.reading() as db:
-            behind = label_store.behind(db, name and name.strip())
-        if not behind:
+            stale = label_store.stale_sets(db, name and name.strip())
+        if not stale:
             return 0
         from threadpoolctl import threadpool_limits
 
         with threadpool_limits(1):  # the matrices are small, so more threads would only spin
-            return sum(
-                self._classify_and_store(i, self.models.embedder(progress), progress)
-                for i in behind
-            )
+            embedder = self.models.embedder(progress)
+            return sum(self._classify_and_store(i, embedder, progress) for i in stale)
 
     def afresh(self, set_id: int, embedder: Embedder, progress: OnProgress) -> None:
         """Classify all of a set's photos again, and store every change, however small."""
@@ -53,7 +51,7 @@ class LabelSetUpdater:
         with self.storage.catalogue.reading() as db:
             space, size = embedder.info.image_fingerprint, files.counts(db)[0]
             new = {
-                each.id: predictions.unjudged(db, each.id, space)
+                each.id: predictions.unclassified(db, each.id, space)
                 for each in label_store.label_sets(db)
             }
         for set_id, ids in new.items():
@@ -80,18 +78,16 @@ class LabelSetUpdater:
         with self._lock:
             while True:
                 with catalogue.reading() as db:
-                    began = label_store.learning(db, set_id)
-                    if not began or not (began.behind or only or not tolerance):
+                    began = label_store.feedback_state(db, set_id)
+                    if not began or not (began.is_stale or only or not tolerance):
                         return 0
-                    [label_set] = (each for each in label_store.label_sets(db) if each.id == set_id)
-                    new = only or predictions.unjudged(db, set_id, space)
+                    label_set = label_store.by_id(db, set_id)
+                    new = only or predictions.unclassified(db, set_id, space)
                     ids = only or predictions.embedded(db, space)
-                changes = predictions.PredictionWriter(
-                    label_set, tolerance, () if only else began.kept
-                )
-                self._collect_changes(changes, label_set, ids, embedder, progress, afresh=not only)
+                changes = PredictionWriter(label_set, tolerance, () if only else began.kept)
+                self._collect_changes(changes, ids, embedder, progress, refit=not only)
                 with catalogue.writing() as db:
-                    now = label_store.learning(db, set_id)
+                    now = label_store.feedback_state(db, set_id)
                     if now and now.turn == began.turn:
                         changes.write(db)
                         predictions.mark_classified(db, set_id, new)
@@ -101,17 +97,16 @@ class LabelSetUpdater:
 
     def _collect_changes(
         self,
-        changes: predictions.PredictionWriter,
-        label_set: LabelSet,
+        changes: PredictionWriter,
         ids: list[int],
         embedder: Embedder,
         progress: OnProgress,
         *,
-        afresh: bool,
+        refit: bool,
     ) -> None:
         """Classify the photos in blocks, and collect in `changes` what differs from the store."""
-        predict = self.classifiers.of(label_set, embedder, progress, afresh=afresh)
-        step = min(_BLOCK, _BLOCK_SCORES // len(label_set.labels))
+        predict = self.classifiers.of(changes.label_set, embedder, progress, refit=refit)
+        step = min(_BLOCK, _BLOCK_SCORES // len(changes.label_set.labels))
         for start in range(0, len(ids), step):
             if len(ids) > step:
                 progress(Progress("Labelling", start, len(ids)))
@@ -119,4 +114,4 @@ class LabelSetUpdater:
             if block:
                 predicted = predict(block, vectors)
                 with self.storage.catalogue.reading() as db:
-                    changes.compare(db, block, predicted)
+                    changes.compare(db, block, *predicted)

@@ -65,7 +65,6 @@ def as_stored(
 ) -> Labelled:
     """Build the result from a photo's stored labels. `names` maps label ids to names."""
     labels = tuple(names[i] for i in photo_labels.scores if i in names)
-    top = tuple(
-        (names[i], p) for i, p in (photo_labels.scores | photo_labels.runners).items() if i in names
-    )
+    scores = photo_labels.scores | photo_labels.runners_up
+    top = tuple((names[i], score) for i, score in scores.items() if i in names)
     return Labelled(path, photo_id, labels, top, photo_labels.certainty, photo_labels.confirmed)

@@ -15,7 +15,7 @@ from picsift.embedder.calibration import FALSE_ACCEPTS
 from picsift.labels.group_classifier import GroupClassifier
 from picsift.labels.maths.centres import LEFT_OUT, NEWCOMER, CentreClassifier
 from picsift.labels.maths.classifier import LabelPredictions, PromptClassifier
-from picsift.labels.prompting import EVIDENCE_VERSION, LabelPrompts
+from picsift.labels.prompting import MATCH_VERSION, LabelPrompts
 from picsift.labels.stored_feedback import load_feedback, sample_of
 from picsift.progress import OnProgress, silent
 from picsift.store.models import Models
@@ -40,20 +40,18 @@ class SetClassifiers:
     _fitted: dict[int, tuple[Hashable, FittedClassifier]] = field(default_factory=dict)
 
     def of(
-        self, label_set: LabelSet, embedder: Embedder, progress: OnProgress, *, afresh: bool = False
+        self, label_set: LabelSet, embedder: Embedder, progress: OnProgress, *, refit: bool = False
     ) -> FittedClassifier:
         """Return the set's classifier, refitted after feedback or a twofold change in size."""
         with self.storage.catalogue.reading() as db:
-            feedback, size = assignments.taught(db, label_set.id), files.counts(db)[0]
-        state = [(i, each.confirmed, [*each.scores], each.denied) for i, each in feedback.items()]
+            feedback, size = assignments.with_feedback(db, label_set.id), files.counts(db)[0]
+        state = [(i, each.confirmed, [*each.scores], each.rejected) for i, each in feedback.items()]
         key = label_set, embedder, size.bit_length(), str(state)
-        fitted = self._fitted.get(label_set.id)
-        if afresh or not fitted or fitted[0] != key:
-            fitted = self._fitted[label_set.id] = (
-                key,
-                self._fit(label_set, embedder, feedback, progress),
-            )
-        return fitted[1]
+        fitted_for, classifier = self._fitted.get(label_set.id, (None, None))
+        if refit or not classifier or fitted_for != key:
+            classifier = self._fit(label_set, embedder, feedback, progress)
+            self._fitted[label_set.id] = key, classifier
+        return classifier
 
     def _fit(
         self,
@@ -69,16 +67,16 @@ class SetClassifiers:
         if rule.by_centre:
             return self._by_centres(label_set, embedder, feedback)
         labels = self.prompting.vectors(embedder, label_set.labels, rule, progress)
-        embedded = load_feedback(space, feedback, label_set.places, with_rejections=rule.multi)
+        embedded = load_feedback(space, feedback, label_set.positions, with_rejections=rule.multi)
         sample = sample_of(space) if embedded else labels[:0]
         classifier = PromptClassifier(
             labels, embedded, sample, scale=embedder.info.logit_scale, multi=rule.multi
         )
-        if not rule.by_evidence:
+        if not rule.by_threshold:
             return lambda _, vectors: classifier.label(vectors)
         self.models.bank(embedder, progress)  # now, while its progress can be shown
         return lambda photos, vectors: classifier.label(
-            vectors, self._evidence(label_set, embedder, labels, photos, vectors)
+            vectors, self._match_logits(label_set, embedder, labels, photos, vectors)
         )
 
     def _by_centres(
@@ -91,25 +89,25 @@ class SetClassifiers:
                 assignments.saved_in(db, label_set.id, i, _CENTRE_MEMBERS)
                 for i in label_set.label_ids
             ]
-        embedded = load_feedback(space, feedback, label_set.places, with_rejections=False)
+        embedded = load_feedback(space, feedback, label_set.positions, with_rejections=False)
         examples, answers = embedded.examples, embedded.answers
         sums = [
             (space.vectors(ids)[1] if ids else examples[answers == at]).sum(axis=0)
             for at, ids in enumerate(members)
         ]
         classifier = CentreClassifier(unit(sums), embedded, sample_of(space))
-        places = label_set.places | {assignments.NO_CLUSTER: LEFT_OUT}
+        positions = label_set.positions | {assignments.NO_CLUSTER: LEFT_OUT}
 
         def predict(photos: Sequence[PhotoTerm], vectors: Vectors) -> LabelPredictions:
             with catalogue.reading() as db:
                 saved = assignments.origins(db, label_set.id, _ids(photos))
-            origins = {i: places.get(label, NEWCOMER) for i, label in saved.items()}
+            origins = {i: positions.get(label, NEWCOMER) for i, label in saved.items()}
             each = [origins.get(i, NEWCOMER) if isinstance(i, int) else NEWCOMER for i in photos]
             return classifier.label(embedder.project(vectors), np.array(each, np.intp))
 
         return predict
 
-    def _evidence(
+    def _match_logits(
         self,
         label_set: LabelSet,
         embedder: Embedder,
@@ -117,24 +115,24 @@ class SetClassifiers:
         photos: Sequence[PhotoTerm],
         vectors: Vectors,
     ) -> Logits:
-        """Return `LabelPrompts.evidence`, cached in the catalogue for the library's photos."""
+        """Return `LabelPrompts.match_logits`, cached in the catalogue for the library's photos."""
         ids, set_id, named = _ids(photos), label_set.id, label_set.labels
         if not ids or len(labels) > _MAX_CACHED_LABELS:
-            return self.prompting.evidence(embedder, photos, vectors, named, labels, silent)
-        meaning = f"{EVIDENCE_VERSION} {embedder.info.image_fingerprint}".encode()
-        prompts = zlib.crc32(meaning + labels.tobytes())
+            return self.prompting.match_logits(embedder, photos, vectors, named, labels, silent)
+        version = f"{MATCH_VERSION} {embedder.info.image_fingerprint}".encode()
+        prompts = zlib.crc32(version + labels.tobytes())
         with self.storage.catalogue.reading() as db:
-            rows, kept = predictions.evidence(db, set_id, prompts, ids)
+            rows, kept = predictions.cached_logits(db, set_id, prompts, ids)
         logits = np.empty((len(ids), len(labels)), np.float32)
         logits[rows] = kept.reshape(-1, len(labels))
         if len(rows) < len(ids):
             rest = np.setdiff1d(np.arange(len(ids)), rows)
             ids = [ids[row] for row in rest]
-            logits[rest] = self.prompting.evidence(
+            logits[rest] = self.prompting.match_logits(
                 embedder, ids, vectors[rest], named, labels, silent
             )
             with self.storage.catalogue.writing() as db:
-                predictions.keep_evidence(db, set_id, prompts, ids, logits[rest])
+                predictions.cache_logits(db, set_id, prompts, ids, logits[rest])
         return logits
 
 

@@ -1,6 +1,6 @@
 """Load a label set's confirmations and rejections as embeddings to learn from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping
 
 import numpy as np
 
@@ -16,31 +16,30 @@ SAMPLE = 2000
 def load_feedback(
     space: Space,
     feedback: Mapping[int, PhotoLabels],
-    places: Mapping[int, int],
+    positions: Mapping[int, int],
     *,
     with_rejections: bool,
 ) -> LabelFeedback:
     """Return the embeddings of confirmed and rejected photos, even if their files are missing.
 
-    `places` maps label ids to label indices. Unless `with_rejections`, only "no label" counts as
+    `positions` maps label ids to label indices. Unless `with_rejections`, only "no label" counts as
     a rejection: in a single-label set, a photo's new label already rules out the others.
     """
     ids, vectors = space.vectors(sorted(feedback))
     positives, negatives = [], []
-    for row, photo_labels in enumerate(feedback[photo_id] for photo_id in ids):
-        if photo_labels.confirmed and not photo_labels.scores:
+    for row, each in enumerate(feedback[photo_id] for photo_id in ids):
+        if each.confirmed and not each.scores:
             negatives.append((row, EVERY_LABEL))
-        elif photo_labels.confirmed:
-            positives += [(row, places[label]) for label in photo_labels.scores if label in places]
+        elif each.confirmed:
+            positives += [(row, positions[label]) for label in each.scores if label in positions]
         if with_rejections:
-            negatives += [(row, places[label]) for label in photo_labels.denied if label in places]
+            negatives += [(row, positions[label]) for label in each.rejected if label in positions]
     (rows, answers), (others, labels) = (
         np.array(e, np.intp).reshape(-1, 2).T for e in (positives, negatives)
     )
     return LabelFeedback(vectors[rows], answers, vectors[others], labels)
 
 
-def sample_of(space: Space, but: Sequence[int] = ()) -> Vectors:
+def sample_of(space: Space, but: Container[int] = ()) -> Vectors:
     """Return the embeddings of a sample of the library, leaving out the ids in `but`."""
-    left_out = set(but)
-    return space.vectors([i for i in space.present(SAMPLE) if i not in left_out])[1]
+    return space.vectors([i for i in space.present(SAMPLE) if i not in but])[1]

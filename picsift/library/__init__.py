@@ -1,7 +1,7 @@
 """The Python API, which the command line and the web app both call."""
 
 from picsift.albums.contents import Album
-from picsift.albums.saved_searches import Search
+from picsift.albums.editing import Search
 from picsift.browsing.listing import Revision, Status
 from picsift.browsing.videos import SpokenLine
 from picsift.catalogue.filters.facet_kinds import Choice, Facet

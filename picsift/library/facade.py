@@ -13,8 +13,7 @@ from picsift.adding.indexing import LibraryIndexer
 from picsift.adding.passes import Passes
 from picsift.adding.picture_text import OcrPass
 from picsift.albums.contents import AlbumContents
-from picsift.albums.picking import AlbumEditor
-from picsift.albums.saved_searches import Albums
+from picsift.albums.editing import AlbumEditor
 from picsift.browsing.corrections import MetadataCorrections
 from picsift.browsing.listing import PhotoBrowser
 from picsift.browsing.marks import PhotoFlags
@@ -36,7 +35,6 @@ from picsift.labels.corrections import LabelCorrections
 from picsift.labels.label_sets import LabelSets
 from picsift.labels.labelling import PhotoLabeller
 from picsift.labels.relabelling import LabelSetUpdater
-from picsift.labels.saving import LabelSetSaver
 from picsift.library.arguments import taking_pictures
 from picsift.library.forgetting import PhotoForgetter
 from picsift.library.services import Services
@@ -54,7 +52,6 @@ from picsift.store.photo_vectors import PhotoVectors
 from picsift.store.storage import DROPPED, Storage
 from picsift.timeline.highlights import Highlights
 from picsift.timeline.listing import Timeline
-from picsift.timeline.place_map import Places
 from picsift.timeline.trips import Trips
 
 if TYPE_CHECKING:
@@ -192,21 +189,21 @@ class Library:
     albums = forward(lambda s: s.album_contents, AlbumContents.albums)
     album = after_relabelling(forward(lambda s: s.album_contents, AlbumContents.album))
     album_picks = forward(lambda s: s.album_contents, AlbumContents.album_picks)
-    create_album = forward(lambda s: s.album_picks, AlbumEditor.create_album)
-    add_to_album = forward(lambda s: s.album_picks, AlbumEditor.add_to_album)
-    remove_from_album = forward(lambda s: s.album_picks, AlbumEditor.remove_from_album)
-    saved_searches = forward(lambda s: s.albums, Albums.saved_searches)
-    save_search = forward(lambda s: s.albums, Albums.save_search)
-    rename_album = rename_search = forward(lambda s: s.albums, Albums.rename_album)
-    mark = forward(lambda s: s.albums, Albums.mark)
-    remove_album = remove_search = forward(lambda s: s.albums, Albums.remove_album)
+    create_album = forward(lambda s: s.albums, AlbumEditor.create_album)
+    add_to_album = forward(lambda s: s.albums, AlbumEditor.add_to_album)
+    remove_from_album = forward(lambda s: s.albums, AlbumEditor.remove_from_album)
+    saved_searches = forward(lambda s: s.albums, AlbumEditor.saved_searches)
+    save_search = forward(lambda s: s.albums, AlbumEditor.save_search)
+    rename_album = rename_search = forward(lambda s: s.albums, AlbumEditor.rename_album)
+    mark = forward(lambda s: s.albums, AlbumEditor.mark)
+    remove_album = remove_search = forward(lambda s: s.albums, AlbumEditor.remove_album)
 
     trips = forward(lambda s: s.trips, Trips.trips)
     rename_trip = forward(lambda s: s.trips, Trips.rename_trip)
-    place_map = taking_filter(forward(lambda s: s.places, Places.place_map))
+    place_map = taking_filter(forward(lambda s: s.timeline, Timeline.place_map))
 
     classify = taking_pictures(forward(lambda s: s.labeller, PhotoLabeller.classify))
-    save_labels = forward(lambda s: s.label_saver, LabelSetSaver.save_labels)
+    save_labels = forward(lambda s: s.label_sets, LabelSets.save_labels)
     label_sets = forward(lambda s: s.label_sets, LabelSets.label_sets)
     label_set = forward(lambda s: s.label_sets, LabelSets.label_set)
     labelled = forward(lambda s: s.label_sets, LabelSets.labelled)

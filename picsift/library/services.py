@@ -5,8 +5,7 @@ from picsift.adding.indexing import LibraryIndexer
 from picsift.adding.passes import Passes
 from picsift.adding.picture_text import OcrPass
 from picsift.albums.contents import AlbumContents
-from picsift.albums.picking import AlbumEditor
-from picsift.albums.saved_searches import Albums
+from picsift.albums.editing import AlbumEditor
 from picsift.browsing.corrections import MetadataCorrections
 from picsift.browsing.listing import PhotoBrowser
 from picsift.browsing.marks import PhotoFlags
@@ -28,7 +27,6 @@ from picsift.labels.label_sets import LabelSets
 from picsift.labels.labelling import PhotoLabeller
 from picsift.labels.prompting import LabelPrompts
 from picsift.labels.relabelling import LabelSetUpdater
-from picsift.labels.saving import LabelSetSaver
 from picsift.labels.set_classifiers import SetClassifiers
 from picsift.library.forgetting import PhotoForgetter
 from picsift.library.switching import ModelSwitcher
@@ -47,7 +45,6 @@ from picsift.store.photo_vectors import PhotoVectors
 from picsift.store.storage import Storage
 from picsift.timeline.highlights import Highlights
 from picsift.timeline.listing import Timeline
-from picsift.timeline.place_map import Places
 from picsift.timeline.trips import Trips
 
 
@@ -72,7 +69,6 @@ class Services:
         classifiers = SetClassifiers(storage, models, prompts)
         self.labeller = PhotoLabeller(storage, models, vectors, prompts, classifiers)
         self.label_updater = updater = LabelSetUpdater(storage, models, classifiers)
-        self.label_sets = label_sets = LabelSets(storage, updater)
         self.label_corrections = LabelCorrections(storage, updater)
 
         self.indexer = indexer = LibraryIndexer(storage, models, passes, updater.label_new)
@@ -80,17 +76,15 @@ class Services:
         passes.offer(self.picture_text.later())
         self.uploads = UploadReceiver(storage)
         self.forgetter = PhotoForgetter(storage)
+        self.label_sets = label_sets = LabelSets(storage, models, indexer, updater)
         self.model_switcher = ModelSwitcher(storage, models, indexer, label_sets, updater)
-        self.label_saver = LabelSetSaver(storage, models, indexer, updater)
 
         self.search = SearchService(storage, models, vectors, updater.relabel)
-        self.albums = Albums(storage)
+        self.albums = AlbumEditor(storage)
         self.album_contents = AlbumContents(storage, self.albums, self.search, browser)
-        self.album_picks = AlbumEditor(storage)
 
         self.timeline = Timeline(storage)
         self.trips = Trips(storage)
-        self.places = Places(storage)
         self.highlights = Highlights(storage, models, vectors, self.timeline, self.trips)
 
         self.cluster_names = ClusterNames(storage)

@@ -19,7 +19,7 @@ REVERSALS: dict[str, Reversal] = {
     undo.OVERRIDES: overrides.reverse,
     undo.PEOPLE: decisions.reverse,
     undo.TRIP_NAME: undo_renaming,
-    stack_members.TOP_CHOICE: stack_members.restore_top,
+    undo.STACK_TOP: stack_members.restore_top,
 }
 
 

@@ -32,7 +32,7 @@ class PeopleEditor:
         """
         name = _checked(name)
         with self._decision_transaction() as db:
-            found, name_owner = person_of(db, person), names.bearer(db, name)
+            found, name_owner = person_of(db, person), names.person_named(db, name)
             if found.name == name:
                 return _unchanged(f"this person is called {name} already", found)
             if name_owner is None or name_owner == found.id:
@@ -106,7 +106,10 @@ class PeopleEditor:
         """
         name = _checked(name)
         with self._decision_transaction() as db:
-            ids, name_owner = [face.id for face in faces_by_id(db, faces)], names.bearer(db, name)
+            ids, name_owner = (
+                [face.id for face in faces_by_id(db, faces)],
+                names.person_named(db, name),
+            )
             name = names.named(db)[name_owner] if name_owner else name
             changes = Changes(db, f"Named {_faces(len(ids))} {name}.")
             if instead_of is not None:

@@ -46,8 +46,8 @@ class FaceStatus:
 
 
 class FacePass:
-    def __init__(self, storage: Storage, passes: Passes, adding: LibraryIndexer) -> None:
-        self._catalogue, self._passes, self._adding = storage.catalogue, passes, adding
+    def __init__(self, storage: Storage, passes: Passes, indexer: LibraryIndexer) -> None:
+        self._catalogue, self._passes, self._indexer = storage.catalogue, passes, indexer
         passes.offer(
             BackgroundPass(
                 name=FACES,
@@ -81,7 +81,7 @@ class FacePass:
         model.files(progress)
         Faces(model).networks().check()  # so that a model which cannot run turns nothing on
         self._passes.turn(FACES, True)
-        return self._adding.catch_up(only=FACES, progress=progress) if wait else []
+        return self._indexer.catch_up(only=FACES, progress=progress) if wait else []
 
     def forget(self, *, names: bool = False) -> None:
         """Turn faces off, and delete every face vector and portrait.

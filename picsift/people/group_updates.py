@@ -5,10 +5,8 @@ from collections.abc import Sequence
 
 from picsift.catalogue import Db, history
 from picsift.catalogue.database import set_setting, setting
-from picsift.catalogue.indexing import due
 from picsift.catalogue.people import faces
 from picsift.catalogue.people.decisions import Changes
-from picsift.findings import FACES
 from picsift.maths.face_threshold import FaceThreshold
 from picsift.progress import OnProgress, silent
 
@@ -21,11 +19,11 @@ def group_new_faces(db: Db, progress: OnProgress = silent) -> None:
     from picsift.people.maths.regrouping import update
 
     published = json.loads(setting(db, "faces.published") or "null")
-    ids, found = stored_face_arrays.read(db, space_of(db))
+    ids, found = stored_face_arrays.read(db)
     people, likeness = update(found, stored_face_threshold(db), published, progress)
     stored_face_arrays.write(db, ids, found.people, people)
     faces.mark_grouped(db)
-    kept = [space_of(db), likeness.threshold, likeness.spread]
+    kept = [faces.current_space(db), likeness.threshold, likeness.spread]
     set_setting(db, "faces.likeness", json.dumps(kept))
     set_setting(db, "faces.settled", str(history.latest(db)[0]))
 
@@ -43,19 +41,14 @@ def place(
     from picsift.catalogue.people import stored_face_arrays
     from picsift.people.maths.placement import after_decision
 
-    ids, found = stored_face_arrays.read(db, space_of(db))
+    ids, found = stored_face_arrays.read(db)
     people = after_decision(found, likeness, ids.searchsorted(moved), given_to)
     if changes:
         changes.record_faces(ids[people != found.people].tolist())
     stored_face_arrays.write(db, ids, found.people, people)
 
 
-def space_of(db: Db) -> str:
-    """Return the version of the extractor whose vectors are in use."""
-    return due.version(db, FACES) or ""
-
-
 def stored_face_threshold(db: Db) -> FaceThreshold | None:
     """Return the stored threshold for grouping, or None if this model has grouped no faces."""
     space, *numbers = json.loads(setting(db, "faces.likeness") or "[null]")
-    return FaceThreshold(*numbers) if space == space_of(db) else None
+    return FaceThreshold(*numbers) if space == faces.current_space(db) else None

@@ -13,7 +13,7 @@ from picsift.catalogue.people.listing import Face, Person
 from picsift.errors import InputError, UnreadablePhoto
 from picsift.findings import Box, FoundFace
 from picsift.people.face_pass import FacePass, require_on
-from picsift.people.group_updates import space_of, stored_face_threshold
+from picsift.people.group_updates import stored_face_threshold
 from picsift.progress import OnProgress, silent
 from picsift.store.storage import Storage
 
@@ -35,50 +35,47 @@ class Resemblance:
     score: float
 
 
+@dataclass(frozen=True)
 class PeopleDirectory:
-    def __init__(self, storage: Storage, finding: FacePass) -> None:
-        self._catalogue, self._decoders, self._finding = (
-            storage.catalogue,
-            storage.decoders,
-            finding,
-        )
+    storage: Storage
+    face_pass: FacePass
 
     def people(self, *, hidden: bool = False) -> list[Person]:
         """Return the visible people, or else the `hidden` ones, those with most photos first.
 
         The list is empty while face detection is off.
         """
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             return [each for each in listing.people(db) if each.hidden == hidden]
 
     def person(self, person: Who) -> Person:
         """Return a person by id or name. A merged person's id gives the person that remains."""
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             return person_of(db, person)
 
     def faces_of(self, people: Iterable[int]) -> list[Face]:
         """Return the faces of the people with these ids, the latest photo first."""
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             return listing.faces(db, "person_id", people)
 
     def faces_in(self, photos: Iterable[int]) -> list[Face]:
         """Return all faces in the photos with these ids, from left to right, assigned or not."""
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             return listing.faces(db, "photo_id", photos)
 
     def moments_of(self, people: Iterable[Who], videos: Iterable[int]) -> dict[int, list[float]]:
         """Return, by video id, the seconds at which `videos` show `people`, the best first."""
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             return listing.moments(db, [*map(str, people)], videos)
 
     def face(self, face: int) -> Face:
         """Return the face with this id. Raises `InputError` if there is none."""
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             return faces_by_id(db, [face])[0]
 
     def portrait(self, face: int) -> bytes | None:
         """Return a small square WebP of the face with this id, or None if there is none."""
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             return faces.portrait(db, face) if face <= _LARGEST_ID else None
 
     def likely_merges(self, limit: int = 20) -> list[tuple[Person, Person]]:
@@ -86,15 +83,13 @@ class PeopleDirectory:
         from picsift.catalogue.people import stored_face_arrays
         from picsift.people.maths.lookalikes import likely_merges
 
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             shown = sorted(self.people(), key=lambda each: each.name is None)
             people, likeness = {each.id: each for each in shown}, stored_face_threshold(db)
             if not (people and likeness):
                 return []
-            leading = min(
-                sum(bool(each.name) or each.photos > 1 for each in shown), _MERGE_CANDIDATES
-            )
-            _, all_faces = stored_face_arrays.read(db, space_of(db))
+            leading = min(sum(map(_is_known, shown)), _MERGE_CANDIDATES)
+            _, all_faces = stored_face_arrays.read(db)
             pairs = likely_merges(all_faces, np.array(list(people)), leading, likeness)
             distinct = decisions.distinctions(db)
             worth_asking = (
@@ -115,15 +110,15 @@ class PeopleDirectory:
         from picsift.people.maths.lookalikes import means
 
         found = self.read(picture, progress)
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             people, likeness = listing.people(db), stored_face_threshold(db)
-            _, all_faces = stored_face_arrays.read(db, space_of(db))
+            _, all_faces = stored_face_arrays.read(db)
         if not (found and people and likeness and all_faces.vectors.any()):
             return [Resemblance(f.box or (0, 0, 1, 1), f.portrait, None, None, 0) for f in found]
         ids = np.array([each.id for each in people])
         scores = np.array([face.vector for face in found]) @ means(all_faces, ids)[0].T
-        # A named or often seen person ranks above a single ungrouped face of theirs.
-        known = np.array([bool(each.name) or each.photos > 1 for each in people])
+        # A known person ranks above a single ungrouped face of theirs.
+        known = np.array([_is_known(each) for each in people])
         # As in grouping, an unclear face cannot match such a single face.
         allowed = known | np.array([[face.clear] for face in found])
         passing = np.where(allowed & (scores > likeness.threshold), scores + 1 + known, -1)
@@ -141,16 +136,20 @@ class PeopleDirectory:
 
     def read(self, picture: AnyPath, progress: OnProgress) -> list[FoundFace]:
         """Detect and embed a picture's faces, with the model that embedded the library's."""
-        extractor = self._finding.extractor()
-        with self._catalogue.reading() as db:
-            if space_of(db) != extractor.version:
+        extractor = self.face_pass.extractor()
+        with self.storage.catalogue.reading() as db:
+            if faces.current_space(db) != extractor.version:
                 raise InputError("The library's faces are another model's: find people again.")
         extractor.model.files(progress)
         try:
-            with self._decoders.opened(picture, extractor.needs.side) as media:
+            with self.storage.decoders.opened(picture, extractor.needs.side) as media:
                 return [face for face in extractor.extract(media) if face.vector is not None]
         except UnreadablePhoto as error:
             raise InputError(f"{picture} cannot be read: {error}") from error
+
+
+def _is_known(person: Person) -> bool:
+    return bool(person.name) or person.photos > 1
 
 
 def person_of(db: Db, person: Who) -> Person:

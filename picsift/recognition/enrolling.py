@@ -7,7 +7,7 @@ from picsift.adding.indexing import LibraryIndexer
 from picsift.catalogue import Db
 from picsift.catalogue.labels import assignments, label_store
 from picsift.catalogue.labels.assignments import PhotoLabels
-from picsift.catalogue.labels.label_store import Label, LabelSet, Rule
+from picsift.catalogue.labels.label_store import Label, LabelSet, Rule, label_id_of
 from picsift.catalogue.media import files
 from picsift.catalogue.media.photos import hidden
 from picsift.catalogue.paths import AnyPath
@@ -16,7 +16,7 @@ from picsift.errors import InputError
 from picsift.labels.corrections import store_confirmed, store_feedback
 from picsift.labels.example_folders import examples_in
 from picsift.labels.label_lists import parse_labels
-from picsift.labels.label_sets import label_id_of, set_name, set_named
+from picsift.labels.label_sets import set_name
 from picsift.labels.labelling import photos_at
 from picsift.progress import OnProgress, silent
 from picsift.store.queries import PhotoTerm, listed_photos
@@ -35,14 +35,14 @@ class Group:
 @dataclass(frozen=True)
 class GroupEnrolment:
     storage: Storage
-    adding: LibraryIndexer
+    indexer: LibraryIndexer
 
     def groups(self, name: str = GROUPS) -> list[Group]:
         """Return the groups of the set `name`: its labels with their confirmed, visible photos."""
         with self.storage.catalogue.reading() as db:
             if not (label_set := groups_named(db, name)):
                 return []
-            stored = assignments.taught(db, label_set.id)
+            stored = assignments.with_feedback(db, label_set.id)
             shown = {seen.photo_id for seen in files.showing(db, stored).values()}
             shown -= hidden(db, shown)
         members: dict[int, list[int]] = {label_id: [] for label_id in label_set.label_ids}
@@ -71,10 +71,10 @@ class GroupEnrolment:
         """Enrol each subfolder of `folder` as a group of that name, and return the set's groups."""
         labels, examples = examples_in(folder, ())
         members: dict[str, list[PhotoTerm]] = {}
-        for path, place in examples.items():
-            members.setdefault(labels[place].name, []).append(path)
+        for path, position in examples.items():
+            members.setdefault(labels[position].name, []).append(path)
         # Index the folder first, so that the library follows it as a whole and not each file.
-        self.adding.index(folder, quick=True, first_look=False, progress=progress)
+        self.indexer.index(folder, quick=True, first_look=False, progress=progress)
         return self._enrol(into, members, progress)
 
     def unenrol(self, photos: PhotoTerm | Iterable[PhotoTerm], *, into: str = GROUPS) -> Undoable:
@@ -83,12 +83,12 @@ class GroupEnrolment:
         They may still be recognised. Returns the step to undo, which counts the photos it changed.
         """
         with self.storage.catalogue.writing() as db:
-            label_set = set_named(db, into)
+            label_set = label_store.named(db, into)
             ids = [files.id_of(db, photo) for photo in listed_photos(photos)]
             cleared = {
                 photo_id: PhotoLabels({}, origin=each.origin)
                 for photo_id, each in assignments.of_photos(db, label_set.id, ids).items()
-                if each.confirmed or each.denied
+                if each.confirmed or each.rejected
             }
             return store_feedback(db, label_set, cleared, "unenrolling")
 
@@ -101,18 +101,15 @@ class GroupEnrolment:
         that had not been rejected before.
         """
         with self.storage.catalogue.writing() as db:
-            label_set = set_named(db, among)
+            label_set = label_store.named(db, among)
             label_id = label_id_of(label_set, group)
             ids = [files.id_of(db, photo) for photo in listed_photos(photos)]
-            stored = dict.fromkeys(ids, PhotoLabels({})) | assignments.of_photos(
-                db, label_set.id, ids
-            )
-            rejected = {
-                i: replace(assignments.without(each, [label_id]), denied=each.denied | {label_id})
-                for i, each in stored.items()
-                if label_id not in each.denied
-            }
-            return store_feedback(db, label_set, rejected, "rejecting")
+            stored, new = assignments.of_photos(db, label_set.id, ids), {}
+            for photo_id in ids:
+                old = assignments.without(stored.get(photo_id, PhotoLabels({})), [label_id])
+                if label_id not in old.rejected:
+                    new[photo_id] = replace(old, rejected=old.rejected | {label_id})
+            return store_feedback(db, label_set, new, "rejecting")
 
     def _enrol(
         self, into: str, members: Mapping[str, Iterable[PhotoTerm]], progress: OnProgress
@@ -126,11 +123,10 @@ class GroupEnrolment:
             if not ids[name]:
                 raise InputError(notes[-1] if notes else f"Name some photos of “{name}”.")
         with self.storage.catalogue.writing() as db:
-            sets = {each.name: each for each in label_store.label_sets(db)}
-            old = sets.get(into, LabelSet(0, into, (), (), Rule(by_hand=True)))
+            old = label_store.find(db, into) or LabelSet(0, into, (), (), Rule(by_hand=True))
             labels = parse_labels([*old.labels, *map(Label, members)])
             saved = old if labels == [*old.labels] else label_store.save(db, into, labels, old.rule)
-            stored = assignments.taught(db, saved.id)
+            stored = assignments.with_feedback(db, saved.id)
             labels_by_photo = {i: {*each.scores} for i, each in stored.items() if each.confirmed}
             changed = set()
             for name, photo_ids in ids.items():
@@ -144,9 +140,7 @@ class GroupEnrolment:
                         notes.append(f"{path} was in another group, and is now in “{name}”.")
                     labels_by_photo[photo].add(label_id)
                     changed.add(photo)
-            store_confirmed(
-                db, saved, {photo: labels_by_photo[photo] for photo in changed}, "enrolling"
-            )
+            store_confirmed(db, saved, {i: labels_by_photo[i] for i in changed}, "enrolling")
         return Results(self.groups(into), notes)
 
     def _index_and_get_ids(
@@ -155,7 +149,7 @@ class GroupEnrolment:
         named = [photo for photo in photos if not isinstance(photo, int)]
         paths = photos_at(named) if named else []
         if paths:
-            report = self.adding.index(named, quick=True, first_look=False, progress=progress)
+            report = self.indexer.index(named, quick=True, first_look=False, progress=progress)
             notes += [f"{each.path} cannot be read: {each.reason}." for each in report.skipped]
         with self.storage.catalogue.reading() as db:
             ids = [files.id_of(db, photo) for photo in photos if isinstance(photo, int)]
@@ -164,6 +158,4 @@ class GroupEnrolment:
 
 def groups_named(db: Db, name: str) -> LabelSet | None:
     """Return the set called `name`, or None if it is the default set and does not exist yet."""
-    if name == GROUPS and all(each.name != name for each in label_store.label_sets(db)):
-        return None
-    return set_named(db, name)
+    return label_store.find(db, name) if name == GROUPS else label_store.named(db, name)

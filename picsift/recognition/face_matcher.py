@@ -17,7 +17,7 @@ from picsift.findings import Box
 from picsift.labels.labelling import Paths, photos_at
 from picsift.maths.face_threshold import FaceThreshold
 from picsift.people.face_pass import require_on
-from picsift.people.group_updates import space_of, stored_face_threshold
+from picsift.people.group_updates import stored_face_threshold
 from picsift.people.listing import PeopleDirectory
 from picsift.progress import OnProgress, Progress
 from picsift.recognition.results import Comparison, Matches, Subject
@@ -34,7 +34,7 @@ _Face = tuple[Path, int | None, Box | None, float | None, Vectors]
 @dataclass(frozen=True)
 class FaceMatcher:
     storage: Storage
-    browsing: PhotoBrowser
+    browser: PhotoBrowser
     people: PeopleDirectory
 
     def compare(
@@ -45,8 +45,8 @@ class FaceMatcher:
 
         one, other = (self._vectors(photo, progress) for photo in (first, second))
         with self.storage.catalogue.reading() as db:
-            likeness = _likeness(db)
-            pairs = recognition.pairs(stored_face_arrays.read(db, space_of(db))[1])
+            likeness = _face_threshold(db)
+            pairs = recognition.pairs(stored_face_arrays.read(db)[1])
         cosines = one @ other.T
 
         def at(rate: float) -> Threshold:
@@ -64,10 +64,9 @@ class FaceMatcher:
 
         notes: list[str] = []
         with self.storage.catalogue.reading() as db:
-            likeness, (ids, faces) = _likeness(db), stored_face_arrays.read(db, space_of(db))
-            names = dict(
-                sorted((p.id, p.name) for p in listing.people(db) if p.name and not p.hidden)
-            )
+            likeness, (ids, faces) = _face_threshold(db), stored_face_arrays.read(db)
+            people = sorted(listing.people(db), key=lambda person: person.id)
+            names = {each.id: each.name for each in people if each.name and not each.hidden}
             recogniser = recognition.recogniser(faces, np.array([*names], np.intp), likeness, rate)
             if recogniser is None:
                 raise InputError("Nobody has a name yet: name some people first.")
@@ -91,7 +90,7 @@ class FaceMatcher:
 
     def _vectors(self, photo: PhotoTerm, progress: OnProgress) -> Vectors:
         """Return the embeddings of a photo's clear faces, or else of all its faces."""
-        path = self.browsing.photo(photo).path if isinstance(photo, int) else photo
+        path = self.browser.photo(photo).path if isinstance(photo, int) else photo
         if not os.path.isfile(path):
             raise InputError(f"There is no photo at {path}.")
         if found := self.people.read(path, progress):
@@ -122,7 +121,7 @@ def _faces_in_library(db: Db, vectors: dict[int, Vectors]) -> Iterator[_Face]:
             yield file.path, file.id, face.box, face.at, vectors[face.id]
 
 
-def _likeness(db: Db) -> FaceThreshold:
+def _face_threshold(db: Db) -> FaceThreshold:
     require_on(db)
     if likeness := stored_face_threshold(db):
         return likeness

@@ -7,10 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsift.catalogue.labels import assignments
-from picsift.catalogue.labels.assignments import PhotoLabels
-from picsift.catalogue.labels.label_store import LabelSet
 from picsift.catalogue.media import files
-from picsift.catalogue.paths import canonical
 from picsift.embedder import Embedder
 from picsift.embedder.calibration import Calibration, Scores, Threshold
 from picsift.errors import InputError
@@ -33,18 +30,11 @@ _CALIBRATION_PHOTOS = 600  # this many of the library's photos give enough pairs
 
 
 @dataclass(frozen=True)
-class _Enrolled:
-    label_set: LabelSet
-    taught: dict[int, PhotoLabels]
-    classifier: GroupClassifier
-
-
-@dataclass(frozen=True)
 class GroupMatcher:
     storage: Storage
     models: Models
     vectors: PhotoVectors
-    labelling: PhotoLabeller
+    labeller: PhotoLabeller
 
     def compare(
         self, first: PhotoTerm, second: PhotoTerm, rate: float, among: str, progress: OnProgress
@@ -54,7 +44,7 @@ class GroupMatcher:
         one, other = embedder.project(both)
         pairs = embedder.head.calibration if embedder.head else None
         enrolled = None if pairs else self._enrolled(among, embedder, rate)
-        gallery = enrolled.classifier.gallery if enrolled else None
+        gallery = enrolled.gallery if enrolled else None
         groups: tuple[str, ...] = ()
         if gallery and len(np.unique(gallery.groups)) >= ENOUGH_GROUPS:
             pairs = _pairs_among(gallery)
@@ -81,43 +71,40 @@ class GroupMatcher:
         enrolled = self._enrolled(among, embedder, rate)
         if not enrolled:
             raise InputError(f"No photos are enrolled in “{among}”: enrol a few of each group.")
-        if not enrolled.classifier.gallery:
+        if not enrolled.gallery:
             raise InputError(
                 f"No photo enrolled in “{among}” has been embedded with {embedder.info.name}: "
                 "index with that model first, or switch the library to it."
             )
-        targets = self.labelling.targets(paths, progress, limit=limit, offset=offset)
+        targets = self.labeller.targets(paths, progress, limit, offset)
         return Matches(
             [Subject(*each) for each in targets.files],
             targets.total,
             [label.name for label in enrolled.label_set.labels],
-            enrolled.classifier.recogniser.thresholds,
+            enrolled.recogniser.thresholds,
             *self._identify(enrolled, targets.photos, targets.vectors),
             notes=targets.notes + embedder.notes,
         )
 
-    def _enrolled(self, name: str, embedder: Embedder, rate: float) -> _Enrolled | None:
+    def _enrolled(self, name: str, embedder: Embedder, rate: float) -> GroupClassifier | None:
         with self.storage.catalogue.reading() as db:
             label_set = groups_named(db, name)
-            taught = assignments.taught(db, label_set.id) if label_set else {}
-        if not (label_set and any(each.confirmed and each.scores for each in taught.values())):
+            feedback = assignments.with_feedback(db, label_set.id) if label_set else {}
+        if not (label_set and any(each.confirmed and each.scores for each in feedback.values())):
             return None
-        classifier = GroupClassifier(
-            embedder, self.models.images(embedder), label_set, taught, rate
-        )
-        return _Enrolled(label_set, taught, classifier)
+        return GroupClassifier(embedder, self.models.images(embedder), label_set, feedback, rate)
 
     def _identify(
-        self, enrolled: _Enrolled, photos: Sequence[PhotoTerm], vectors: Vectors
+        self, enrolled: GroupClassifier, photos: Sequence[PhotoTerm], vectors: Vectors
     ) -> tuple[Rows, Scores, NDArray[np.bool_]]:
         """Run `GroupClassifier.identify`, but let each confirmed photo keep its group."""
-        nearest, scores, accepted = enrolled.classifier.identify(vectors)
+        nearest, scores, accepted = enrolled.identify(vectors)
         with self.storage.catalogue.reading() as db:
-            ids = [p if isinstance(p, int) else files.id_at(db, canonical(p)) for p in photos]
+            ids = [files.find(db, photo) for photo in photos]
         for row, photo_id in enumerate(ids):
-            photo_labels = enrolled.taught.get(photo_id or 0)
+            photo_labels = enrolled.feedback.get(photo_id or 0)
             if photo_labels and photo_labels.confirmed:
-                own = [enrolled.label_set.places[label_id] for label_id in photo_labels.scores]
+                own = [enrolled.label_set.positions[label_id] for label_id in photo_labels.scores]
                 accepted[row] = bool(own)
                 if own and nearest[row] not in own:
                     nearest[row] = own[0]

@@ -1,1 +1,1 @@
-"""Photos by when they were taken: the timeline, its stacks, and what Home shows above it."""
+"""Photos by when and where they were taken: the timeline, stacks, trips, the map and Home."""

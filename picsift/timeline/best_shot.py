@@ -23,10 +23,8 @@ def best_first(db: Db, members: Sequence[File]) -> list[File]:
     if len(members) == 1:
         return [*members]
     ids = [member.id for member in members]
-    chosen, faces = (
-        stack_members.top_turns(db, ids),
-        _mean_face_sharpness(stack_members.portraits(db, ids)),
-    )
+    chosen = stack_members.top_turns(db, ids)
+    faces = _mean_face_sharpness(stack_members.portraits(db, ids))
     whole = stored_findings.facts(db, ids, "sharpness")
 
     def sort_key(file: File) -> tuple[object, ...]:

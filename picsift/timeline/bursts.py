@@ -5,7 +5,7 @@ from datetime import datetime, time
 
 import numpy as np
 
-from picsift.catalogue import Db
+from picsift.catalogue import Db, models
 from picsift.catalogue.indexing import stored_vectors
 from picsift.catalogue.timeline import stack_members
 from picsift.duplicates.grouping import BURST_SECONDS, burst_frames, unrelated_distance
@@ -18,16 +18,18 @@ _COMPARED = 4  # each frame with the next few, as a second camera's photos may l
 
 
 def bursts(
-    db: Db, photos: Iterable[Dated], yardstick: Callable[[], float]
+    db: Db, photos: Iterable[Dated], typical_distance: Callable[[], float]
 ) -> Iterator[list[Dated]]:
     """Group photos into bursts, in the order given. A burst takes the place of its first photo.
 
-    `yardstick` returns the typical embedding distance between unrelated photos.
+    `typical_distance` returns the typical embedding distance between unrelated photos.
     """
-    space = stack_members.current_space(db)
+    space = models.current_space(db)
     for run in _runs(photos):
         labels = [*range(len(run))]
-        for one, other in _alike(db, [i for i, _ in run], space, yardstick) if run[1:] else ():
+        for one, other in (
+            _alike(db, [i for i, _ in run], space, typical_distance) if run[1:] else ()
+        ):
             labels = [labels[one] if label == labels[other] else label for label in labels]
         groups: dict[int, list[Dated]] = {}
         for label, photo in zip(labels, run, strict=True):
@@ -37,7 +39,7 @@ def bursts(
 
 def sampled_distance(db: Db, space: str) -> float:
     """Estimate the embedding distance between unrelated photos, from a sample of the library."""
-    sample = stack_members.vectors(db, stored_vectors.present_ids(db, space, _SAMPLE), space)
+    sample = stored_vectors.by_photo(db, stored_vectors.present_ids(db, space, _SAMPLE), space)
     if not sample:
         return 0.0
     return unrelated_distance(np.array([*sample.values()]), np.arange(len(sample)))
@@ -61,15 +63,15 @@ def _runs(photos: Iterable[Dated]) -> Iterator[list[Dated]]:
 
 
 def _alike(
-    db: Db, ids: Sequence[int], space: str, yardstick: Callable[[], float]
+    db: Db, ids: Sequence[int], space: str, typical_distance: Callable[[], float]
 ) -> list[tuple[int, int]]:
     """Return the pairs of positions in `ids` that show the same scene."""
-    signatures, vectors = stack_members.signatures(db, ids), stack_members.vectors(db, ids, space)
+    signatures, vectors = stack_members.signatures(db, ids), stored_vectors.by_photo(db, ids, space)
     rows = [row for row, i in enumerate(ids) if i in signatures and i in vectors]
     if len(rows) < 2:
         return []
     count = len(rows)
     pairs = np.array([(a, b) for a in range(count) for b in range(a + 1, count)[:_COMPARED]])
     frames = np.array([vectors[ids[row]] for row in rows])
-    same = burst_frames(frames, [signatures[ids[row]] for row in rows], pairs, yardstick())
+    same = burst_frames(frames, [signatures[ids[row]] for row in rows], pairs, typical_distance())
     return [(rows[one], rows[other]) for one, other in pairs[same]]

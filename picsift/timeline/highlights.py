@@ -11,14 +11,13 @@ from typing import Any, Literal
 from picsift.catalogue.filters.facets import EVERYTHING, Filter
 from picsift.catalogue.filters.selection import Selection
 from picsift.catalogue.indexing import stored_findings
-from picsift.catalogue.media import files
+from picsift.catalogue.media import files, photos
 from picsift.catalogue.media.files import File
-from picsift.catalogue.timeline import by_date
+from picsift.extractors.text_likelihood import PROMPTS
 from picsift.progress import OnProgress, silent
 from picsift.store.models import Models
 from picsift.store.photo_vectors import PhotoVectors
 from picsift.store.storage import Storage
-from picsift.timeline.documents import documents_among
 from picsift.timeline.listing import Timeline
 from picsift.timeline.suggestions import matching_topics
 from picsift.timeline.trips import Trips
@@ -27,6 +26,9 @@ from picsift.wording import counted
 MOST_YEARS, MOST_TRIPS, MOST_SEARCHES = 4, 3, 5
 _MOST_OF_A_DAY = 60
 _COVER_CANDIDATES = 12
+# The OCR pass has embedded `PROMPTS` already. Those without these words are the alternatives.
+_DOCUMENTS = ("screenshot", "receipt", "document", "note", "menu", "ticket", "screen showing")
+_IS_DOCUMENT = [any(word in prompt for word in _DOCUMENTS) for prompt in PROMPTS]
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Highlights:
 
     def _on_this_day(self, today: date) -> Iterator[Highlight]:
         with self._catalogue.reading() as db:
-            years = range(today.year - 1, (by_date.first_year(db) or today.year) - 1, -1)
+            years = range(today.year - 1, (photos.first_year(db) or today.year) - 1, -1)
         left = MOST_YEARS
         for year in years:
             if left and (day := _same_day(today, year)):
@@ -125,6 +127,14 @@ class Highlights:
             kept -= stored_findings.facts(db, ids, "screenshot").keys()
             found = files.of_photos(db, [*kept])
         return tuple(found[i][0] for i in ids if i in found)
+
+
+def documents_among(models: Models, ids: Sequence[int]) -> set[int]:
+    """Return the `ids` whose best-scoring prompt describes a receipt, a page or a screen."""
+    embedder = models.embedder()
+    found, vectors = models.images(embedder).vectors(ids)
+    best = (vectors @ embedder.embed_texts(PROMPTS, cache=True).T).argmax(axis=1)
+    return {photo_id for photo_id, prompt in zip(found, best, strict=True) if _IS_DOCUMENT[prompt]}
 
 
 def _same_day(today: date, year: int) -> date | None:

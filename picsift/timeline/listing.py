@@ -5,20 +5,20 @@ stored but the user's choice of a top photo, so they follow every filter and eve
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import chain, islice
 from typing import Any
 
-from picsift.catalogue import Db, history
+from picsift.catalogue import Db, history, models
 from picsift.catalogue.filters.facets import EVERYTHING, Filter
 from picsift.catalogue.filters.periods import period
 from picsift.catalogue.filters.selection import Selection, files_passing, undated_notes
 from picsift.catalogue.media import files, overrides, photos
 from picsift.catalogue.media.files import File
 from picsift.catalogue.paths import AnyPath
-from picsift.catalogue.timeline import by_date, stack_members
+from picsift.catalogue.timeline import stack_members
 from picsift.catalogue.undo import Undoable
 from picsift.errors import InputError
 from picsift.store.results import UNDATED, Month, Results
@@ -26,6 +26,7 @@ from picsift.store.storage import Storage
 from picsift.timeline.best_shot import best_first
 from picsift.timeline.bursts import bursts, sampled_distance
 from picsift.timeline.edits import edits_of, originals_of
+from picsift.timeline.place_map import PlaceMap
 
 _BLOCK = 64  # stacks whose edits are looked up together
 
@@ -89,11 +90,21 @@ class Timeline:
             version, kept = history.last_change(db), self._all_months
             if where == EVERYTHING and kept and kept[0] == version:
                 return [*kept[1]]
-            counts = by_date.month_counts(db, Selection(db, where))
+            counts = Selection(db, where).month_counts()
         months = [Month(month or UNDATED, count) for month, count in counts]
         if where == EVERYTHING:
             self._all_months = version, [*months]
         return months
+
+    def place_map(
+        self, *, where: Filter = EVERYTHING, among: Collection[int] | None = None
+    ) -> PlaceMap:
+        """Return the map of the photos that pass `where` and have a position.
+
+        `among` limits it to some photos' ids, such as the results of a search.
+        """
+        with self._catalogue.reading() as db:
+            return PlaceMap(Selection(db, where).positions(among))
 
     def put_on_top(self, photo: AnyPath | int) -> Undoable:
         """Make a photo, given by id or path, the top of its stack. Returns the step to `undo`."""
@@ -105,9 +116,9 @@ class Timeline:
 
     def _groups(self, db: Db, where: Filter, start: date | str | None) -> Iterator[_Group]:
         selection = Selection(db, where)
-        remaining: Iterator[_Group] = ((None, [i]) for i in by_date.undated(db, selection))
+        remaining: Iterator[_Group] = ((None, [i]) for i in selection.undated())
         if start != UNDATED:
-            dated = by_date.dated(db, selection, period(start)[1] if start else datetime.max)
+            dated = selection.dated(period(start)[1] if start else datetime.max)
             found = bursts(db, dated, lambda: self._unrelated_distance(db))
             remaining = chain(((burst[0][1], [i for i, _ in burst]) for burst in found), remaining)
         while block := [*islice(remaining, _BLOCK)]:
@@ -115,7 +126,7 @@ class Timeline:
 
     def _unrelated_distance(self, db: Db) -> float:
         """Return the distance between unrelated photos, cached until the size changes by 20%."""
-        space = stack_members.current_space(db)
+        space = models.current_space(db)
         key = space, round(math.log(files.counts(db)[0] + 1, 1.2))
         if not (kept := self._cached_distance) or kept[0] != key:
             kept = self._cached_distance = key, sampled_distance(db, space)

@@ -5,18 +5,15 @@ Positions are projected by Web Mercator, and zoom levels are those of other web 
 """
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.catalogue.filters.facets import EVERYTHING, Filter
-from picsift.catalogue.timeline import positions
 from picsift.errors import InputError
 from picsift.places.boxes import WORLD, Area, area_in
-from picsift.store.storage import Storage
 
 MAX_ZOOM = 18
 MAX_CLUSTERS = 2000
@@ -100,11 +97,8 @@ class PlaceMap:
         for seed in np.argsort(-counts, kind="stable"):
             if not is_free[seed]:
                 continue
-            members = (
-                is_free
-                & (np.abs(x - x[seed]) < _MARKER_CELLS)
-                & (np.abs(y - y[seed]) < _MARKER_CELLS)
-            )
+            apart = np.maximum(np.abs(x - x[seed]), np.abs(y - y[seed]))
+            members = is_free & (apart < _MARKER_CELLS)
             least = low[:, members].min(1, keepdims=True)
             most = high[:, members].max(1, keepdims=True)
             # A cluster's area must hold no photo of another, or selecting it would show too many.
@@ -124,21 +118,6 @@ class PlaceMap:
             return 0
         pixels = _CELL_PIXELS * max(int(np.ptp(self._column)), int(np.ptp(self._row)), 1)
         return int(np.clip(MAX_ZOOM + math.log2(_SCREEN_PIXELS / pixels), 0, MAX_ZOOM))
-
-
-@dataclass(frozen=True)
-class Places:
-    storage: Storage
-
-    def place_map(
-        self, *, where: Filter = EVERYTHING, among: Collection[int] | None = None
-    ) -> PlaceMap:
-        """Return the map of the photos that pass `where` and have a position.
-
-        `among` limits it to some photos' ids, such as the results of a search.
-        """
-        with self.storage.catalogue.reading() as db:
-            return PlaceMap(positions.of_photos(db, where, among))
 
 
 def _finest_cells(lat: _Floats, lon: _Floats) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

@@ -24,7 +24,11 @@ class Trips:
         `text` narrows them down as `Filter(trip=text)` does: to one by its name, to those that
         went to a place or took place at a date, or to the "last" or "first".
         """
-        self.store()
+        with self.storage.catalogue.reading() as db:
+            is_stale = trips.is_stale(db)
+        if is_stale:  # so that later reads need not compute them
+            with self.storage.catalogue.writing(versioned=False) as db:
+                trips.store(db)
         with self.storage.catalogue.reading() as db:
             return [each.trip for each in meant(db, text)]
 
@@ -51,23 +55,13 @@ class Trips:
             if new == old.name:
                 return Undoable(0, "")
             for other in trips.every(db):
-                if other != old and new.casefold() in map(
-                    str.casefold, (other.name, other.automatic)
-                ):
+                if other != old and other.is_called(new):
                     raise InputError(f"Another trip is called “{new}”.")
             before = trips.give_name(db, old, "" if new == old.automatic else new)
-            _rename_in_albums(db, old.name, new)
+            albums.follow_name(db, "trip", old.name, new)
             data = {"old": old.name, "new": new}
             title = f"renaming the trip “{old.name}”"
             return undo.record(db, undo.TRIP_NAME, title, data=data, photos=before)
-
-    def store(self) -> None:
-        """Store the current trips if they are stale, so that later reads need not compute them."""
-        with self.storage.catalogue.reading() as db:
-            if not trips.is_stale(db):
-                return
-        with self.storage.catalogue.writing(versioned=False) as db:
-            trips.store(db)
 
 
 def undo_renaming(db: Db, step: Recorded) -> None:
@@ -78,9 +72,4 @@ def undo_renaming(db: Db, step: Recorded) -> None:
     if old in names:
         raise InputError(f"Another trip is called “{old}” now: rename that first.")
     trips.set_names(db, step.photos)
-    _rename_in_albums(db, new, old)
-
-
-def _rename_in_albums(db: Db, old: str, new: str) -> None:
-    """Update the albums that filter by a renamed trip."""
-    albums.follow_facet(db, "trip", lambda v: new if v.casefold() == old.casefold() else v)
+    albums.follow_name(db, "trip", new, old)

@@ -1,6 +1,5 @@
 """An album as a filter."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from picsift.catalogue import albums
@@ -29,14 +28,10 @@ def _clause(db: Db, album: str | SearchedAlbum) -> Clause:
     return Clause(sql=query, values=[albums.named(db, str(album)).id], lists=True)
 
 
-def _clauses(db: Db, wanted: Sequence[str | SearchedAlbum]) -> list[Clause]:
-    return [_clause(db, album) for album in wanted]
-
-
 ALBUM = Facet(
     title="Album",
     help="Only photos in this album.",
     metavar="NAME",
-    clauses=_clauses,
+    clauses=lambda db, wanted: [_clause(db, album) for album in wanted],
     choices=lambda db: [Choice(album.name) for album in albums.listed(db)],
 )

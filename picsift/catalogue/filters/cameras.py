@@ -4,7 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from picsift.catalogue.database import IN_LIST, Db, as_list
-from picsift.catalogue.filters.facet_kinds import Choice, Clause, Facet, alternatives, having_fact
+from picsift.catalogue.filters.facet_kinds import (
+    Choice,
+    Clause,
+    Facet,
+    alternatives,
+    distinct_values,
+    having_fact,
+)
 from picsift.catalogue.media.photos import SHOWN
 from picsift.errors import InputError
 from picsift.text.concepts import things
@@ -13,14 +20,6 @@ from picsift.text.phrases import Phrase
 
 _FILLERS = ("digital", "camera")  # as in "KODAK DX4330 DIGITAL CAMERA"
 _TAKEN_WITH = r"(?:(?:taken|shot|made|filmed|recorded) (?:with|on|by|using)|from)"
-
-# Skips from one value of the index to the next, so the cost grows with cameras, not photos.
-_NEXT = "SELECT min(value) FROM findings WHERE name = 'camera' AND NOT searched AND value > "
-_DISTINCT = f"""
-WITH RECURSIVE each (camera) AS (
-    {_NEXT}'' UNION ALL SELECT ({_NEXT}each.camera) FROM each WHERE camera IS NOT NULL
-) SELECT camera FROM each WHERE camera IS NOT NULL
-"""
 
 
 def phrases_for(cameras: Iterable[str]) -> list[Phrase]:
@@ -67,7 +66,7 @@ def _joined(text: str) -> str:
 
 
 def _cameras(db: Db) -> list[str]:
-    return [camera for (camera,) in db.execute(_DISTINCT)]
+    return distinct_values(db, "findings", "value", "name = 'camera' AND NOT searched")
 
 
 def _matching_cameras(db: Db, text: str) -> list[str]:

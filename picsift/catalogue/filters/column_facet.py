@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from functools import cache
 
 from picsift.catalogue.database import IN_LIST, Db, as_list
-from picsift.catalogue.filters.facet_kinds import Choice, Clause
-from picsift.catalogue.paths import normal
+from picsift.catalogue.filters.facet_kinds import Choice, Clause, Facet
+from picsift.catalogue.paths import caseless
 from picsift.errors import InputError
 
 _HAVING = (
@@ -22,17 +22,17 @@ _HIDDEN_CELLS = (
 )
 
 
-def choices(db: Db) -> list[Choice]:
+def _choices(db: Db) -> list[Choice]:
     """Return each column's values. Those that differ in case merge into the commonest spelling."""
     spellings = defaultdict[tuple[str, str], Counter[str]](Counter)
     for name, counts in _without_hidden(db).items():
         for value, count in counts.items():
-            spellings[_key(name), _key(value)][f"{name}={value}"] += count
+            spellings[caseless(name), caseless(value)][f"{name}={value}"] += count
     return [Choice(each.most_common(1)[0][0], each.total()) for each in spellings.values()]
 
 
-def clauses(db: Db, wanted: Sequence[str]) -> list[Clause]:
-    """A photo must have one of the values that are given for a column, in each of the columns."""
+def _clauses(db: Db, wanted: Sequence[str]) -> list[Clause]:
+    """Match photos that have one of the given values in each of the given columns."""
     filters, meant = _filters(db), defaultdict[str, list[tuple[str, str]]](list)
     for text in map(str, wanted):
         splits = [(text[: mark.start()], text[mark.end() :]) for mark in re.finditer("[=:]", text)]
@@ -40,13 +40,13 @@ def clauses(db: Db, wanted: Sequence[str]) -> list[Clause]:
             (name, value)
             for typed_name, typed_value in splits
             for name, counts in filters.items()
-            if _key(name) == _key(typed_name)
+            if caseless(name) == caseless(typed_name)
             for value in counts
-            if _key(value) == _key(typed_value)
+            if caseless(value) == caseless(typed_value)
         ]
         if not found:
             raise InputError(_unknown(text, splits[0][0] if splits else "", _without_hidden(db)))
-        meant[_key(found[0][0])] += found
+        meant[caseless(found[0][0])] += found
     return [
         Clause(sql=_HAVING, values=[as_list(each) for each in zip(*pairs, strict=True)], lists=True)
         for pairs in meant.values()
@@ -71,13 +71,18 @@ def _without_hidden(db: Db) -> dict[str, Counter[str]]:
     return {name: +counts for name, counts in filters.items() if +counts}
 
 
-def _key(text: str) -> str:
-    return normal(text.strip()).casefold()
-
-
 def _unknown(text: str, column: str, filters: dict[str, Counter[str]]) -> str:
     for name, counts in filters.items():
-        if _key(name) == _key(column):
+        if caseless(name) == caseless(column):
             return f"No photo has “{text}” (there are: {', '.join(list(counts)[:12])})."
     known = f"there are: {', '.join(filters)}" if filters else "the library's tables have none"
     return f"“{text}” is not like “Colour=Blue”, with a column of few values ({known})."
+
+
+COLUMN = Facet(
+    title="Column",
+    help="Only photos with this value in a column of their table.",
+    metavar="NAME=VALUE",
+    clauses=_clauses,
+    choices=_choices,
+)

@@ -1,4 +1,4 @@
-"""The definition of a facet, and factories for common kinds. `facets.py` declares the facets."""
+"""The definition of a facet, and what several facets share. `facets.py` lists the facets."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -17,7 +17,7 @@ from picsift.text.phrases import Phrase
 
 @dataclass(frozen=True, kw_only=True)
 class Clause:
-    """One thing that a photo must satisfy.
+    """One condition that a photo must satisfy.
 
     `sql` is a condition on `photos` or, with `lists`, a query for each passing `photo_id`.
     Qdrant checks `any_of` or the range `taken`; with neither, it is given the ids.
@@ -42,10 +42,10 @@ class Choice:
 class Facet:
     """One way to filter photos. `title` names its control, in which `example` is the placeholder.
 
-    `clauses` reads the values that a user gave, and `choices` lists those of this library.
+    `clauses` turns the values that a user gave into conditions. `choices` lists values to offer.
 
-    With `indexed`, which gives photos' values, Qdrant holds the facet. That suits one that changes
-    only along with the photo's files or its row, since nothing else makes Qdrant catch up.
+    If `indexed` is set, the values that it gives for photos are stored in Qdrant. Use it only if
+    they change with the photo's files or its row, since nothing else updates Qdrant.
 
     In the search box, a facet is selected by its `phrases`, by the `own_phrases` of this library,
     or by its `names`, which give the value for each `folding.key`.
@@ -71,6 +71,16 @@ def alternatives(wanted: Iterable[object]) -> list[str]:
 def having_fact(name: str, test: str) -> str:
     """Return a query for each `photo_id` whose fact `name` has a value that passes `test`."""
     return f"SELECT photo_id FROM findings WHERE name = '{name}' AND NOT searched AND value {test}"
+
+
+def distinct_values(db: Db, table: str, column: str, condition: str = "1") -> list[str]:
+    """Return a column's distinct texts. It skips along an index, so the rows' number is no cost."""
+    after = f"SELECT min({column}) FROM {table} WHERE {condition} AND {column} >"
+    return db.column(
+        f"WITH RECURSIVE each (text) AS ({after} ''"
+        f" UNION ALL SELECT ({after} each.text) FROM each WHERE text IS NOT NULL)"
+        " SELECT text FROM each WHERE text IS NOT NULL"
+    )
 
 
 def of_column(
@@ -123,17 +133,6 @@ def of_rows(
     )
 
 
-def of_folder(title: str, help: str) -> Facet:
-    return Facet(
-        title=title,
-        help=help,
-        metavar="DIR",
-        clauses=_in_folders,
-        choices=_top_folders,
-        indexed=_folders_of,
-    )
-
-
 def _in_folders(db: Db, wanted: Sequence[str]) -> list[Clause]:
     forms = []
     for folder in wanted:
@@ -161,3 +160,13 @@ def _folders_of(db: Db, ids: Sequence[int]) -> Iterator[tuple[int, str]]:
 @lru_cache(maxsize=1024)
 def _at_and_above(folder: bytes) -> tuple[str, ...]:
     return os.fsdecode(folder), *ancestors(os.fsdecode(folder))
+
+
+FOLDER = Facet(
+    title="Folder",
+    help="Only photos in this folder or below it.",
+    metavar="DIR",
+    clauses=_in_folders,
+    choices=_top_folders,
+    indexed=_folders_of,
+)

@@ -12,7 +12,6 @@ from typing import Any
 from picsift.catalogue.database import Db
 from picsift.catalogue.filters import (
     album_facet,
-    area_facet,
     cameras,
     column_facet,
     places,
@@ -20,7 +19,7 @@ from picsift.catalogue.filters import (
     traits,
     trip_facet,
 )
-from picsift.catalogue.filters.facet_kinds import Choice, Facet, of_column, of_folder, of_rows
+from picsift.catalogue.filters.facet_kinds import FOLDER, Choice, Facet, of_column, of_rows
 from picsift.catalogue.filters.time_facets import of_date
 from picsift.catalogue.labels import label_names
 from picsift.catalogue.paths import AnyPath
@@ -62,13 +61,11 @@ class Filter:
     """Conditions that a photo must all meet. `missing` includes photos whose files are missing.
 
     Each field takes one value or a list: a photo must have all the labels, and be in any of the
-    folders. `since` and `until` both count in. Each is a date, or text for a day, month or year.
+    folders. `since` and `until` are inclusive. Each is a date, or text for a day, month or year.
     Hidden photos pass only if `hidden` is "only" or "include".
     """
 
-    folder: AnyPath | Sequence[AnyPath] | None = _facet(
-        of_folder("Folder", "Only photos in this folder or below it.")
-    )
+    folder: AnyPath | Sequence[AnyPath] | None = _facet(FOLDER)
     since: date | Wanted = _facet(
         of_date("From", "Only photos from this year, month or day on.", latest=False)
     )
@@ -98,7 +95,7 @@ class Filter:
     album: Wanted = _facet(album_facet.ALBUM)
     place: Wanted = _facet(places.PLACE)
     near: Wanted = _facet(places.NEAR)
-    area: Wanted = _facet(area_facet.AREA)
+    area: Wanted = _facet(places.AREA)
     trip: Wanted = _facet(trip_facet.TRIP_FACET)
     only: Wanted = _facet(traits.ONLY)
     stars: int | Wanted = _facet(traits.STARS)
@@ -124,10 +121,7 @@ class Filter:
             Phrase("noun", r"video clips?|videos?", "video", "Videos"),
             # After another word, these are paper clips or the cinema.
             Phrase(
-                "noun",
-                r"(?:^|(?<=^my )|(?<=short )|(?<=long ))(?:clips|movies)",
-                "video",
-                "Videos",
+                "noun", r"(?:^|(?<=^my )|(?<=short )|(?<=long ))(?:clips|movies)", "video", "Videos"
             ),
         )
     )
@@ -136,15 +130,7 @@ class Filter:
     weekday: Wanted = _facet(time_facets.WEEKDAY)
     day: Wanted = _facet(time_facets.DAY)
     added: date | Wanted = _facet(time_facets.ADDED)
-    column: Wanted = _facet(
-        Facet(
-            title="Column",
-            help="Only photos with this value in a column of their table.",
-            metavar="NAME=VALUE",
-            clauses=column_facet.clauses,
-            choices=column_facet.choices,
-        )
-    )
+    column: Wanted = _facet(column_facet.COLUMN)
     hidden: Wanted = _facet(traits.HIDDEN)
     missing: bool = False
 

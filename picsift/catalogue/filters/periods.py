@@ -1,6 +1,7 @@
 """Parse days, months and years as people type them."""
 
 import re
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 
 from picsift.errors import InputError
@@ -31,10 +32,8 @@ def period(when: date | str) -> tuple[datetime, datetime]:
 def _readings(text: str, layouts: tuple[str, ...]) -> set[datetime]:
     found = set()
     for layout in layouts:
-        try:
+        with suppress(ValueError):
             found.add(datetime.strptime(text, layout))
-        except ValueError:
-            continue
     return found
 
 

@@ -1,14 +1,21 @@
-"""Places as a filter. A photo's `place` names it from the town to the country, with commas."""
+"""Places and map areas as filters. A photo's `place` goes from town to country, with commas."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from picsift.catalogue.database import IN_LIST, Db, as_list
-from picsift.catalogue.filters.facet_kinds import Choice, Clause, Facet, alternatives
+from picsift.catalogue.filters.facet_kinds import (
+    Choice,
+    Clause,
+    Facet,
+    alternatives,
+    distinct_values,
+)
 from picsift.catalogue.media.photos import SHOWN
 from picsift.errors import InputError
 from picsift.places.areas import groups
+from picsift.places.boxes import area_in
 from picsift.places.names import also_known_as, is_well_known, positions, regions_coded
 from picsift.text.folding import key
 from picsift.text.lexicon import OR
@@ -21,21 +28,12 @@ _CELLS_A_DEGREE = 20
 _CELL_KM = 111.2 / _CELLS_A_DEGREE
 _ROW, _COLUMN = (f"CAST(round({x} * {_CELLS_A_DEGREE}) AS INTEGER)" for x in ("lat", "lon"))
 
-# Skips from one value of the index to the next, so the cost grows with places, not photos.
-_DISTINCT = """
-WITH RECURSIVE each (place) AS (
-    SELECT min(place) FROM photos
-    UNION ALL SELECT (SELECT min(place) FROM photos WHERE place > each.place) FROM each
-    WHERE place IS NOT NULL
-) SELECT place FROM each WHERE place IS NOT NULL
-"""
-
 
 def _names(db: Db) -> dict[str, str]:
     """Return each town, region, country and continent of a photo that is not hidden, by key."""
-    shown = "SELECT 1 FROM photos WHERE place = each.place AND NOT is_hidden"
-    query = f"{_DISTINCT} AND EXISTS ({shown})"
-    own = {name for (place,) in db.execute(query) for name in _names_in(place)}
+    shown = "SELECT 1 FROM photos WHERE place = value AND NOT is_hidden"
+    query = f"SELECT value FROM json_each(?) WHERE EXISTS ({shown})"
+    own = {name for place in db.column(query, [as_list(_places(db))]) for name in _names_in(place)}
     wider = (group for group, members in groups().items() if members & own) if own else ()
     return {key(name): name for name in (*wider, *own)}
 
@@ -47,21 +45,20 @@ def _names_in(place: str) -> list[str]:
 
 
 def is_southern(db: Db) -> bool:
-    """Whether most photos were taken south of the equator."""
-    return bool(db.execute("SELECT avg(lat < 0) > 0.5 FROM photos WHERE lat").fetchone()[0])
+    """Return whether most photos were taken south of the equator."""
+    return bool(db.value("SELECT avg(lat < 0) > 0.5 FROM photos WHERE lat"))
 
 
 def overlap(db: Db, place: str, other: str) -> bool:
     """Return whether any photo is in both places."""
-    places, own = _library_places(db)
-    return bool(
-        _places_with(_places_with(places, _matching_names(place, own)), _matching_names(other, own))
-    )
+    own = _name_keys(places := _places(db))
+    in_first = _places_with(places, _matching_names(place, own))
+    return bool(_places_with(in_first, _matching_names(other, own)))
 
 
 def among(places: Sequence[str], text: str) -> set[str]:
     """Return the `places` that lie within the one that `text` names, such as "Paris, France"."""
-    own, found = {name: key(name) for place in places for name in _names_in(place)}, list(places)
+    own, found = _name_keys(places), list(places)
     for part in text.split(","):
         found = _places_with(found, _matching_names(part, own)) if found else []
     return set(found)
@@ -71,7 +68,7 @@ def _clauses(db: Db, wanted: Sequence[str]) -> list[Clause]:
     """Match every part of "Paris, France", and either part of "Italy or France"."""
     if any("," in text and OR.search(text) for text in wanted):
         raise InputError("Put “or” between all the places, or a comma, as in “Paris, France”.")
-    places, own = _library_places(db)
+    own = _name_keys(places := _places(db))
     clauses = []
     for text in (part for each in wanted for part in each.split(",") if part.strip()):
         if key(text) == NOWHERE:
@@ -91,10 +88,13 @@ def _clauses(db: Db, wanted: Sequence[str]) -> list[Clause]:
     return clauses
 
 
-def _library_places(db: Db) -> tuple[list[str], dict[str, str]]:
-    """Return the library's places, and the search key of each name in them."""
-    places = [place for (place,) in db.execute(_DISTINCT)]
-    return places, {name: key(name) for place in places for name in _names_in(place)}
+def _places(db: Db) -> list[str]:
+    return distinct_values(db, "photos", "place")
+
+
+def _name_keys(places: Sequence[str]) -> dict[str, str]:
+    """Return the search key of each name in these places."""
+    return {name: key(name) for place in places for name in _names_in(place)}
 
 
 def _places_with(places: list[str], meant: set[str]) -> list[str]:
@@ -128,7 +128,7 @@ def _indexed(db: Db, ids: Sequence[int]) -> Iterator[tuple[int, str]]:
 
 def _near(db: Db, wanted: Sequence[object]) -> list[Clause]:
     """Match photos near the library's photos of a place or, if it has none, near its centre."""
-    places, _ = _library_places(db)
+    places = _places(db)
     cells = f"SELECT DISTINCT {_ROW}, {_COLUMN} FROM photos WHERE lat IS NOT NULL"
     inside, centres = list[str](), list[tuple[int, int]]()
     for text in alternatives(wanted):
@@ -156,6 +156,18 @@ def _cells_around(row: int, column: int) -> Iterator[tuple[int, int]]:
         yield from ((row + north, column + step) for step in range(-east, east + 1))
 
 
+def _in_areas(db: Db, wanted: Sequence[object]) -> list[Clause]:
+    """Match photos that are in any of the areas."""
+    areas = [area_in(str(text)) for text in wanted]
+    inside = " OR ".join(
+        f"lat BETWEEN ? AND ? AND (lon >= ? {'AND' if area.west <= area.east else 'OR'} lon <= ?)"
+        for area in areas
+    )
+    values = [edge for area in areas for edge in (area.south, area.north, area.west, area.east)]
+    query = f"SELECT id AS photo_id FROM photos WHERE {inside}"
+    return [Clause(sql=query, values=values, lists=True)]
+
+
 PLACE = Facet(
     title="Place",
     help="Only photos from this town, region or country, or with “none”.",
@@ -171,4 +183,11 @@ NEAR = Facet(
     metavar="NAME",
     example="Lisbon",
     clauses=_near,
+)
+AREA = Facet(
+    title="Map area",
+    help="Only photos taken between these south, west, north and east edges, in degrees.",
+    metavar="S,W,N,E",
+    example="38.6,-9.3,38.8,-9.0",
+    clauses=_in_areas,
 )

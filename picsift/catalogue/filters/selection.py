@@ -3,10 +3,11 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
+from sqlite3 import Cursor
 from typing import Any
 
 from picsift.catalogue.database import IN_LIST, Db, as_list
@@ -18,6 +19,7 @@ from picsift.catalogue.media import files, photos
 from picsift.catalogue.media.photos import LEADS
 from picsift.catalogue.paths import is_within, spellings
 from picsift.errors import InputError
+from picsift.wording import counted
 
 # A page of up to this many passing photos is found by sorting them all; of more, by walking the
 # library in order until the page is full.
@@ -66,22 +68,45 @@ class Selection:
 
         In both orders by date, the photos without one come at the end.
         """
-        condition, values = self.sql(walking=limit > 0)
         order = "taken_at DESC, id DESC" if by_date else "id DESC"
         order = "taken_at NULLS LAST, id" if oldest_first else order
-        query = f"SELECT id FROM photos WHERE {condition} ORDER BY {order} LIMIT ? OFFSET ?"
-        return [photo_id for (photo_id,) in self._db.execute(query, [*values, limit, offset])]
+        rest = f"ORDER BY {order} LIMIT ? OFFSET ?"
+        return [
+            photo_id for (photo_id,) in self._select("id", rest, limit, offset, walking=limit > 0)
+        ]
 
-    def count(self) -> int:
-        condition, values = self.sql()
-        query = f"SELECT count(*) FROM photos WHERE {condition}"
-        return int(self._db.execute(query, values).fetchone()[0])
+    def count(self, *, undated: bool = False) -> int:
+        """Count the photos that pass the filter, or only the `undated` ones."""
+        [(count,)] = self._select("count(*)", "AND taken_at IS NULL" if undated else "")
+        return int(count)
+
+    def dated(self, before: datetime) -> Iterator[tuple[int, datetime]]:
+        """Yield ids and dates, newest first. Rows are read lazily."""
+        rest = "AND taken_at < ? ORDER BY taken_at DESC, id DESC"
+        rows = self._select("id, taken_at", rest, before.isoformat(), walking=True)
+        return ((photo_id, datetime.fromisoformat(taken_at)) for photo_id, taken_at in rows)
+
+    def undated(self) -> Iterator[int]:
+        """Yield the photos without a date, the last added first."""
+        for (photo_id,) in self._select(
+            "id", "AND taken_at IS NULL ORDER BY id DESC", walking=True
+        ):
+            yield photo_id
+
+    def month_counts(self) -> list[tuple[str | None, int]]:
+        """Return each month as "2024-06" with its count, newest first and the undated last."""
+        return [*self._select("substr(taken_at, 1, 7), count(*)", "GROUP BY 1 ORDER BY 1 DESC")]
+
+    def positions(self, among: Collection[int] | None) -> list[tuple[int, float, float]]:
+        """Return the id, latitude and longitude of each photo that has a position."""
+        rest, values = ("", []) if among is None else (f"AND id {IN_LIST}", [as_list(among)])
+        return [*self._select("id, lat, lon", f"AND lat IS NOT NULL {rest}", *values)]
 
     def among(self, ids: Collection[int]) -> set[int]:
         """Return the `ids` that pass the filter."""
         condition, values = self.sql(walking=True)
         query = f"SELECT id FROM photos WHERE id {IN_LIST} AND {condition}"
-        return {photo_id for (photo_id,) in self._db.execute(query, [as_list(ids), *values])}
+        return set(self._db.column(query, [as_list(ids), *values]))
 
     def sql(self, *, walking: bool = False) -> tuple[str, list[object]]:
         """Return an SQL condition on `photos` and its values. Use `walking` with a small LIMIT."""
@@ -112,15 +137,17 @@ class Selection:
         for _, clause in self._clauses:
             if clause.any_of is None and not clause.taken:
                 query = clause.sql if clause.lists else f"SELECT id FROM photos WHERE {clause.sql}"
-                conditions = conditions.among(
-                    [i for (i,) in self._db.execute(query, clause.values)]
-                )
+                conditions = conditions.among(self._db.column(query, clause.values))
         return conditions
 
+    def _select(self, columns: str, rest: str, *values: object, walking: bool = False) -> Cursor:
+        """Select from the photos that pass. `rest` and its `values` follow the WHERE clause."""
+        condition, own = self.sql(walking=walking)
+        query = f"SELECT {columns} FROM photos WHERE {condition} {rest}"
+        return self._db.execute(query, [*own, *values])
+
     def _passes_many(self, clause: Clause) -> bool:
-        return bool(
-            self._db.execute(f"{clause.sql} LIMIT 1 OFFSET {FEW}", clause.values).fetchone()
-        )
+        return self._db.exists(f"{clause.sql} LIMIT 1 OFFSET {FEW}", clause.values)
 
 
 def undated_notes(db: Db, where: Filter) -> list[str]:
@@ -128,11 +155,8 @@ def undated_notes(db: Db, where: Filter) -> list[str]:
     others: dict[str, Any] = {name: v for name, v in where.groups() if name not in _BY_DATE}
     if all(name in others for name, _ in where.groups()):
         return []
-    condition, values = Selection(db, Filter(**others, missing=where.missing)).sql()
-    query = f"SELECT count(*) FROM photos WHERE taken_at IS NULL AND {condition}"
-    if not (count := db.execute(query, values).fetchone()[0]):
-        return []
-    return [f"The date filter left out {count:,} photo{'s' * (count > 1)} with no date."]
+    count = Selection(db, Filter(**others, missing=where.missing)).count(undated=True)
+    return [f"The date filter left out {counted(count, 'photo')} with no date."] if count else []
 
 
 def files_passing(db: Db, where: Filter, ids: Sequence[int]) -> dict[int, list[files.File]]:

@@ -82,7 +82,7 @@ def _on_weekdays(db: Db, wanted: Sequence[object]) -> list[Clause]:
 
 
 def _weekday_choices(db: Db) -> list[Choice]:
-    is_dated = db.execute(f"SELECT 1 FROM {_DATED}").fetchone()
+    is_dated = db.exists(f"SELECT 1 FROM {_DATED}")
     return [Choice(name.title()) for name in _DAYS] if is_dated else []
 
 

@@ -16,7 +16,6 @@ MOST_SHARPNESS_IN_BLURRY = 0.36
 _PANORAMA_SHAPE = 2.25  # a photo that fills a phone's screen is up to 20:9
 _SPHERE_WIDTH = 5000  # a 360° photo is 2:1, as are some phones' smaller photos
 SHORT_SECONDS, LONG_SECONDS = 15, 60
-_NOT_HIDDEN = "photo_id NOT IN (SELECT id FROM photos WHERE is_hidden)"
 
 
 def _has(fact: str, test: str = "IS NOT NULL") -> str:
@@ -93,7 +92,7 @@ ONLY_HIDDEN, WITH_HIDDEN = "only", "include"
 
 
 def _with_hidden(db: Db, wanted: Sequence[object]) -> list[Clause]:
-    """`Selection` leaves hidden photos out unless this facet is set."""
+    """Match only hidden photos, or all. `Selection` leaves them out unless this facet is set."""
     modes = {str(each).strip().lower() for each in wanted}
     if not modes <= {ONLY_HIDDEN, WITH_HIDDEN}:
         raise InputError(f"“hidden” is {ONLY_HIDDEN} or {WITH_HIDDEN}.")
@@ -132,7 +131,7 @@ def _with_stars(db: Db, wanted: Sequence[object]) -> list[Clause]:
 
 
 def _star_choices(db: Db) -> list[Choice]:
-    is_rated = db.execute(f"{having_fact('rating', '!= 0')} AND {_NOT_HIDDEN}").fetchone()
+    is_rated = db.exists(f"{having_fact('rating', '!= 0')} AND {photos.NOT_HIDDEN}")
     values = ("5", "4+", "3+", "2+", "1+", "0", "rejected")
     return [Choice(value) for value in values] if is_rated else []
 
@@ -184,9 +183,7 @@ def _of_length(db: Db, wanted: Sequence[object]) -> list[Clause]:
 
 
 def _length_choices(db: Db) -> list[Choice]:
-    has_videos = db.execute(
-        "SELECT 1 FROM photos WHERE kind = 'video' AND NOT is_hidden"
-    ).fetchone()
+    has_videos = db.exists("SELECT 1 FROM photos WHERE kind = 'video' AND NOT is_hidden")
     return [Choice(name) for name in _LENGTHS] if has_videos else []
 
 

@@ -7,8 +7,7 @@ from picsift.catalogue.paths import IN_SUBTREE, subtree
 
 
 def version(db: Db, extractor: str) -> str | None:
-    row = db.execute("SELECT version FROM extractors WHERE name = ?", [extractor]).fetchone()
-    return row[0] if row else None
+    return db.value("SELECT version FROM extractors WHERE name = ?", [extractor])
 
 
 def register(db: Db, extractor: str, wanted: str) -> None:
@@ -36,14 +35,12 @@ def done(db: Db, extractor: str, ids: Iterable[int]) -> None:
 
 
 def on_photo(db: Db, photo_id: int) -> set[str]:
-    return {
-        name for (name,) in db.execute("SELECT extractor FROM due WHERE photo_id = ?", [photo_id])
-    }
+    return set(db.column("SELECT extractor FROM due WHERE photo_id = ?", [photo_id]))
 
 
 def among(db: Db, extractor: str, ids: Iterable[int]) -> set[int]:
     query = f"SELECT photo_id FROM due WHERE extractor = ? AND photo_id {IN_LIST}"
-    return {photo_id for (photo_id,) in db.execute(query, [extractor, as_list(ids)])}
+    return set(db.column(query, [extractor, as_list(ids)]))
 
 
 def photos(
@@ -56,10 +53,10 @@ def photos(
 ) -> dict[int, str]:
     """Return the kind of each photo that is queued for `extractor`, by id, the latest first.
 
-    `below` keeps to those with a file at these paths, and `lacking` to those with no vector in that
-    space. `missing` lets in those whose files were missing at the last scan.
+    `below` selects those with a file at or below these paths, and `lacking` those with no vector in
+    that space. `missing` includes those whose files were missing at the last scan.
     """
-    if not db.execute("SELECT 1 FROM due WHERE extractor = ?", [extractor]).fetchone():
+    if not db.exists("SELECT 1 FROM due WHERE extractor = ?", [extractor]):
         return {}
     unembedded = "NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.photo_id = id AND space = ?)"
     query = (

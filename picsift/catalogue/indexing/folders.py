@@ -22,7 +22,7 @@ class ScanScope:
 
 
 def followed(db: Db) -> list[str]:
-    return [os.fsdecode(path) for (path,) in db.execute("SELECT path FROM folders ORDER BY path")]
+    return db.paths("SELECT path FROM folders ORDER BY path")
 
 
 def exclusion_rules(db: Db) -> list[tuple[str, str]]:
@@ -71,15 +71,15 @@ def exclude_folder(db: Db, folder: str) -> None:
 
 
 def follows_within(db: Db, path: str) -> bool:
-    return bool(db.execute(f"SELECT 1 FROM folders WHERE {IN_SUBTREE}", subtree(path)).fetchone())
+    return db.exists(f"SELECT 1 FROM folders WHERE {IN_SUBTREE}", subtree(path))
 
 
 def holds_files(db: Db, path: str, *, hidden: bool = True) -> bool:
-    """Without `hidden`, the files of hidden photos do not count."""
+    """Return whether any file is at or below `path`. Hidden photos count only with `hidden`."""
     query = f"SELECT 1 FROM files WHERE {IN_SUBTREE}"
     if not hidden:
         query += " AND NOT EXISTS (SELECT 1 FROM photos WHERE id = photo_id AND is_hidden)"
-    return bool(db.execute(query, subtree(path)).fetchone())
+    return db.exists(query, subtree(path))
 
 
 def children(db: Db, folder: str) -> list[str]:

@@ -36,37 +36,34 @@ def recall(db: Db, path: str, *, everything: bool = False) -> None:
 
 
 def count(db: Db) -> int:
-    """How many files were forgotten one by one."""
-    return int(db.execute("SELECT count(*) FROM forgotten WHERE NOT depth").fetchone()[0])
+    """Count the files that were forgotten one by one."""
+    return db.number("SELECT count(*) FROM forgotten WHERE NOT depth")
 
 
 def single_files(db: Db) -> list[str]:
     """Return the individually forgotten files whose names can be found by listing their folders."""
-    hashes: dict[str, set[bytes]] = {}
-    for folder, name in db.execute("SELECT path, name FROM forgotten WHERE NOT depth"):
-        hashes.setdefault(os.fsdecode(folder), set()).add(name)
-    return sorted(
-        os.path.join(folder, name)
-        for folder, wanted in hashes.items()
-        for hashed, name in _names_in(folder).items()
-        if hashed in wanted
-    )
+    hashes = db.grouped("SELECT path, name FROM forgotten WHERE NOT depth")
+    found = []
+    for stored, wanted in hashes.items():
+        names = _names_in(folder := os.fsdecode(stored))
+        found += [os.path.join(folder, names[hashed]) for hashed in names.keys() & wanted]
+    return sorted(found)
 
 
 def new_place(db: Db, folder: str) -> str | None:
     """Return the folder in which at least half of a forgotten folder's files have reappeared."""
-    rows = db.execute(
+    candidates = db.paths(
         "SELECT new.path FROM forgotten AS old JOIN forgotten AS new USING (content, name, depth)"
         " WHERE old.path = ?1 AND new.path != ?1 AND depth GROUP BY new.path"
         " HAVING 2 * count(*) >= (SELECT count(*) FROM forgotten WHERE path = ?1 AND depth)",
         [os.fsencode(folder)],
     )
-    return next(filter(os.path.isdir, (os.fsdecode(path) for (path,) in rows.fetchall())), None)
+    return next(filter(os.path.isdir, candidates), None)
 
 
 def folders(db: Db) -> set[str]:
     """Return the folders that the forgotten files' names are relative to."""
-    return {os.fsdecode(path) for (path,) in db.execute("SELECT DISTINCT path FROM forgotten")}
+    return set(db.paths("SELECT DISTINCT path FROM forgotten"))
 
 
 def move(db: Db, folder: str, new: str) -> None:

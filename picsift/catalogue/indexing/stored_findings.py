@@ -1,4 +1,4 @@
-"""Keep what extractors found, and read it back."""
+"""Store what extractors found, and read it back."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -49,8 +49,7 @@ def facts(db: Db, ids: Iterable[int], name: str) -> dict[int, list[Fact]]:
 
 
 def any_fact(db: Db, name: str) -> bool:
-    query = "SELECT 1 FROM findings WHERE name = ? AND NOT searched"
-    return bool(db.execute(query, [name]).fetchone())
+    return db.exists("SELECT 1 FROM findings WHERE name = ? AND NOT searched", [name])
 
 
 def erase(db: Db, extractor: str) -> None:

@@ -35,7 +35,7 @@ class Parts:
         return None if self.moments is None else round(float(self.moments[row]), 3)
 
 
-def _unpacked(blob: bytes, dtype: np.dtype[np.generic] = _STORED) -> Vectors:
+def _floats(blob: bytes, dtype: np.dtype[np.generic] = _STORED) -> Vectors:
     return np.frombuffer(blob, dtype).astype(np.float32)
 
 
@@ -67,7 +67,7 @@ def of_photo(
     """Return a photo's embedding. A provisional one counts only with `first_look`."""
     query = "SELECT vector FROM vectors WHERE photo_id = ? AND space = ? AND first_look <= ?"
     row = db.execute(query, [photo_id, space, first_look]).fetchone()
-    return _unpacked(row[0]) if row else None
+    return _floats(row[0]) if row else None
 
 
 def of_photos(db: Db, ids: Sequence[int], space: str, width: int) -> tuple[list[int], Vectors]:
@@ -87,9 +87,15 @@ def of_photos(db: Db, ids: Sequence[int], space: str, width: int) -> tuple[list[
     return found, vectors[: len(found)]
 
 
+def by_photo(db: Db, ids: Sequence[int], space: str) -> dict[int, Vectors]:
+    """Return embeddings by photo id. Unlike `of_photos`, this needs no model to give the width."""
+    query = f"SELECT photo_id, vector FROM vectors WHERE photo_id {IN_LIST} AND space = ?"
+    return {photo_id: _floats(blob) for photo_id, blob in db.execute(query, [as_list(ids), space])}
+
+
 def any_first_look(db: Db, ids: Sequence[int], space: str) -> bool:
     query = f"SELECT 1 FROM vectors WHERE photo_id {IN_LIST} AND space = ? AND first_look"
-    return bool(db.execute(query, [as_list(ids), space]).fetchone())
+    return db.exists(query, [as_list(ids), space])
 
 
 def parts_of(
@@ -98,9 +104,9 @@ def parts_of(
     query = f"SELECT photo_id, vectors, boxes, moments FROM parts WHERE photo_id {IN_LIST}"
     return {
         photo_id: Parts(
-            unpacked(vectors, width) if coarse else _unpacked(vectors).reshape(-1, width),
-            boxes and _unpacked(boxes, _FRACTION).reshape(-1, 4) / np.float32(_WHOLE),
-            moments and _unpacked(moments, _SECONDS),
+            unpacked(vectors, width) if coarse else _floats(vectors).reshape(-1, width),
+            boxes and _floats(boxes, _FRACTION).reshape(-1, 4) / np.float32(_WHOLE),
+            moments and _floats(moments, _SECONDS),
         )
         for photo_id, vectors, boxes, moments in db.execute(
             f"{query} AND space = ?", [as_list(ids), space]
@@ -116,20 +122,17 @@ def large_region_counts(db: Db, space: str) -> dict[int, int]:
 
 
 def moment_counts(db: Db, ids: Sequence[int], space: str) -> dict[int, int]:
-    query = (
-        f"SELECT photo_id, length(moments) / 4 FROM parts WHERE photo_id {IN_LIST} AND space = ?"
-    )
-    return dict(db.execute(query, [as_list(ids), space]))
+    query = f"SELECT photo_id, length(moments) / 4 FROM parts WHERE photo_id {IN_LIST}"
+    return dict(db.execute(f"{query} AND space = ?", [as_list(ids), space]))
 
 
 def any_video_has_parts(db: Db, space: str) -> bool:
     query = "SELECT 1 FROM photos CROSS JOIN parts ON photo_id = id AND space = ?"
-    return bool(db.execute(f"{query} WHERE kind = 'video'", [space]).fetchone())
+    return db.exists(f"{query} WHERE kind = 'video'", [space])
 
 
 def codec(db: Db, space: str) -> bytes | None:
-    row = db.execute("SELECT weights FROM codecs WHERE space = ?", [space]).fetchone()
-    return row[0] if row else None
+    return db.value("SELECT weights FROM codecs WHERE space = ?", [space])
 
 
 def put_codec(db: Db, space: str, weights: bytes) -> None:
@@ -141,17 +144,16 @@ def present_ids(db: Db, space: str, limit: int = -1, *, parts: bool = False) -> 
 
     So results do not depend on the order of indexing, and the first `limit` are a fair sample.
     """
-    rows = db.execute(
+    return db.column(
         f"SELECT id FROM photos CROSS JOIN {'parts' if parts else 'vectors'} AS found"
         " ON found.photo_id = id AND space = ?"
         " WHERE EXISTS (SELECT 1 FROM files WHERE files.photo_id = id AND NOT missing)"
         " ORDER BY digest LIMIT ?",
         [space, limit],
     )
-    return [photo_id for (photo_id,) in rows]
 
 
 def count(db: Db, space: str) -> int:
     """Count the embedded photos whose files are present."""
     query = "SELECT count(*) FROM vectors JOIN photos ON id = photo_id WHERE space = ? AND present"
-    return int(db.execute(f"{query} AND {LEADS}", [space]).fetchone()[0])
+    return db.number(f"{query} AND {LEADS}", [space])

@@ -14,16 +14,16 @@ NO_CLUSTER = 0  # the origin of a photo that was in none of the saved clusters
 
 @dataclass(frozen=True)
 class PhotoLabels:
-    """One photo's labels: `scores` has those that apply, by id, and `runners` the runners-up.
+    """One photo's labels: `scores` has those that apply, by id, and `runners_up` the next best.
 
-    `denied` are the labels that a person took away. `origin` is the cluster it was saved in.
+    `rejected` are the labels that the user took away. `origin` is the cluster it was saved in.
     """
 
     scores: dict[int, float]
     certainty: float = 1.0
     confirmed: bool = False
-    runners: dict[int, float] = field(default_factory=dict)
-    denied: frozenset[int] = frozenset()
+    runners_up: dict[int, float] = field(default_factory=dict)
+    rejected: frozenset[int] = frozenset()
     origin: int | None = None
 
 
@@ -53,21 +53,19 @@ def of_photos(db: Db, set_id: int, ids: Iterable[int]) -> dict[int, PhotoLabels]
     return found
 
 
-def taught(db: Db, set_id: int) -> dict[int, PhotoLabels]:
+def with_feedback(db: Db, set_id: int) -> dict[int, PhotoLabels]:
     """Return the labels of the photos that the user confirmed or rejected a label on, by id."""
     query = (
         "SELECT photo_id FROM verdicts WHERE set_id = ?1 AND confirmed = 1 UNION SELECT photo_id"
         " FROM verdicts INDEXED BY denials WHERE set_id = ?1 AND denied IS NOT NULL"
     )
-    return of_photos(db, set_id, [photo_id for (photo_id,) in db.execute(query, [set_id])])
+    return of_photos(db, set_id, db.column(query, [set_id]))
 
 
 def saved_in(db: Db, set_id: int, origin: int, limit: int = -1) -> list[int]:
     """Return the photos that a cluster had when it was saved."""
-    query = (
-        "SELECT photo_id FROM verdicts INDEXED BY origins WHERE set_id = ? AND origin = ? LIMIT ?"
-    )
-    return [photo_id for (photo_id,) in db.execute(query, [set_id, origin, limit])]
+    query = "SELECT photo_id FROM verdicts INDEXED BY origins WHERE set_id = ? AND origin = ?"
+    return db.column(f"{query} LIMIT ?", [set_id, origin, limit])
 
 
 def origins(db: Db, set_id: int, ids: Iterable[int]) -> dict[int, int]:
@@ -96,8 +94,8 @@ def write(db: Db, set_id: int, new: Mapping[int, PhotoLabels | None]) -> None:
                 each.certainty,
                 each.confirmed,
                 not each.scores,
-                np.array([*each.runners.items()], RUNNER).tobytes(),
-                as_list(each.denied) if each.denied else None,
+                np.array([*each.runners_up.items()], RUNNER).tobytes(),
+                as_list(each.rejected) if each.rejected else None,
                 each.origin,
             )
             for photo_id, each in given.items()
@@ -137,7 +135,11 @@ def can_inherit(db: Db, old_photo: int, new_photo: int) -> bool:
     def covers(one: PhotoLabels, other: PhotoLabels) -> bool:
         if other.confirmed:
             return one.confirmed and one.scores.keys() == other.scores.keys()
-        return other.denied.isdisjoint(one.scores) if one.confirmed else other.denied <= one.denied
+        return (
+            other.rejected.isdisjoint(one.scores)
+            if one.confirmed
+            else other.rejected <= one.rejected
+        )
 
     return all(
         covers(new, old) if new.confirmed else covers(old, new)
@@ -150,6 +152,6 @@ def _labels_with_feedback(
 ) -> Iterator[tuple[int, PhotoLabels, PhotoLabels]]:
     """Yield each set with feedback on `old_photo`, and the labels of both photos in it."""
     query = "SELECT set_id FROM verdicts WHERE photo_id = ? AND (confirmed OR denied IS NOT NULL)"
-    for (set_id,) in db.execute(query, [old_photo]).fetchall():
-        said = of_photos(db, set_id, [old_photo, new_photo])
-        yield set_id, said[old_photo], said.get(new_photo, PhotoLabels({}))
+    for set_id in db.column(query, [old_photo]):
+        both = of_photos(db, set_id, [old_photo, new_photo])
+        yield set_id, both[old_photo], both.get(new_photo, PhotoLabels({}))

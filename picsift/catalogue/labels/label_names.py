@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from picsift.catalogue import albums
 from picsift.catalogue.database import Db
 from picsift.catalogue.labels import label_store
-from picsift.catalogue.paths import normal
+from picsift.catalogue.paths import caseless
 
 
 def ids_named(db: Db, text: str) -> list[int]:
     """Return the label ids for a bare name, in any set, or for "set: label"."""
-    wanted, labels = normal(text.strip()).casefold(), _labels(db)
+    wanted, labels = caseless(text), _labels(db)
     for spelling in ("{1}", "{}: {}", "{}:{}", "{}/{}"):
-        if ids := [row[2] for row in labels if normal(spelling.format(*row)).casefold() == wanted]:
+        if ids := [row[2] for row in labels if caseless(spelling.format(*row)) == wanted]:
             return ids
     return []
 
@@ -46,7 +46,7 @@ def followed_by_albums(db: Db) -> Iterator[None]:
 
 def _labels(db: Db) -> list[tuple[str, str, int]]:
     return [
-        (label_set.name, label.name, label_id)
+        (label_set.name, name, label_id)
         for label_set in label_store.label_sets(db)
-        for label, label_id in zip(label_set.labels, label_set.label_ids, strict=True)
+        for label_id, name in label_set.names.items()
     ]

@@ -39,7 +39,7 @@ class Rule:
         return not (self.by_centre or self.by_hand)
 
     @property
-    def by_evidence(self) -> bool:
+    def by_threshold(self) -> bool:
         """Whether a label needs a score above a threshold, and not merely the best score."""
         return self.multi or self.allow_none
 
@@ -57,16 +57,19 @@ class LabelSet:
         return {i: label.name for i, label in zip(self.label_ids, self.labels, strict=True)}
 
     @property
-    def places(self) -> dict[int, int]:
+    def positions(self) -> dict[int, int]:
         return {label_id: at for at, label_id in enumerate(self.label_ids)}
 
 
 @dataclass(frozen=True)
 class FeedbackState:
-    """A set's feedback state. `turn` counts changes, and it is `behind` until all are applied."""
+    """A set's feedback state. `turn` counts changes, and it `is_stale` until all are applied.
+
+    If the user has only agreed with labels since then, those are `kept`: they may lose no photo.
+    """
 
     turn: int
-    behind: bool
+    is_stale: bool
     kept: frozenset[int]
 
 
@@ -81,6 +84,28 @@ def label_sets(db: Db) -> list[LabelSet]:
         rule = Rule(**options | {"templates": tuple(options["templates"])})
         found.append(LabelSet(set_id, name, labels, tuple(row[0] for row in rows), rule))
     return found
+
+
+def by_id(db: Db, set_id: int) -> LabelSet:
+    return next(each for each in label_sets(db) if each.id == set_id)
+
+
+def find(db: Db, name: str) -> LabelSet | None:
+    return next((each for each in label_sets(db) if each.name == name.strip()), None)
+
+
+def named(db: Db, name: str) -> LabelSet:
+    if found := find(db, name):
+        return found
+    known = ", ".join(each.name for each in label_sets(db))
+    raise InputError(f"There is no label set “{name}”{known and f' (there are: {known})'}.")
+
+
+def label_id_of(label_set: LabelSet, name: str) -> int:
+    for label_id, label in label_set.names.items():
+        if label.casefold() == name.strip().casefold():
+            return label_id
+    raise InputError(f"The set “{label_set.name}” has no label “{name}”.")
 
 
 def save(db: Db, name: str, labels: Sequence[Label], rule: Rule) -> LabelSet:
@@ -103,18 +128,18 @@ def save(db: Db, name: str, labels: Sequence[Label], rule: Rule) -> LabelSet:
             [earlier.pop(label.name.casefold(), None), set_id, *values],
         )
     for label, label_id in earlier.items():
-        if db.execute(
+        if db.exists(
             "SELECT 1 FROM assignments JOIN verdicts USING (photo_id)"
             " WHERE label_id = ? AND set_id = ? AND confirmed",
             [label_id, set_id],
-        ).fetchone():
+        ):
             raise InputError(
                 f"The set “{name}” has photos confirmed as “{label}”: keep that label in the list, "
                 "or rename or remove it first."
             )
-        db.execute("DELETE FROM labels WHERE id = ?", [label_id])
+        remove_label(db, label_id)
     mark_for_relabelling(db, set_id)
-    return next(each for each in label_sets(db) if each.id == set_id)
+    return by_id(db, set_id)
 
 
 def rename(db: Db, label_id: int, label: Label) -> None:
@@ -151,19 +176,21 @@ def restore(db: Db, removed: Mapping[str, Any]) -> None:
         if not db.execute(query, removed["set"]).rowcount:
             raise InputError(f"Another set is called “{removed['set'][1]}” now: rename that first.")
     for row in removed.get("labels", ()):
-        names = db.execute("SELECT name FROM labels WHERE set_id = ?", [row[1]])
-        if "set" not in removed and row[2].casefold() in (name.casefold() for (name,) in names):
-            raise InputError(f"Another label is called “{row[2]}” now: rename that first.")
+        _, set_id, name, *_ = row
+        if "set" not in removed:
+            others = db.column("SELECT name FROM labels WHERE set_id = ?", [set_id])
+            if name.casefold() in map(str.casefold, others):
+                raise InputError(f"Another label is called “{name}” now: rename that first.")
         db.execute("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", row)
 
 
-def learning(db: Db, set_id: int) -> FeedbackState | None:
+def feedback_state(db: Db, set_id: int) -> FeedbackState | None:
     query = "SELECT turn, turn != judged_turn, kept FROM label_sets WHERE id = ?"
     row = db.execute(query, [set_id]).fetchone()
     return FeedbackState(row[0], bool(row[1]), frozenset(json.loads(row[2]))) if row else None
 
 
-def behind(db: Db, name: str | None) -> list[int]:
+def stale_sets(db: Db, name: str | None) -> list[int]:
     """Return the ids of the sets with feedback yet to be applied, or only of the set `name`."""
     rows = db.execute("SELECT id, name FROM label_sets WHERE turn != judged_turn")
     return [set_id for set_id, called in rows if name in (None, called)]
@@ -171,7 +198,7 @@ def behind(db: Db, name: str | None) -> list[int]:
 
 def mark_for_relabelling(db: Db, set_id: int, kept: Set[int] = frozenset()) -> None:
     """Mark the set for relabelling. If `kept` has labels, photos may only move into those."""
-    if (before := learning(db, set_id)) and before.behind:
+    if (before := feedback_state(db, set_id)) and before.is_stale:
         # Agreements add up, but a correction that is still to be applied may move any photo.
         kept = kept | before.kept if kept and before.kept else frozenset()
     query = "UPDATE label_sets SET turn = turn + 1, kept = ? WHERE id = ?"
@@ -184,11 +211,8 @@ def mark_relabelled(db: Db, set_id: int) -> None:
 
 def names_of_photos(db: Db, ids: Iterable[int]) -> dict[int, list[str]]:
     """Return the names of each photo's labels, over all sets."""
-    found: dict[int, list[str]] = {}
-    for photo_id, name in db.execute(
+    return db.grouped(
         "SELECT DISTINCT photo_id, name FROM assignments JOIN labels ON id = label_id"
         f" WHERE photo_id {IN_LIST} ORDER BY set_id, score DESC",
         [as_list(ids)],
-    ):
-        found.setdefault(photo_id, []).append(name)
-    return found
+    )

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, repeat
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,19 +14,7 @@ from picsift.vectors import Vectors
 
 TOP = 5  # labels whose probabilities are kept for a photo, or as many as apply
 _HALF = np.dtype("<f2")
-
-
-class Predictions(Protocol):
-    """A classifier's output for n photos: `probabilities` and `chosen` (n, L), `certainty` (n,)."""
-
-    @property
-    def probabilities(self) -> Vectors: ...
-
-    @property
-    def chosen(self) -> NDArray[np.bool_]: ...
-
-    @property
-    def certainty(self) -> Vectors: ...
+_Mask = NDArray[np.bool_]
 
 
 @dataclass
@@ -46,35 +33,42 @@ class PredictionWriter:
     _given: list[tuple[int, int, float]] = field(default_factory=list)
     _taken: list[tuple[int, int]] = field(default_factory=list)
 
-    def compare(self, db: Db, photo_ids: Sequence[int], new: Predictions) -> None:
-        """Collect the predictions that differ from the stored ones. `photo_ids` must be sorted."""
+    def compare(
+        self,
+        db: Db,
+        photo_ids: Sequence[int],
+        probabilities: Vectors,
+        chosen: _Mask,
+        certainty: Vectors,
+    ) -> None:
+        """Collect the (n, L) predictions that differ from the stored ones. Sort the ids first."""
         ids, labels = np.array(photo_ids), np.array(self.label_set.label_ids)
-        certainty, confirmed, bare, scores = self._stored(db, ids, labels)
+        old_certainty, confirmed, bare, scores = self._stored(db, ids, labels)
         had = scores >= 0
-        free, moved = ~confirmed, (had != new.chosen).any(axis=1)
+        free, moved = ~confirmed, (had != chosen).any(axis=1)
         if self.kept:
             kept = np.isin(labels, list(self.kept))
-            gains, loses = (e[:, kept].any(axis=1) for e in (new.chosen & ~had, had & ~new.chosen))
-            free &= ~moved | (gains & ~loses) | (certainty < 0)
+            gains, loses = (e[:, kept].any(axis=1) for e in (chosen & ~had, had & ~chosen))
+            free &= ~moved | (gains & ~loses) | (old_certainty < 0)
         moved &= free
-        rescored = new.chosen & (~had | (np.abs(scores - new.probabilities) > self.tolerance))
-        changed = moved | (bare == new.chosen.any(axis=1)) | rescored.any(axis=1)
-        changed = free & (changed | (np.abs(certainty - new.certainty) > self.tolerance))
-        self.moved += int((moved & (certainty >= 0)).sum())
+        rescored = chosen & (~had | (np.abs(scores - probabilities) > self.tolerance))
+        changed = moved | (bare == chosen.any(axis=1)) | rescored.any(axis=1)
+        changed = free & (changed | (np.abs(old_certainty - certainty) > self.tolerance))
+        self.moved += int((moved & (old_certainty >= 0)).sum())
 
-        chosen, probabilities = new.chosen[changed], new.probabilities[changed]
+        rows, at = np.nonzero(had & ~chosen & changed[:, None])
+        self._taken += zip(ids[rows].tolist(), labels[at].tolist(), strict=True)
+        ids, chosen, probabilities = ids[changed], chosen[changed], probabilities[changed]
         self._photo_rows += zip(
-            ids[changed].tolist(),
+            ids.tolist(),
             repeat(self.label_set.id),
-            new.certainty[changed].tolist(),
+            certainty[changed].tolist(),
             (~chosen.any(axis=1)).tolist(),
             _packed_runners_up(labels, probabilities, chosen),
         )
         rows, at = np.nonzero(chosen)
-        given = ids[changed][rows], labels[at], probabilities[rows, at]
+        given = ids[rows], labels[at], probabilities[rows, at]
         self._given += zip(*(each.tolist() for each in given), strict=True)
-        rows, at = np.nonzero(had & ~new.chosen & changed[:, None])
-        self._taken += zip(ids[rows].tolist(), labels[at].tolist(), strict=True)
 
     def write(self, db: Db) -> None:
         """Write the collected rows, skipping photos that have been forgotten meanwhile."""
@@ -93,7 +87,7 @@ class PredictionWriter:
 
     def _stored(
         self, db: Db, ids: NDArray[np.intp], labels: NDArray[np.intp]
-    ) -> tuple[Vectors, NDArray[np.bool_], NDArray[np.bool_], Vectors]:
+    ) -> tuple[Vectors, _Mask, _Mask, Vectors]:
         """Return certainty, confirmed and no-label flags (n,), and scores (n, L). Absent is -9."""
         values = [as_list(ids.tolist()), self.label_set.id]
         query = "SELECT key, certainty, confirmed, bare FROM json_each(?) CROSS JOIN verdicts"
@@ -116,7 +110,7 @@ def _table(rows: Iterable[Sequence[float]], width: int) -> NDArray[np.float64]:
 
 
 def _packed_runners_up(
-    labels: NDArray[np.intp], probabilities: Vectors, chosen: NDArray[np.bool_]
+    labels: NDArray[np.intp], probabilities: Vectors, chosen: _Mask
 ) -> Iterator[bytes]:
     others = np.where(chosen, -1, probabilities)
     order = np.argsort(-others, axis=1, kind="stable")[:, :TOP]
@@ -130,28 +124,25 @@ def _packed_runners_up(
     )
 
 
-def unjudged(db: Db, set_id: int, space: str) -> list[int]:
+def unclassified(db: Db, set_id: int, space: str) -> list[int]:
     """Return the photos that the set has yet to label and that have a vector in this space."""
-    query = (
-        "SELECT photo_id FROM unjudged CROSS JOIN vectors USING (photo_id)"
-        " WHERE set_id = ? AND space = ? ORDER BY photo_id"
-    )
-    return [photo_id for (photo_id,) in db.execute(query, [set_id, space])]
+    query = "SELECT photo_id FROM unjudged CROSS JOIN vectors USING (photo_id) WHERE set_id = ?"
+    return db.column(f"{query} AND space = ? ORDER BY photo_id", [set_id, space])
 
 
 def mark_classified(db: Db, set_id: int, ids: Iterable[int]) -> None:
-    db.execute(
-        f"DELETE FROM unjudged WHERE photo_id {IN_LIST} AND set_id = ?", [as_list(ids), set_id]
-    )
+    query = f"DELETE FROM unjudged WHERE photo_id {IN_LIST} AND set_id = ?"
+    db.execute(query, [as_list(ids), set_id])
 
 
 def embedded(db: Db, space: str) -> list[int]:
     """Return every photo with a vector in this space, even if its files are missing."""
-    query = "SELECT photo_id FROM vectors WHERE space = ? ORDER BY photo_id"
-    return [photo_id for (photo_id,) in db.execute(query, [space])]
+    return db.column("SELECT photo_id FROM vectors WHERE space = ? ORDER BY photo_id", [space])
 
 
-def evidence(db: Db, set_id: int, prompts: int, ids: Sequence[int]) -> tuple[list[int], Vectors]:
+def cached_logits(
+    db: Db, set_id: int, prompts: int, ids: Sequence[int]
+) -> tuple[list[int], Vectors]:
     """Return the positions in `ids` whose cached logits are still valid, and those logits, flat."""
     rows = db.execute(
         "SELECT key, logits FROM json_each(?) CROSS JOIN evidence"
@@ -163,7 +154,7 @@ def evidence(db: Db, set_id: int, prompts: int, ids: Sequence[int]) -> tuple[lis
     return [place for place, _ in rows], logits.astype(np.float32)
 
 
-def keep_evidence(db: Db, set_id: int, prompts: int, ids: Sequence[int], logits: Vectors) -> None:
+def cache_logits(db: Db, set_id: int, prompts: int, ids: Sequence[int], logits: Vectors) -> None:
     db.executemany(
         "REPLACE INTO evidence SELECT photos.id, label_sets.id, ?3, ?4 FROM photos, label_sets"
         " WHERE photos.id = ?1 AND label_sets.id = ?2",

@@ -37,7 +37,7 @@ def known(db: Db, starts: Iterable[str] | None = None) -> dict[str, KnownTable]:
 
 
 def name(db: Db, table: str, reading: TableReading) -> None:
-    """Have scans read this table, and take in the photos that it names."""
+    """Record that the user indexed this table, so that scans read it and add the photos in it."""
     db.execute(
         "INSERT INTO caption_tables (path, stamp, reading) VALUES (?1, '', ?2)"
         " ON CONFLICT (path) DO UPDATE SET stamp = '', reading = ?2 WHERE reading IS NOT ?2",
@@ -46,19 +46,17 @@ def name(db: Db, table: str, reading: TableReading) -> None:
 
 
 def paths_in(db: Db, table: str) -> list[str]:
-    rows = db.execute("SELECT path FROM captions WHERE source = ?", [os.fsencode(table)])
-    return [os.fsdecode(path) for (path,) in rows]
+    return db.paths("SELECT path FROM captions WHERE source = ?", [os.fsencode(table)])
 
 
 def names(db: Db, path: str) -> bool:
     """Return whether any table lists this file."""
-    return bool(db.execute("SELECT 1 FROM captions WHERE path = ?", [os.fsencode(path)]).fetchone())
+    return db.exists("SELECT 1 FROM captions WHERE path = ?", [os.fsencode(path)])
 
 
 def naming(db: Db, path: str) -> list[str]:
     """Return the tables that list any file at or below `path`."""
-    rows = db.execute(f"SELECT DISTINCT source FROM captions WHERE {IN_SUBTREE}", subtree(path))
-    return [os.fsdecode(source) for (source,) in rows]
+    return db.paths(f"SELECT DISTINCT source FROM captions WHERE {IN_SUBTREE}", subtree(path))
 
 
 def brought_in(db: Db, path: str) -> bool:
@@ -67,15 +65,13 @@ def brought_in(db: Db, path: str) -> bool:
         "SELECT 1 FROM captions JOIN caption_tables AS t ON t.path = source"
         " WHERE captions.path = ? AND reading IS NOT NULL"
     )
-    return bool(db.execute(query, [os.fsencode(path)]).fetchone())
+    return db.exists(query, [os.fsencode(path)])
 
 
 def photos_beside(db: Db, table: str) -> tuple[int, int]:
     """Return a stamp that changes when photos in the table's folder come, go or are renamed."""
-    query = (
-        f"SELECT count(*), max(version) FROM files JOIN changes USING (photo_id) WHERE {IN_SUBTREE}"
-    )
-    count, version = db.execute(query, subtree(os.path.dirname(table))).fetchone()
+    query = "SELECT count(*), max(version) FROM files JOIN changes USING (photo_id)"
+    [(count, version)] = db.execute(f"{query} WHERE {IN_SUBTREE}", subtree(os.path.dirname(table)))
     return count, version
 
 
@@ -109,16 +105,15 @@ def store(
     query = "DELETE FROM captions WHERE path = ? AND source = ?"
     db.executemany(query, [(path, source) for path in unnamed])
     _refresh_words(db, [*changed, *map(os.fsdecode, unnamed)])
-    [(held,)] = db.execute("SELECT count(*) FROM captions WHERE source = ?", [source])
-    if held != len(details):
+    if db.number("SELECT count(*) FROM captions WHERE source = ?", [source]) != len(details):
         recount(db, table)
 
 
 def recount(db: Db, table: str) -> None:
     """Recount the table's filter values from the library's files, so that no other value stays."""
     source = os.fsencode(table)
-    row = db.execute("SELECT filters FROM caption_tables WHERE path = ?", [source]).fetchone()
-    if not (counts := {name: Counter[str]() for name in json.loads(row[0] if row else "{}")}):
+    stored = db.value("SELECT filters FROM caption_tables WHERE path = ?", [source])
+    if not (counts := {name: Counter[str]() for name in json.loads(stored or "{}")}):
         return
     for (cells,) in db.execute("SELECT cells FROM captions WHERE source = ?", [source]):
         for name, values in json.loads(cells).items():
@@ -176,7 +171,7 @@ def captioned(db: Db) -> list[CaptionedFile]:
 
 
 def count_captioned(db: Db) -> int:
-    return int(db.execute(f"SELECT count(DISTINCT photo_id) {_CAPTIONED}").fetchone()[0])
+    return db.number(f"SELECT count(DISTINCT photo_id) {_CAPTIONED}")
 
 
 def _refresh_words(db: Db, paths: Sequence[str]) -> None:

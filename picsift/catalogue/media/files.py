@@ -31,7 +31,7 @@ Stamp = tuple[int, int, int]
 class File:
     """Files with the same bytes are one photo, and share an `id`. `duration` is in seconds.
 
-    `columns` has the photo's cells in the user's tables. " | " parts those of several rows.
+    `columns` has the photo's cells in the user's tables. " | " separates those of several rows.
     """
 
     id: int
@@ -113,11 +113,13 @@ def below(db: Db, path: str) -> dict[str, KnownFile]:
 def of_stem(db: Db, path: str) -> list[str]:
     """Return the files whose paths differ from this one at most in their suffix."""
     stem = os.fsencode(os.path.splitext(path)[0])
-    query = "SELECT path FROM files WHERE path > ? AND path < ?"
-    return [os.fsdecode(p) for (p,) in db.execute(query, [stem + b".", stem + b"/"])]
+    return db.paths(
+        "SELECT path FROM files WHERE path > ? AND path < ?", [stem + b".", stem + b"/"]
+    )
 
 
 def showing(db: Db, ids: Iterable[int]) -> dict[str, KnownFile]:
+    """Return the files of these photos, by path."""
     return _known_files(db, f"photo_id {IN_LIST}", [as_list(ids)])
 
 
@@ -127,8 +129,12 @@ def _known_files(db: Db, condition: str, values: Sequence[object]) -> dict[str, 
 
 
 def id_at(db: Db, path: str) -> int | None:
-    row = db.execute("SELECT photo_id FROM files WHERE path = ?", [os.fsencode(path)]).fetchone()
-    return int(row[0]) if row else None
+    return db.value("SELECT photo_id FROM files WHERE path = ?", [os.fsencode(path)])
+
+
+def find(db: Db, photo: AnyPath | int) -> int | None:
+    """Return an id as it is, and for a path the id of its photo, if that is in the library."""
+    return photo if isinstance(photo, int) else id_at(db, canonical(photo))
 
 
 def id_of(db: Db, photo: AnyPath | int) -> int:
@@ -152,13 +158,11 @@ def counts(db: Db) -> tuple[int, int, int]:
 def count_shown(db: Db) -> int:
     """Count the present files, without those of hidden photos."""
     query = "SELECT count(*) FROM photos CROSS JOIN files ON photo_id = id"
-    [(hidden,)] = db.execute(f"{query} WHERE is_hidden AND NOT missing")
-    return counts(db)[1] - int(hidden)
+    return counts(db)[1] - db.number(f"{query} WHERE is_hidden AND NOT missing")
 
 
 def missing_paths(db: Db) -> list[str]:
-    rows = db.execute("SELECT path FROM files INDEXED BY missing_files WHERE missing")
-    return sorted(os.fsdecode(path) for (path,) in rows)
+    return sorted(db.paths("SELECT path FROM files INDEXED BY missing_files WHERE missing"))
 
 
 def put(db: Db, path: str, photo_id: int, stamp: Stamp) -> None:

@@ -11,7 +11,7 @@ _SOURCE = "trash"  # stands in for an extractor's name
 def inherit(db: Db, gone: int, kept: int, names: Iterable[str]) -> None:
     """Give the photo `kept` these `names`, and those that the photo `gone` had inherited."""
     query = "SELECT value FROM findings WHERE photo_id = ? AND extractor = ?"
-    passed, had = ({name for (name,) in db.execute(query, [i, _SOURCE])} for i in (gone, kept))
+    passed, had = (set(db.column(query, [i, _SOURCE])) for i in (gone, kept))
     db.executemany(
         "INSERT INTO findings (photo_id, extractor, name, value, searched)"
         " VALUES (?, ?, 'former name', ?, 1)",

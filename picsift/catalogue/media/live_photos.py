@@ -1,4 +1,4 @@
-"""A Live Photo is two files, a still and a few seconds of video. The still stands for both."""
+"""A Live Photo is two files, a still and a few seconds of video. The still represents both."""
 
 import os
 from collections.abc import Iterator
@@ -56,8 +56,7 @@ def pair_live_photos(catalogue: Catalogue) -> None:
 
 def video_of(db: Db, still_id: int) -> int | None:
     query = "SELECT id FROM photos WHERE companion_of = ? AND kind = 'video' ORDER BY present DESC"
-    row = db.execute(query, [still_id]).fetchone()
-    return int(row[0]) if row else None
+    return db.value(query, [still_id])
 
 
 def _live_files(db: Db, condition: str, *values: object) -> list[_LiveFile]:

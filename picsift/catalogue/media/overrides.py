@@ -21,9 +21,7 @@ Values = dict[str, Any]  # by column of `photos`
 def of_photos(db: Db, ids: Iterable[int] | None = None) -> dict[int, Values]:
     """Return the values that the user has set, by photo id, for `ids` or for all photos."""
     among, values = ("1", []) if ids is None else (f"photo_id {IN_LIST}", [as_list(ids)])
-    names: dict[int, list[str]] = {}
-    for photo_id, name in db.execute(f"SELECT photo_id, name FROM overrides WHERE {among}", values):
-        names.setdefault(photo_id, []).append(name)
+    names = db.grouped(f"SELECT photo_id, name FROM overrides WHERE {among}", values)
     rows = {photo_id: photos.facts(db, photo_id) for photo_id in names}
     return {i: {name: rows[i][name] for name in own} for i, own in names.items()}
 

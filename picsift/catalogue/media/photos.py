@@ -1,6 +1,5 @@
 """The `photos` table. A photo keeps its id when its files move or its bytes change."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
@@ -25,14 +24,18 @@ COLUMNS = (
     "is_hidden",
 )
 
-# Holds for a row of `photos` whose file is there, unless the user has hidden it.
+# Conditions on a row of `photos`. This one says that its file is present, and it is not hidden.
 SHOWN = "present AND NOT is_hidden"
-# Holds for a row of `photos` unless another photo stands for it in results.
+# No other photo represents it in results, as a JPEG does its RAW file.
 LEADS = (
     "(companion_of IS NULL OR NOT"
     " (SELECT lead.present FROM photos AS lead WHERE lead.id = photos.companion_of))"
 )
-# Holds for a row of `photos` that the user has labelled, corrected or put into an album.
+NO_SCREENSHOT = (
+    "NOT EXISTS (SELECT 1 FROM findings INDEXED BY findings_by_photo"
+    " WHERE photo_id = photos.id AND name = 'screenshot')"
+)
+# The user has labelled it, corrected it or put it into an album.
 _HAS_USER_EDITS = (
     "(EXISTS (SELECT 1 FROM verdicts WHERE photo_id = photos.id AND confirmed)"
     " OR EXISTS (SELECT 1 FROM decided_faces WHERE photo_id = photos.id)"
@@ -41,10 +44,12 @@ _HAS_USER_EDITS = (
 )
 _LAST_SEEN = IN_SUBTREE.replace("path", "last_path")
 
+# A condition on any table that has a `photo_id`.
+NOT_HIDDEN = "photo_id NOT IN (SELECT id FROM photos WHERE is_hidden)"
+
 
 def with_digest(db: Db, digest: str) -> int | None:
-    row = db.execute("SELECT id FROM photos WHERE digest = ?", [digest]).fetchone()
-    return int(row[0]) if row else None
+    return db.value("SELECT id FROM photos WHERE digest = ?", [digest])
 
 
 def digests(db: Db, ids: Iterable[int]) -> dict[int, str]:
@@ -59,6 +64,11 @@ def facts(db: Db, photo_id: int) -> dict[str, Any]:
 def dates(db: Db, ids: Sequence[int]) -> dict[int, datetime]:
     query = f"SELECT id, taken_at FROM photos WHERE id {IN_LIST} AND taken_at IS NOT NULL"
     return {i: datetime.fromisoformat(taken) for i, taken in db.execute(query, [as_list(ids)])}
+
+
+def first_year(db: Db) -> int | None:
+    earliest = db.value("SELECT min(taken_at) FROM photos")
+    return int(earliest[:4]) if earliest else None
 
 
 def signatures(db: Db) -> dict[int, bytes]:
@@ -90,7 +100,7 @@ def read_again(db: Db, photo_id: int) -> None:
 def describe(db: Db, photo_id: int, new: Mapping[str, object]) -> None:
     """Record what the file says of some `COLUMNS`. A value that the user has set stays."""
     query = f"SELECT name FROM overrides WHERE photo_id = ? AND name {IN_LIST}"
-    overridden = [name for (name,) in db.execute(query, [photo_id, as_list(new)])]
+    overridden = db.column(query, [photo_id, as_list(new)])
     query = "UPDATE overrides SET in_file = ? WHERE photo_id = ? AND name = ?"
     db.executemany(query, [(new[name], photo_id, name) for name in overridden])
     update(db, photo_id, {name: value for name, value in new.items() if name not in overridden})
@@ -115,38 +125,34 @@ def pair(db: Db, companion: int, lead: int | None) -> None:
 def leading(db: Db, ids: Iterable[int]) -> list[int]:
     """Return the `ids` that are not represented by another photo, the last added first."""
     query = f"SELECT id FROM photos WHERE id {IN_LIST} AND {LEADS} ORDER BY id DESC"
-    return [photo_id for (photo_id,) in db.execute(query, [as_list(ids)])]
+    return db.column(query, [as_list(ids)])
 
 
 def leads_of(db: Db, ids: Iterable[int]) -> list[int]:
     """Return the photos that represent `ids` in results, in the same order."""
     query = "SELECT coalesce(companion_of, photos.id) FROM json_each(?) CROSS JOIN photos"
-    rows = db.execute(f"{query} ON photos.id = value", [as_list(ids)])
-    return [*dict.fromkeys(photo_id for (photo_id,) in rows)]
+    return [*dict.fromkeys(db.column(f"{query} ON photos.id = value", [as_list(ids)]))]
 
 
 def hidden(db: Db, ids: Iterable[int]) -> set[int]:
     """Return the `ids` that the user has hidden."""
-    query = f"SELECT id FROM photos WHERE id {IN_LIST} AND is_hidden"
-    return {photo_id for (photo_id,) in db.execute(query, [as_list(ids)])}
+    return set(db.column(f"SELECT id FROM photos WHERE id {IN_LIST} AND is_hidden", [as_list(ids)]))
 
 
 def any_hidden(db: Db) -> bool:
-    return bool(db.execute("SELECT 1 FROM photos WHERE is_hidden").fetchone())
+    return db.exists("SELECT 1 FROM photos WHERE is_hidden")
 
 
 def count_hidden(db: Db) -> int:
-    query = f"SELECT count(*) FROM photos WHERE is_hidden AND present AND {LEADS}"
-    return int(db.execute(query).fetchone()[0])
+    return db.number(f"SELECT count(*) FROM photos WHERE is_hidden AND present AND {LEADS}")
 
 
 def count_companions(db: Db) -> int:
     """Count the present photos that another represents, such as the videos of Live Photos."""
-    query = (
+    return db.number(
         "SELECT count(*) FROM photos INDEXED BY companions"
         f" WHERE companion_of IS NOT NULL AND present AND NOT {LEADS}"
     )
-    return int(db.execute(query).fetchone()[0])
 
 
 def companions(db: Db, ids: Iterable[int]) -> dict[int, int]:
@@ -160,7 +166,7 @@ def companion_files(db: Db, path: str) -> list[str]:
 
     A folder has only videos among them: RAW files may well be wanted without a folder of JPEGs.
     """
-    rows = db.execute(
+    return db.paths(
         f"WITH inside AS (SELECT path, photo_id, missing FROM files WHERE {IN_SUBTREE})"
         " SELECT path FROM photos JOIN files ON photo_id = id"
         " WHERE companion_of IN (SELECT photo_id FROM inside WHERE NOT missing)"
@@ -169,7 +175,6 @@ def companion_files(db: Db, path: str) -> list[str]:
         " WHERE lead.photo_id = companion_of AND lead.path NOT IN (SELECT path FROM inside))",
         subtree(path),
     )
-    return [os.fsdecode(each) for (each,) in rows]
 
 
 def remove_orphans(db: Db) -> list[str]:
@@ -177,11 +182,11 @@ def remove_orphans(db: Db) -> list[str]:
 
     A photo with edits by the user is kept out of sight, for when its file comes back.
     """
-    return _remove(db, f"last_path IS NOT NULL AND NOT {_HAS_USER_EDITS}", [])
+    return _remove(db, f"last_path IS NOT NULL AND NOT {_HAS_USER_EDITS}")
 
 
 def any_last_seen(db: Db, path: str) -> bool:
-    return bool(db.execute(f"SELECT 1 FROM photos WHERE {_LAST_SEEN}", subtree(path)).fetchone())
+    return db.exists(f"SELECT 1 FROM photos WHERE {_LAST_SEEN}", subtree(path))
 
 
 def remove_last_seen(db: Db, path: str) -> list[str]:
@@ -189,11 +194,10 @@ def remove_last_seen(db: Db, path: str) -> list[str]:
     return _remove(db, _LAST_SEEN, subtree(path))
 
 
-def _remove(db: Db, condition: str, values: Sequence[object]) -> list[str]:
-    rows = db.execute(f"DELETE FROM photos WHERE {condition} RETURNING digest", values)
-    return [digest for (digest,) in rows]
+def _remove(db: Db, condition: str, values: Sequence[object] = ()) -> list[str]:
+    return db.column(f"DELETE FROM photos WHERE {condition} RETURNING digest", values)
 
 
 def remove_untraced(db: Db) -> list[str]:
     """Delete the earlier versions of edited photos, which format 1 kept without their paths."""
-    return _remove(db, "last_path = x''", [])
+    return _remove(db, "last_path = x''")

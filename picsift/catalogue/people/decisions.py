@@ -27,11 +27,11 @@ class Decision:
 
 
 class Changes:
-    """Makes the changes of one decision within one transaction, and records them for undoing."""
+    """The changes of one decision, which are made in one transaction and recorded for undoing."""
 
     def __init__(self, db: Db, summary: str) -> None:
         self._db, self._summary = db, summary
-        [(last_face,)] = db.execute("SELECT coalesce(max(id), 0) FROM faces WHERE NOT fresh")
+        last_face = db.number("SELECT max(id) FROM faces WHERE NOT fresh")
         title = f"the decision “{summary.removesuffix('.')}”"
         data = {"summary": summary, "last_face": last_face}
         self._id = undo.record(db, undo.PEOPLE, title, data=data).id
@@ -67,8 +67,7 @@ class Changes:
         self._move(f"id {IN_LIST}", as_list(faces), None)
         rows = [(face, person, self._id) for face in faces]
         self._db.executemany("INSERT INTO refusals VALUES (?, ?, ?)", rows)
-        pinned = "SELECT 1 FROM faces WHERE person_id = ? AND pinned"
-        if not self._db.execute(pinned, [person]).fetchone():
+        if not self._db.exists("SELECT 1 FROM faces WHERE person_id = ? AND pinned", [person]):
             # Pin only their best face: it keeps the person's id, and the others may still be wrong.
             best = "SELECT id FROM faces WHERE person_id = ? ORDER BY quality DESC LIMIT 1"
             self._move(f"id IN ({best})", person, person)
@@ -116,17 +115,17 @@ def restore(db: Db, step: undo.Recorded) -> list[int]:
     Faces from later photos do, if they joined a person whom the decision had given other faces:
     they may belong with the faces that now leave. So do faces that had not been grouped yet.
     """
-    newcomers = db.execute(
+    newcomers = db.column(
         "UPDATE faces SET person_id = NULL WHERE id > ?2 AND NOT pinned AND person_id IN ("
         " SELECT now.person_id FROM faces_before AS was JOIN faces AS now ON now.id = face_id"
         " WHERE decision_id = ?1 AND now.person_id IS NOT was.person_id"
         " INTERSECT SELECT person_id FROM people_before WHERE decision_id = ?1"
         ") RETURNING id",
         [step.id, step.data["last_face"]],
-    ).fetchall()
+    )
     query = "SELECT person_id, name, hidden FROM people_before WHERE decision_id = ?"
     for person, name, hidden in db.execute(query, [step.id]).fetchall():
-        taken = name and names.bearer(db, name) not in (None, names.current(db, person))
+        taken = name and names.person_named(db, name) not in (None, names.after_merges(db, person))
         db.execute(
             "UPDATE people SET name = ?, hidden = ?, merged_into = NULL WHERE id = ?",
             [None if taken else name, hidden, person],
@@ -144,13 +143,13 @@ def restore(db: Db, step: undo.Recorded) -> list[int]:
     )
     for table in ("refusals", "distinctions"):
         db.execute(f"DELETE FROM {table} WHERE decision_id = ?", [step.id])
-    return [face for (face,) in newcomers] + [face for face, ungrouped in restored if ungrouped]
+    return newcomers + [face for face, ungrouped in restored if ungrouped]
 
 
 def distinctions(db: Db) -> set[frozenset[int | None]]:
     """Return the pairs of people who were said to be different."""
     rows = db.execute("SELECT person_id, other_id FROM distinctions").fetchall()
-    return {frozenset(names.current(db, each) for each in row) for row in rows}
+    return {frozenset(names.after_merges(db, each) for each in row) for row in rows}
 
 
 @contextmanager
@@ -160,9 +159,9 @@ def forgetting(db: Db) -> Iterator[None]:
         "SELECT person_id FROM faces UNION SELECT person_id FROM refusals"
         " UNION SELECT person_id FROM faces_before"
     )
-    before = db.execute(mentioned).fetchall()
+    before = set(db.column(mentioned))
     yield
-    gone = [person for (person,) in {*before} - {*db.execute(mentioned)} if person]
+    gone = before - {*db.column(mentioned), None}
     db.execute(
         "WITH RECURSIVE gone (id) AS ("
         f" SELECT id FROM people WHERE id {IN_LIST} AND merged_into IS NULL"

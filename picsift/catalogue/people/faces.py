@@ -6,8 +6,9 @@ import numpy as np
 
 from picsift.catalogue import undo
 from picsift.catalogue.database import IN_LIST, Db, as_list
+from picsift.catalogue.indexing import due
 from picsift.catalogue.people import names
-from picsift.findings import FoundFace
+from picsift.findings import FACES, FoundFace
 from picsift.maths.face_pairing import overlaps, paired
 
 STORED = np.dtype("<f2")
@@ -62,8 +63,13 @@ def erase(db: Db) -> None:
     )
 
 
+def current_space(db: Db) -> str:
+    """Return the version of the extractor whose vectors are in use."""
+    return due.version(db, FACES) or ""
+
+
 def any_fresh(db: Db) -> bool:
-    return bool(db.execute("SELECT 1 FROM faces WHERE fresh").fetchone())
+    return db.exists("SELECT 1 FROM faces WHERE fresh")
 
 
 def mark_grouped(db: Db) -> None:
@@ -71,24 +77,23 @@ def mark_grouped(db: Db) -> None:
 
 
 def portrait(db: Db, face_id: int) -> bytes | None:
-    row = db.execute("SELECT webp FROM portraits WHERE face_id = ?", [face_id]).fetchone()
-    return row[0] if row else None
+    return db.value("SELECT webp FROM portraits WHERE face_id = ?", [face_id])
 
 
 def _put(db: Db, photo_id: int, face_id: int | None, face: FoundFace, space: str) -> int:
-    (kept,) = db.execute(
+    kept = db.number(
         "INSERT INTO faces (id, photo_id, x0, y0, x1, y1, at, clear, quality)"
         " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (id) DO UPDATE SET"
         " x0 = ?3, y0 = ?4, x1 = ?5, y1 = ?6, at = ?7, clear = ?8, quality = ?9, fresh = 1"
         " RETURNING id",
         [face_id, photo_id, *(face.box or ()), face.at, face.clear, face.quality],
-    ).fetchone()
+    )
     db.execute("REPLACE INTO portraits VALUES (?, ?)", [kept, face.portrait])
     db.execute("DELETE FROM face_vectors WHERE face_id = ?", [kept])
     if face.vector is not None:
         blob = face.vector.astype(STORED).tobytes()
         db.execute("INSERT INTO face_vectors VALUES (?, ?, ?)", [kept, space, blob])
-    return int(kept)
+    return kept
 
 
 def _apply_name_from_file(db: Db, face_id: int, name: str | None) -> None:
@@ -97,9 +102,9 @@ def _apply_name_from_file(db: Db, face_id: int, name: str | None) -> None:
     present, pinned = db.execute(query, [face_id]).fetchone()
     if pinned == BY_HAND or not (name or pinned):
         return
-    person = names.written(db, name, present) if name else None
-    refused = db.execute("SELECT person_id FROM refusals WHERE face_id = ?", [face_id]).fetchall()
-    if person in {names.current(db, each) for (each,) in refused}:
+    person = names.person_in_file(db, name, present) if name else None
+    refused = db.column("SELECT person_id FROM refusals WHERE face_id = ?", [face_id])
+    if person in {names.after_merges(db, each) for each in refused}:
         person = None
     if person or pinned:
         update = "UPDATE faces SET person_id = ?, pinned = ? WHERE id = ?"

@@ -26,12 +26,11 @@ def inherit(db: Db, old_photo: int, new_photo: int) -> None:
             one, other = (np.frombuffer(row[3], STORED) for row in (old[i], new[j]))
             scores[i, j] = one @ other
     twins = paired(scores, _SAME_FACE)
-    query = "SELECT 1 FROM faces WHERE photo_id = ? AND quality >= 0"
-    looked_at = db.execute(query, [new_photo]).fetchone()
+    detected = db.exists("SELECT 1 FROM faces WHERE photo_id = ? AND quality >= 0", [new_photo])
     for i, (face, decided, *_) in enumerate(old):
         if decided and i in twins:
             _copy_decision(db, face, new[twins[i]][0])
-        elif decided and not looked_at:  # the face pass will match it later
+        elif decided and not detected:  # the face pass will match it later
             db.execute("UPDATE faces SET photo_id = ? WHERE id = ?", [new_photo, face])
 
 

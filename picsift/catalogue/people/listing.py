@@ -51,7 +51,7 @@ def is_on(db: Db) -> bool:
 
 def any_due(db: Db) -> bool:
     query = "SELECT 1 FROM due JOIN photos ON id = photo_id WHERE extractor = ? AND present"
-    return bool(db.execute(query, [FACES]).fetchone())
+    return db.exists(query, [FACES])
 
 
 def people(db: Db, ids: Iterable[int] | None = None) -> list[Person]:
@@ -78,22 +78,18 @@ def faces(db: Db, column: str, ids: Iterable[int]) -> list[Face]:
         " ORDER BY taken_at DESC, photo_id DESC, at, x0",
         [as_list(ids)],
     )
-    return [
-        Face(r[0], r[1], r[2:6], r[6], r[7], r[8], bool(r[9]), bool(r[10])) for r in rows
-    ] * is_on(db)
+    found = [Face(r[0], r[1], r[2:6], r[6], r[7], r[8], bool(r[9]), bool(r[10])) for r in rows]
+    return found if is_on(db) else []
 
 
 def moments(db: Db, who: Sequence[str], photos: Iterable[int]) -> dict[int, list[float]]:
     """Return the seconds at which each video shows these people, with most of them first."""
-    found: dict[int, list[float]] = {}
-    for photo_id, at in db.execute(
+    return db.grouped(
         "SELECT photo_id, at FROM faces WHERE at IS NOT NULL"
         f" AND photo_id {IN_LIST} AND person_id {IN_LIST} GROUP BY photo_id, at"
         " ORDER BY count(DISTINCT person_id) DESC, max(quality) DESC, at",
         [as_list(photos), as_list(person for text in who for person in meant(db, text))],
-    ):
-        found.setdefault(photo_id, []).append(at)
-    return found
+    )
 
 
 def refused(db: Db) -> dict[int, set[int]]:
@@ -103,7 +99,7 @@ def refused(db: Db) -> dict[int, set[int]]:
         "SELECT face_id, refusals.person_id, iif(pinned, faces.person_id, NULL)"
         " FROM refusals JOIN faces ON faces.id = face_id"
     ).fetchall():
-        if (person := names.current(db, person) or person) != given:
+        if (person := names.after_merges(db, person) or person) != given:
             found.setdefault(face, set()).add(person)
     return found
 
@@ -111,8 +107,7 @@ def refused(db: Db) -> dict[int, set[int]]:
 def together(db: Db, person: int, other: int) -> int:
     """Count the photos that show both people."""
     query = "SELECT photo_id FROM faces WHERE person_id = ?"
-    both = f"SELECT count(*) FROM ({query} INTERSECT {query})"
-    return int(db.execute(both, [person, other]).fetchone()[0])
+    return db.number(f"SELECT count(*) FROM ({query} INTERSECT {query})", [person, other])
 
 
 def meant(db: Db, text: str) -> Sequence[int]:
@@ -121,18 +116,18 @@ def meant(db: Db, text: str) -> Sequence[int]:
     A name that both a person and a pet have means both.
     """
     found = []
-    for name in names.options(db, str(text)):
+    for name in names.alternatives(db, str(text)):
         person = names.meant(db, name) if is_on(db) else None
-        bearers = {person, *names.pets_called(db, name)}
-        if not any(bearers):
+        ids = {person, *names.pets_called(db, name)}
+        if not any(ids):
             raise InputError(f"Nobody in the library is called “{name}”.")
-        found += sorted(filter(None, bearers))
+        found += sorted(filter(None, ids))
     return found
 
 
 def names_a_pet(db: Db, values: Iterable[object]) -> bool:
     """Whether any of the person filter's `values` means a pet."""
-    options = (name for text in values for name in names.options(db, str(text)))
+    options = (name for text in values for name in names.alternatives(db, str(text)))
     return any(names.pets_called(db, name) for name in options)
 
 
@@ -141,11 +136,11 @@ def choices(db: Db) -> list[Choice]:
 
     Every search reads them, so their photos are not counted.
     """
-    people = db.execute(
+    people = db.column(
         "SELECT name FROM people WHERE name IS NOT NULL AND NOT hidden"
         f" AND EXISTS (SELECT 1 FROM faces WHERE person_id = people.id AND {_NOT_HIDDEN})"
-    ).fetchall()
+    )
     has_photos = f"SELECT 1 FROM assignments WHERE label_id = ? AND {_NOT_HIDDEN}"
-    pets = [n for pet, n in names.pets(db).items() if db.execute(has_photos, [-pet]).fetchone()]
-    distinct = {names.folded(name): name for name in pets + [n for (n,) in people] * is_on(db)}
+    pets = [n for pet, n in names.pets(db).items() if db.exists(has_photos, [-pet])]
+    distinct = {names.folded(name): name for name in pets + people * is_on(db)}
     return [Choice(name) for name in sorted(distinct.values())]

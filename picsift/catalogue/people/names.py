@@ -40,12 +40,12 @@ def every(db: Db) -> dict[int, str]:
     return dict(db.execute("SELECT id, name FROM people WHERE name IS NOT NULL")) | pets(db)
 
 
-def bearer(db: Db, name: str) -> int | None:
+def person_named(db: Db, name: str) -> int | None:
     wanted = folded(name)
     return next((i for i, each in named(db).items() if each.casefold() == wanted), None)
 
 
-def current(db: Db, person_id: int) -> int | None:
+def after_merges(db: Db, person_id: int) -> int | None:
     """Follow merges from this id, and return the resulting person, or None if there is none."""
     if person_id < 0:
         return person_id if person_id in pets(db) else None
@@ -56,46 +56,44 @@ def current(db: Db, person_id: int) -> int | None:
     return None
 
 
-def called(db: Db, text: str) -> int | None:
+def id_of(db: Db, text: str) -> int | None:
     """Return the id of the person or pet with this name or id, without following merges."""
     text = text.strip()
     merged = (i for i, name in every(db).items() if folded(name) == folded(text))
     number = int(text) if text.isdecimal() and len(text) < 18 else next(merged, None)
-    return bearer(db, text) or number
+    return person_named(db, text) or number
 
 
 def meant(db: Db, text: str) -> int | None:
     """Return the id of the person or pet with this name or id, following merges."""
-    person = called(db, text)
-    return current(db, person) if person else None
+    person = id_of(db, text)
+    return after_merges(db, person) if person else None
 
 
-def options(db: Db, text: str) -> list[str]:
+def alternatives(db: Db, text: str) -> list[str]:
     """Split "Anna, Bill or Rose" into names, unless the whole text is one person's name."""
     return _BETWEEN.split(text) if OR.search(text) and not meant(db, text) else [text]
 
 
-def spelled(db: Db, person_id: int, *, alone: bool) -> str:
-    """Return a person's filter value: the name, or the id if `options` could not read that."""
+def filter_value(db: Db, person_id: int, *, alone: bool) -> str:
+    """Return a person's filter value: the name, or the id if `alternatives` could not read that."""
     name = every(db).get(person_id)
-    return (
-        name if name and (alone or person_id < 0 or not _BETWEEN.search(name)) else str(person_id)
-    )
+    if name and (alone or person_id < 0 or not _BETWEEN.search(name)):
+        return name
+    return str(person_id)
 
 
 def add(db: Db, name: str | None = None) -> int:
-    return int(
-        db.execute("INSERT INTO people (name) VALUES (?) RETURNING id", [name]).fetchone()[0]
-    )
+    return db.number("INSERT INTO people (name) VALUES (?) RETURNING id", [name])
 
 
-def written(db: Db, name: str, present: int | None) -> int:
+def person_in_file(db: Db, name: str, present: int | None) -> int:
     """Return or create the person for a name in a file. `present` has the face now."""
-    rows = db.execute("SELECT person_id FROM written_names WHERE folded = ?", [folded(name)])
-    once = [current(db, each) for (each,) in rows.fetchall()]
-    if present and present in once:
+    ids = db.column("SELECT person_id FROM written_names WHERE folded = ?", [folded(name)])
+    earlier = [after_merges(db, each) for each in ids]
+    if present and present in earlier:
         return present
-    person = bearer(db, name) or next(filter(None, once), None) or add(db, name)
+    person = person_named(db, name) or next(filter(None, earlier), None) or add(db, name)
     note_written(db, person, name)
     return person
 
@@ -108,5 +106,5 @@ def ever_written(db: Db) -> dict[int, set[str]]:
     """Return the case-folded names that each person has had in files, including before merges."""
     found: dict[int, set[str]] = {}
     for name, person in db.execute("SELECT folded, person_id FROM written_names").fetchall():
-        found.setdefault(current(db, person) or person, set()).add(name)
+        found.setdefault(after_merges(db, person) or person, set()).add(name)
     return found

@@ -5,13 +5,13 @@ import numpy as np
 from picsift.catalogue.database import Db
 from picsift.catalogue.media.photos import LEADS
 from picsift.catalogue.people import listing, names
-from picsift.catalogue.people.faces import STORED
+from picsift.catalogue.people.faces import STORED, current_space
 from picsift.maths.face_arrays import FaceArrays
 from picsift.maths.neighbours import Rows
 
 
-def read(db: Db, space: str) -> tuple[Rows, FaceArrays]:
-    """Return the sorted face ids, and the faces' arrays with their embeddings in `space`."""
+def read(db: Db) -> tuple[Rows, FaceArrays]:
+    """Return the sorted face ids, and the faces' arrays with the current model's embeddings."""
     query = (
         "SELECT faces.id, photo_id, coalesce(round(at * 10), -1), coalesce(person_id, -1),"
         # A RAW file or a Live Photo's video repeats its faces, which would pass for a tight group.
@@ -21,7 +21,9 @@ def read(db: Db, space: str) -> tuple[Rows, FaceArrays]:
     columns = np.fromiter(db.execute(query), np.dtype((np.intp, 7))).T
     ids, photos, moments, people, clear, pinned, fresh = columns
     vectors, has_vector = np.zeros((len(ids), 1), np.float32), np.zeros(len(ids), bool)
-    stored = db.execute("SELECT face_id, vector FROM face_vectors WHERE space = ?", [space])
+    stored = db.execute(
+        "SELECT face_id, vector FROM face_vectors WHERE space = ?", [current_space(db)]
+    )
     while block := stored.fetchmany(4096):
         rows = ids.searchsorted([face_id for face_id, _ in block])
         values = np.frombuffer(b"".join(blob for _, blob in block), STORED).reshape(len(block), -1)

@@ -12,6 +12,8 @@ from picsift.text.folding import GAP, tokens
 from picsift.text.lexicon import content_words, forms
 from picsift.text.spelling import MISREAD_FROM, misreadings
 
+# Columns of the index. "written" has captions, "parts" the pieces of names such as "BeachDay2",
+# and "seen" the words that OCR or speech recognition found.
 WHOLE = ("names", "folders", "places", "written")
 OWN = (*WHOLE, "parts")
 ALL = (*OWN, "seen")
@@ -34,7 +36,7 @@ class MatchLocation:
     source: str
     box: Box | None = None
     at: float | None = None
-    moments: tuple[float, ...] = ()  # at which they are said again
+    moments: tuple[float, ...] = ()  # the other seconds at which a video has the same words
 
 
 def named(db: Db, text: str) -> set[int]:
@@ -74,7 +76,7 @@ def misread(db: Db, word: str) -> set[int]:
 def has_word(db: Db, word: str) -> bool:
     """Return whether any photo has the word. Short words in OCR text are ignored as noise."""
     expression = _within(_phrase([word]), ALL if len(word) >= MISREAD_FROM else OWN)
-    return bool(db.execute("SELECT 1 FROM words WHERE words MATCH ?", [expression]).fetchone())
+    return db.exists("SELECT 1 FROM words WHERE words MATCH ?", [expression])
 
 
 def match_locations(db: Db, text: str, ids: Sequence[int]) -> dict[int, MatchLocation]:
@@ -139,5 +141,5 @@ def _within(expression: str, columns: Sequence[str]) -> str:
 def _matching(db: Db, expression: str, columns: Sequence[str]) -> set[int]:
     if not expression:
         return set()
-    rows = db.execute("SELECT rowid FROM words WHERE words MATCH ?", [_within(expression, columns)])
-    return {photo_id for (photo_id,) in rows}
+    query = "SELECT rowid FROM words WHERE words MATCH ?"
+    return set(db.column(query, [_within(expression, columns)]))

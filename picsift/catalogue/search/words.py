@@ -1,6 +1,7 @@
 """The index of every word that belongs to a photo. `word_search.py` looks them up."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -18,12 +19,12 @@ def rebuild_if_stale(catalogue: Catalogue) -> None:
     with catalogue.writing() as db:
         # Another process may have been first.
         if db.execute("DELETE FROM settings WHERE name = 'stale words'").rowcount:
-            refresh(db, [photo_id for (photo_id,) in db.execute("SELECT id FROM photos")])
+            refresh(db, db.column("SELECT id FROM photos"))
 
 
 def refresh(db: Db, photo_ids: Iterable[int]) -> None:
     """Index these photos' words again, after their files, captions or findings have changed."""
-    followed = {os.fsdecode(path) for (path,) in db.execute("SELECT path FROM folders")}
+    followed = set(db.paths("SELECT path FROM folders"))
     for photo_id in photo_ids:
         db.execute("DELETE FROM words WHERE rowid = ?", [photo_id])
         rows = db.execute(
@@ -33,11 +34,14 @@ def refresh(db: Db, photo_ids: Iterable[int]) -> None:
         ).fetchall()
         if not rows:
             continue
-        found = _found_words(db, photo_id)
+        query = (
+            "SELECT searched, value FROM findings WHERE photo_id = ? AND searched ORDER BY rowid"
+        )
+        found = defaultdict(list, db.grouped(query, [photo_id]))  # words by their `WordSource`
         names = [os.path.splitext(os.path.basename(readable(row[0])))[0] for row in rows]
         folders = [name for row in rows for name in _folders(os.fsdecode(row[0]), followed)]
         query = "SELECT 1 FROM overrides WHERE photo_id = ? AND name = 'place'"
-        if db.execute(query, [photo_id]).fetchone():  # the file's names are of the wrong place
+        if db.exists(query, [photo_id]):  # the user has corrected the place that the file names
             found[WordSource.PLACE] = []
         places = [*(rows[0][1] or "").split(", "), *found[WordSource.PLACE]]
         written = [text for row in rows for text in row[2:] if text]
@@ -51,24 +55,15 @@ def refresh(db: Db, photo_ids: Iterable[int]) -> None:
         )
 
 
-def _found_words(db: Db, photo_id: int) -> dict[WordSource, list[str]]:
-    """The words that extractors found in a photo, by the source that they declared."""
-    found: dict[WordSource, list[str]] = {source: [] for source in WordSource}
-    query = "SELECT searched, value FROM findings WHERE photo_id = ? AND searched ORDER BY rowid"
-    for source, text in db.execute(query, [photo_id]):
-        found[source].append(text)
-    return found
-
-
 def _folders(path: str, followed: set[str]) -> list[str]:
-    """Their names, from the followed folder down. Those above it say nothing about a photo."""
+    """Return a file's folder names from the followed folder down. Those above it say nothing."""
     above = ancestors(path)[::-1]
     first = next((at for at, folder in enumerate(above) if folder in followed), len(above) - 1)
     return [os.path.basename(readable(folder)) for folder in above[first:]]
 
 
 def _lines(texts: Iterable[str]) -> str:
-    """With a gap on each side of each line, so that a phrase can ask for a whole one."""
+    """Join the lines with a gap token around each, so that a phrase can match a whole line."""
     lines = dict.fromkeys(_spaced(line) for text in texts for line in text.splitlines())
     return "".join(f"{GAP} {line} " for line in lines if line) + GAP
 

@@ -4,35 +4,15 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 
-import numpy as np
-
-from picsift.catalogue import models, undo
+from picsift.catalogue import undo
 from picsift.catalogue.database import IN_LIST, Db, as_list
-from picsift.vectors import Vectors
-
-TOP_CHOICE = "stack top"  # the kind of its steps in the undo log
+from picsift.catalogue.media.photos import NO_SCREENSHOT
 
 
 def signatures(db: Db, ids: Iterable[int]) -> dict[int, bytes]:
     """Return the signatures of the photos that can be in a burst: not videos or screenshots."""
-    query = (
-        f"SELECT id, signature FROM photos WHERE id {IN_LIST} AND +kind = 'photo'"
-        " AND length(signature) AND NOT EXISTS"
-        " (SELECT 1 FROM findings INDEXED BY findings_by_photo"
-        " WHERE photo_id = photos.id AND name = 'screenshot')"
-    )
-    return dict(db.execute(query, [as_list(ids)]))
-
-
-def current_space(db: Db) -> str:
-    """Return the fingerprint of the library's model, without opening the model."""
-    return models.known(db).get(models.current(db), "")
-
-
-def vectors(db: Db, ids: Iterable[int], space: str) -> dict[int, Vectors]:
-    query = f"SELECT photo_id, vector FROM vectors WHERE photo_id {IN_LIST} AND space = ?"
-    rows = db.execute(query, [as_list(ids), space])
-    return {photo_id: np.frombuffer(blob, "<f2").astype(np.float32) for photo_id, blob in rows}
+    query = f"SELECT id, signature FROM photos WHERE id {IN_LIST} AND +kind = 'photo'"
+    return dict(db.execute(f"{query} AND length(signature) AND {NO_SCREENSHOT}", [as_list(ids)]))
 
 
 def files_beginning(db: Db, start: str, followed_by: str) -> dict[str, int]:
@@ -65,7 +45,7 @@ def put_on_top(db: Db, photo_id: int) -> undo.Undoable:
     before = {photo_id: top_turns(db, [photo_id]).get(photo_id)}
     query = "REPLACE INTO stack_tops SELECT ?, coalesce(max(turn), 0) + 1 FROM stack_tops"
     db.execute(query, [photo_id])
-    return undo.record(db, TOP_CHOICE, "the choice of a stack's top photo", photos=before)
+    return undo.record(db, undo.STACK_TOP, "the choice of a stack's top photo", photos=before)
 
 
 def restore_top(db: Db, step: undo.Recorded) -> None:

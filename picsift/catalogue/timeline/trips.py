@@ -15,7 +15,7 @@ from functools import lru_cache
 
 from picsift.catalogue import history
 from picsift.catalogue.database import IN_LIST, Db, as_list
-from picsift.catalogue.media.photos import LEADS, SHOWN
+from picsift.catalogue.media.photos import LEADS, NO_SCREENSHOT, SHOWN
 from picsift.places.journeys import Journey, PlaceVisit, find_journeys
 from picsift.places.trip_titles import title_of
 from picsift.text.calendar import MONTHS
@@ -23,11 +23,7 @@ from picsift.text.calendar import MONTHS
 _NAMED_PHOTOS = 25  # a trip's name is kept on this many of its photos
 
 _CELL = "(CAST(round(lat * 10) AS INTEGER) * 10000 + CAST(round(lon * 10) AS INTEGER))"
-_NO_SCREENSHOT = (
-    "NOT EXISTS (SELECT 1 FROM findings INDEXED BY findings_by_photo"
-    " WHERE photo_id = photos.id AND name = 'screenshot')"
-)
-_COUNTS = f"{SHOWN} AND {LEADS} AND {_NO_SCREENSHOT}"
+_COUNTS = f"{SHOWN} AND {LEADS} AND {NO_SCREENSHOT}"
 _IN_TRIP = f"taken_at BETWEEN ? AND ? AND (lat IS NULL OR {_CELL} {IN_LIST})"
 _STALE_VISITS = f"""
 SELECT day,
@@ -42,7 +38,7 @@ WHERE +lat IS NOT NULL AND {_COUNTS} GROUP BY day, cell, place
 class Trip:
     """Days away from home. `Filter(trip=name)` selects its `count` photos.
 
-    `since` and `until` both count in. `cover` has the ids of up to three photos that show it.
+    `since` and `until` are inclusive. `cover` has the ids of up to three photos that show it.
     `automatic_name` is made of its places and date, and also selects it once it is renamed.
     """
 
@@ -81,12 +77,14 @@ class NamedTrip:
     automatic: str
     found: FoundTrip
 
+    def is_called(self, name: str) -> bool:
+        return name.strip().casefold() in (self.name.casefold(), self.automatic.casefold())
+
     @property
     def trip(self) -> Trip:
-        since, until = map(date.fromisoformat, (self.found.since, self.found.until))
-        return Trip(
-            self.name, since, until, self.found.count, tuple(self.found.cover), self.automatic
-        )
+        found = self.found
+        since, until = map(date.fromisoformat, (found.since, found.until))
+        return Trip(self.name, since, until, found.count, tuple(found.cover), self.automatic)
 
 
 def every(db: Db) -> list[NamedTrip]:
@@ -98,22 +96,20 @@ def every(db: Db) -> list[NamedTrip]:
 
 def photos_of(db: Db, trip: FoundTrip) -> list[int]:
     """Return the ids by date, with hidden and missing photos, which a filter may ask for."""
-    query = f"SELECT id FROM photos WHERE {_IN_TRIP} AND {_NO_SCREENSHOT} ORDER BY taken_at"
-    return [i for (i,) in db.execute(query, [trip.start, trip.end, as_list(trip.cells)])]
+    query = f"SELECT id FROM photos WHERE {_IN_TRIP} AND {NO_SCREENSHOT} ORDER BY taken_at"
+    return db.column(query, [trip.start, trip.end, as_list(trip.cells)])
 
 
 def sample_photos(db: Db, name: str) -> list[int]:
     """Return a few photos by which `holding` finds the trip with this name again, or none."""
-    for trip in every(db):
-        if name.strip().casefold() in (trip.name.casefold(), trip.automatic.casefold()):
-            return _sample(photos_of(db, trip.found))
-    return []
+    trip = next((each for each in every(db) if each.is_called(name)), None)
+    return _sample(photos_of(db, trip.found)) if trip else []
 
 
 def holding(db: Db, ids: Sequence[int]) -> NamedTrip | None:
     """Return the trip during which most of these photos were taken."""
     query = f"SELECT taken_at FROM photos WHERE id {IN_LIST} AND taken_at NOT NULL"
-    times = [taken_at for (taken_at,) in db.execute(query, [as_list(ids)])]
+    times = db.column(query, [as_list(ids)])
 
     def held(trip: NamedTrip) -> int:
         return sum(trip.found.start <= time <= trip.found.end for time in times)
@@ -126,7 +122,7 @@ def _sample(ids: list[int]) -> list[int]:
 
 
 def is_stale(db: Db) -> bool:
-    return bool(db.execute("SELECT 1 FROM stale_days").fetchone())
+    return db.exists("SELECT 1 FROM stale_days")
 
 
 def store(db: Db) -> None:
@@ -135,17 +131,17 @@ def store(db: Db) -> None:
     db.execute("DELETE FROM stale_days")
     rows = {json.dumps(astuple(trip)): trip for trip in _find_trips(db)}
     db.execute(f"DELETE FROM trips WHERE trip NOT {IN_LIST}", [as_list(rows)])
-    kept = {row for (row,) in db.execute("SELECT trip FROM trips")}
+    kept = set(db.column("SELECT trip FROM trips"))
     new = [(trip.start, trip.end, row) for row, trip in rows.items() if row not in kept]
     db.executemany("INSERT INTO trips VALUES (?, ?, ?)", new)
 
 
 def given_names(db: Db) -> list[str]:
-    return [name for (name,) in db.execute("SELECT DISTINCT name FROM trip_names")]
+    return db.column("SELECT DISTINCT name FROM trip_names")
 
 
 def give_name(db: Db, trip: NamedTrip, name: str) -> dict[int, str | None]:
-    """An empty name removes the given one. Return the name that each changed photo had before."""
+    """Name a trip, or remove its name with "". Return the earlier name of each changed photo."""
     members = photos_of(db, trip.found)
     query = f"SELECT photo_id, name FROM trip_names WHERE photo_id {IN_LIST} OR name IN (?, ?)"
     before = dict(db.execute(query, [as_list(members), trip.name, name]))
@@ -162,11 +158,9 @@ def set_names(db: Db, names: Mapping[int, str | None]) -> None:
 
 
 def _current(db: Db) -> list[FoundTrip]:
-    return (
-        _find_trips_cached(db, history.latest(db), db.total_changes)
-        if is_stale(db)
-        else _stored(db)
-    )
+    if is_stale(db):
+        return _find_trips_cached(db, history.latest(db), db.total_changes)
+    return _stored(db)
 
 
 @lru_cache(maxsize=2)
@@ -176,8 +170,9 @@ def _find_trips_cached(db: Db, version: tuple[int, str], own_changes: int) -> li
 
 
 def _stored(db: Db) -> list[FoundTrip]:
-    rows = db.execute("SELECT trip FROM trips ORDER BY start")
-    return [FoundTrip(*json.loads(row)) for (row,) in rows]
+    return [
+        FoundTrip(*json.loads(row)) for row in db.column("SELECT trip FROM trips ORDER BY start")
+    ]
 
 
 def _find_trips(db: Db) -> list[FoundTrip]:

@@ -1,7 +1,7 @@
 """Classify photos from prompts alone (zero-shot), or refined by the user's feedback."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,7 @@ from picsift.maths.verification import SAME_THING
 from picsift.vectors import Logits, Vectors
 
 
-@dataclass(frozen=True, eq=False)
-class LabelPredictions:
+class LabelPredictions(NamedTuple):
     """A classifier's output: `probabilities` (n, L), `chosen` (n, L) and `certainty` (n,).
 
     A certainty of 0 is a tie. A row of probabilities sums to one, except with `multi`, where labels
@@ -50,14 +49,14 @@ class PromptClassifier:
         rows = round_robin_by_label(feedback.answers)[:MAX_COMPARED]
         self._examples = Gallery(feedback.examples[rows], feedback.answers[rows], rows)
 
-    def label(self, photos: Vectors, evidence: Logits | None = None) -> LabelPredictions:
-        """Label photos. With `evidence`, (n, L) logits of a label's presence, some may get none."""
+    def label(self, photos: Vectors, matches: Logits | None = None) -> LabelPredictions:
+        """Label photos. With `matches`, (n, L) logits of a label's presence, some may get none."""
         probabilities = softmax(self._classifier.logits(photos))
         best = np.arange(probabilities.shape[1]) == probabilities.argmax(axis=1)[:, None]
         margin = probabilities[best] - np.where(best, 0, probabilities).max(axis=1)
         presence = self._rejections.allowed(photos)
-        if evidence is not None:
-            presence = np.minimum(presence, self._with_examples(evidence, photos, best))
+        if matches is not None:
+            presence = np.minimum(presence, self._with_examples(matches, photos, best))
         applies = (1 + np.tanh(presence / 2)) / 2  # the sigmoid, without overflow
         clearness = np.abs(2 * applies - 1)
         if self._multi:
@@ -70,22 +69,20 @@ class PromptClassifier:
             applies if best.shape[-1] == 1 else probabilities, chosen, certainty
         )
 
-    def _with_examples(self, evidence: Logits, photos: Vectors, best: NDArray[np.bool_]) -> Logits:
+    def _with_examples(self, matches: Logits, photos: Vectors, best: NDArray[np.bool_]) -> Logits:
         """Raise the logit of a photo's best label if the photo resembles that label's examples.
 
         A name such as "Rex" means nothing to the model, so only its examples can match.
         """
         rows = np.flatnonzero(best[:, np.unique(self._examples.groups)].any(axis=1))
         if not len(rows):
-            return evidence
+            return matches
         groups, scores, _ = self._recogniser.identify(photos[rows])
         thresholds = np.array([each.score for each in self._recogniser.thresholds], np.float32)
-        at, evidence = (rows, groups), evidence.copy()
-        example_logits = np.where(
-            best[at], LOGITS_PER_COSINE * (scores - thresholds[groups]), -np.inf
-        )
-        evidence[at] = np.maximum(evidence[at], example_logits)
-        return evidence
+        at, matches = (rows, groups), matches.copy()
+        logits = LOGITS_PER_COSINE * (scores - thresholds[groups])
+        matches[at] = np.maximum(matches[at], np.where(best[at], logits, -np.inf))
+        return matches
 
     @cached_property
     def _recogniser(self) -> Recogniser:

@@ -37,10 +37,6 @@ class Classifier:
     weights: Vectors
     bias: Logits
 
-    @classmethod
-    def of_prompts(cls, labels: Vectors, scale: float) -> "Classifier":
-        return cls(scale * labels, np.zeros(len(labels), np.float32))
-
     def logits(self, photos: Vectors) -> Logits:
         logits: Logits = photos @ self.weights.T + self.bias
         return logits
@@ -53,7 +49,7 @@ def fit_few_shot(
 
     `sample` (n, d) holds unlabelled photos.
     """
-    prompts = Classifier.of_prompts(labels, scale)
+    prompts = Classifier(scale * labels, np.zeros(len(labels), np.float32))
     if not len(examples):
         return prompts
     kept = round_robin_by_label(answers)[:_MAX_EXAMPLES]
@@ -171,9 +167,8 @@ def _fit(inputs: Vectors, logits: Logits, targets: Logits, weights: NDArray[np.f
         scores -= np.log(np.exp(scores).sum(axis=1, keepdims=True))
         cross_entropy = -(weighted * targets * scores).sum(dtype=np.float64)
         gradient = (features.T @ (weighted * (np.exp(scores) - targets))).ravel()
-        return float(
-            cross_entropy + _WEIGHT_DECAY / 2 * flat @ flat
-        ), gradient + _WEIGHT_DECAY * flat
+        penalty = _WEIGHT_DECAY / 2 * flat @ flat
+        return float(cross_entropy + penalty), gradient + _WEIGHT_DECAY * flat
 
     start = np.zeros(basis.shape[1] * logits.shape[1])
     best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x

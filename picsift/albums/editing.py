@@ -1,4 +1,4 @@
-"""Searches kept under a name. Only the terms are kept, so new photos show up in them."""
+"""Make, change and remove albums. A saved search keeps only its terms, so it finds new photos."""
 
 import os
 from collections.abc import Iterable
@@ -7,11 +7,12 @@ from typing import Any, Literal
 
 from picsift.catalogue import Db, albums
 from picsift.catalogue.filters.facets import EVERYTHING, Filter
-from picsift.catalogue.media import files
+from picsift.catalogue.media import files, photos
 from picsift.catalogue.timeline import trips
 from picsift.catalogue.undo import Undoable
 from picsift.errors import InputError
 from picsift.findings import Box
+from picsift.store.chosen import Chosen, named_photos
 from picsift.store.queries import checked
 from picsift.store.storage import Storage
 
@@ -32,36 +33,20 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Albums:
+class AlbumEditor:
     storage: Storage
 
     def saved_searches(self) -> dict[str, Search]:
         """Return the search of each album that has one, by name."""
         with self.storage.catalogue.reading() as db:
-            stored = albums.every(db)
-            ids = [
-                i for terms in stored.values() for key in albums.PHOTOS for i in terms.get(key, ())
-            ]
-            there = {seen.photo_id for seen in files.showing(db, ids).values()}
-            for terms in stored.values():
-                _update_trip_names(db, terms)
-        for terms in stored.values():
-            kept = {
-                key: tuple(i for i in terms.get(key, ()) if i in there) for key in albums.PHOTOS
-            }
-            # With nothing left to look for, it must say that its photo is gone, not show them all.
-            if not (kept["like"] or terms["text"]):
-                kept["like"] = tuple(terms["like"])
-            crop = tuple(terms["crop"]) if terms.get("crop") and kept["like"] else None
-            terms |= kept | {"crop": crop, "where": Filter(**terms["where"])}
-        return {name: Search(**terms) for name, terms in stored.items()}
+            return {name: _search_of(db, terms) for name, terms in albums.every(db).items()}
 
     def save_search(self, name: str, search: Search | str, *, overwrite: bool = False) -> None:
         """Keep a `Search`, or the words to search for, as an album called `name`.
 
         A name that is taken is refused, unless `overwrite` says to replace that album's search.
         """
-        name = album_name(name)
+        name = _album_name(name)
         if isinstance(search, str):
             search = Search(text=checked(search.strip()))
         folders = [
@@ -90,15 +75,58 @@ class Albums:
                 raise InputError(f"There is no saved search “{name}”.")
             albums.update(db, name.strip(), terms | {"right": [*right], "wrong": [*wrong]})
 
+    def create_album(self, name: str, chosen: Chosen = ()) -> Undoable:
+        """Make an album of these ids, paths or results, and return the step for `undo`."""
+        name = _album_name(name)
+        with self.storage.catalogue.writing() as db:
+            if albums.find(db, name):
+                raise InputError(f"The name “{name}” is taken: choose another.")
+            album = albums.AlbumRow(albums.add(db, name), name, "picked")
+            ids = photos.leads_of(db, named_photos(db, chosen))
+            return albums.pick(db, album, ids, included=True, is_new=True)
+
+    def add_to_album(self, name: str, chosen: Chosen) -> Undoable:
+        """Put these ids, paths or results into an album, and return the step for `undo`.
+
+        In an album with a saved search, they stay whether they match or not.
+        """
+        return self._pick(name, chosen, included=True)
+
+    def remove_from_album(self, name: str, chosen: Chosen) -> Undoable:
+        """Take these ids, paths or results out of an album, and return the step for `undo`.
+
+        Neither the album's search nor a rescan of its Takeout folder brings them back.
+        """
+        return self._pick(name, chosen, included=False)
+
     def rename_album(self, name: str, new_name: str) -> None:
         """Give an album of any kind another name. Searches that are filtered by it follow."""
         with self.storage.catalogue.writing() as db:
-            albums.rename(db, albums.named(db, checked(name)), album_name(new_name))
+            albums.rename(db, albums.named(db, checked(name)), _album_name(new_name))
 
     def remove_album(self, name: str) -> Undoable:
         """Remove an album of any kind, and return the step for `undo`. Its photos stay."""
         with self.storage.catalogue.writing() as db:
             return albums.remove(db, albums.named(db, checked(name)))
+
+    def _pick(self, name: str, chosen: Chosen, *, included: bool) -> Undoable:
+        with self.storage.catalogue.writing() as db:
+            ids = photos.leads_of(db, named_photos(db, chosen))
+            return albums.pick(db, albums.named(db, _album_name(name)), ids, included=included)
+
+
+def _search_of(db: Db, terms: dict[str, Any]) -> Search:
+    """Build a search from stored terms, without the photos that have left the library."""
+    _update_trip_names(db, terms)
+    ids = [i for key in albums.PHOTOS for i in terms.get(key, ())]
+    existing = {file.photo_id for file in files.showing(db, ids).values()}
+    kept = {key: tuple(i for i in terms.get(key, ()) if i in existing) for key in albums.PHOTOS}
+    # With nothing left to look for, it must say that its photo is gone, not show them all.
+    if not (kept["like"] or terms["text"]):
+        kept["like"] = tuple(terms["like"])
+    crop = tuple(terms["crop"]) if terms.get("crop") and kept["like"] else None
+    terms |= kept | {"crop": crop, "where": Filter(**terms["where"])}
+    return Search(**terms)
 
 
 def _update_trip_names(db: Db, terms: dict[str, Any]) -> None:
@@ -112,7 +140,7 @@ def _update_trip_names(db: Db, terms: dict[str, Any]) -> None:
         terms["where"]["trip"] = names if isinstance(saved, list) else names[0]
 
 
-def album_name(name: str) -> str:
+def _album_name(name: str) -> str:
     if not name.strip():
         raise InputError("An album needs a name.")
     return checked(name.strip())
