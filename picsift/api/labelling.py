@@ -12,6 +12,7 @@ from picsift.api.receiving import CurrentApp, Sent, get_or_post, with_picture
 from picsift.errors import InputError
 from picsift.findings import Box
 from picsift.library import FALSE_ACCEPTS, GROUPS, Threshold, Verification, parse_rate
+from picsift.web.routes.queues import QUERIES, queued
 
 router = APIRouter(prefix="/api", tags=["Labels and recognition"])
 
@@ -25,6 +26,7 @@ class ClassifyParameters(Paging):
 
 
 @get_or_post(router, "/classify", ClassifyParameters, ResultPage[LabelledRecord])
+@queued(QUERIES)
 def classify(
     app: CurrentApp, sent: Annotated[Sent[ClassifyParameters], with_picture(ClassifyParameters)]
 ) -> Any:
@@ -52,6 +54,7 @@ class LabelSetRecord(Answer):
 
 
 @router.get("/labels", response_model=ResultList[LabelSetRecord])
+@queued(QUERIES)
 def labels(app: CurrentApp, _: Annotated[ParameterSet, Query()]) -> Any:
     """List the saved label sets."""
     results = []
@@ -79,6 +82,7 @@ class VerifyParameters(_Recognition):
 
 
 @get_or_post(router, "/verify", VerifyParameters, Verification)
+@queued(QUERIES)
 def verify(
     app: CurrentApp, sent: Annotated[Sent[VerifyParameters], with_picture(VerifyParameters)]
 ) -> Any:
@@ -106,6 +110,7 @@ class IdentityRecord(Answer):
 
 
 @get_or_post(router, "/identify", IdentifyParameters, ResultPage[IdentityRecord])
+@queued(QUERIES)
 def identify(
     app: CurrentApp, sent: Annotated[Sent[IdentifyParameters], with_picture(IdentifyParameters)]
 ) -> Any:

@@ -9,6 +9,7 @@ from picsift.api.answers import Answer, PhotoRecord, ResultList, ResultPage, pag
 from picsift.api.parameters import FilterParameters, Paging, ParameterSet
 from picsift.api.receiving import CurrentApp
 from picsift.library import Person, terms_in
+from picsift.web.routes.queues import LIBRARY_SCANS, QUERIES, queued
 
 router = APIRouter(prefix="/api", tags=["Lists"])
 
@@ -18,6 +19,7 @@ class PhotoListParameters(Paging, FilterParameters):
 
 
 @router.get("/photos", response_model=ResultPage[PhotoRecord])
+@queued(QUERIES)
 def photos(app: CurrentApp, given: Annotated[PhotoListParameters, Query()]) -> Any:
     """List the photos that pass the filters, each once. With a filter, `total` counts them."""
     options = given.model_dump(include={"sort", "limit", "offset"})
@@ -32,12 +34,14 @@ class AlbumRecord(Answer):
 
 
 @router.get("/albums", response_model=ResultList[AlbumRecord])
+@queued(QUERIES)
 def albums(app: CurrentApp, _: Annotated[ParameterSet, Query()]) -> Any:
     """List the albums. The filter `album` gives an album's photos."""
     return {"results": [album.record() for album in app.library.albums()]}
 
 
 @router.get("/people", response_model=ResultList[Person])
+@queued(QUERIES)
 def people(app: CurrentApp, _: Annotated[ParameterSet, Query()]) -> Any:
     """List the people, those with the most photos first. The filter `person` gives their photos."""
     return {"results": app.library.people()}
@@ -55,6 +59,7 @@ class ClusterRecord(Answer):
 
 
 @router.get("/clusters", response_model=ResultPage[ClusterRecord])
+@queued(LIBRARY_SCANS)
 def clusters(app: CurrentApp, given: Annotated[ClusterParameters, Query()]) -> Any:
     """Group the photos into named clusters, the largest first. Nothing is saved."""
     library, where = app.library, given.where()
@@ -69,6 +74,7 @@ class DuplicatesRecord(Answer):
 
 
 @router.get("/duplicates", response_model=ResultPage[DuplicatesRecord])
+@queued(LIBRARY_SCANS)
 def duplicates(app: CurrentApp, _: Annotated[ParameterSet, Query()]) -> Any:
     """List the groups of identical files, copies and bursts."""
     return page_of(app.library.duplicates())

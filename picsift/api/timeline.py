@@ -13,6 +13,7 @@ from picsift.library import MAX_ZOOM
 from picsift.places.boxes import WORLD, area_in
 from picsift.store.results import Month
 from picsift.web.permissions import ROLE_HEADER
+from picsift.web.routes.queues import QUERIES, queued
 
 router = APIRouter(prefix="/api", tags=["Time and place"])
 
@@ -27,6 +28,7 @@ class StackRecord(Answer):
 
 
 @router.get("/timeline", response_model=ResultPage[StackRecord])
+@queued(QUERIES)
 def timeline(app: CurrentApp, given: Annotated[TimelineParameters, Query()]) -> Any:
     """List stacks of photos, the newest first, with the undated ones at the end."""
     options = given.model_dump(include={"start", "limit", "offset"})
@@ -34,6 +36,7 @@ def timeline(app: CurrentApp, given: Annotated[TimelineParameters, Query()]) -> 
 
 
 @router.get("/months", response_model=ResultList[Month])
+@queued(QUERIES)
 def months(app: CurrentApp, given: Annotated[FilterParameters, Query()]) -> Any:
     """List the months that have photos, the newest first."""
     return {"results": app.library.months(where=given.where())}
@@ -47,6 +50,7 @@ class HighlightRecord(Answer):
 
 
 @router.get("/home", response_model=ResultList[HighlightRecord])
+@queued(QUERIES)
 def home(app: CurrentApp, _: Annotated[ParameterSet, Query()]) -> Any:
     """List Home's cards: this day in earlier years, the latest trips, and searches to try."""
     return {"results": [each.record() for each in app.library.highlights()]}
@@ -64,6 +68,7 @@ class TripRecord(Answer):
 
 
 @router.get("/trips", response_model=ResultList[TripRecord])
+@queued(QUERIES)
 def trips(app: CurrentApp, given: Annotated[TripParameters, Query()]) -> Any:
     """List the trips, the latest first. The filter `trip` gives a trip's photos."""
     return {"results": [trip.record() for trip in app.library.trips(given.trip)]}
@@ -91,6 +96,7 @@ class MapRecord(Answer):
 
 
 @router.get("/map", response_model=MapRecord)
+@queued(QUERIES)
 def place_map(request: Request, app: CurrentApp, given: Annotated[MapParameters, Query()]) -> Any:
     """Cluster the positions of the photos, or of a search's matches, for a map."""
     # The search is run once, and each move of the map only clusters its positions.
