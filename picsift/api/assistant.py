@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 from mcp.server.mcpserver import Image, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.mcpserver.tools import Tool
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
@@ -34,31 +35,37 @@ _Limit = Annotated[int, Field(ge=1, le=200, description="How many results to giv
 
 
 def server(library: Library) -> MCPServer:
-    mcp = MCPServer(
-        "picsift", instructions=_INSTRUCTIONS, version=version("picsift"), log_level="WARNING"
-    )
     tools = AssistantTools(library)
-    hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    for name in vars(AssistantTools):
-        if not name.startswith("_"):
-            mcp.add_tool(_answering(getattr(tools, name)), annotations=hints)
-    return mcp
+    names = [name for name in vars(AssistantTools) if not name.startswith("_")]
+    return MCPServer(
+        "picsift",
+        instructions=_INSTRUCTIONS,
+        version=version("picsift"),
+        tools=[_as_tool(getattr(tools, name)) for name in names],
+        log_level="WARNING",
+    )
 
 
-def _answering(tool: Callable[..., Any]) -> Callable[..., Any]:
-    """Pass picsift's messages on to the assistant, and make file names valid Unicode."""
+def _as_tool(method: Callable[..., Any]) -> Tool:
+    """Return a tool that passes on picsift's errors, and makes file names valid Unicode."""
 
-    @functools.wraps(tool)
+    @functools.wraps(method)
     def call(**arguments: Any) -> Any:
         try:
-            answer = tool(**arguments)
+            answer = method(**arguments)
         except PicsiftError as error:
             raise ToolError(legible(str(error))) from error
         if isinstance(answer, Image):
             return answer
         return json.loads(legible(json.dumps(answer, ensure_ascii=False)))
 
-    return call
+    hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    tool = Tool.from_function(call, annotations=hints)
+    # The SDK ignores unknown arguments, so a misplaced filter would give a wrong answer.
+    tool.fn_metadata.arg_model.model_config["extra"] = "forbid"
+    tool.fn_metadata.arg_model.model_rebuild(force=True)
+    tool.parameters["additionalProperties"] = False
+    return tool
 
 
 class AssistantTools:
@@ -134,9 +141,15 @@ class AssistantTools:
         records = [each.record() | {"id": chosen.get(each.path, each.id)} for each in found]
         return page_of(found, records)
 
-    def list_people(self) -> dict[str, Any]:
-        """List the people in the photos. The filter `person` takes a name or an id."""
-        return {"results": [vars(person) for person in self._library.people()]}
+    def list_people(self, limit: _Limit = 50, offset: Offset = 0) -> dict[str, Any]:
+        """List the people, the named ones first. The filter `person` takes a name or an id."""
+        people = sorted(self._library.people(), key=lambda person: person.name is None)
+        # A person's `cover` is left out. It is a face's id, and would be taken for a photo's.
+        results = [
+            {"id": person.id, "name": person.name, "photos": person.photos}
+            for person in people[offset : offset + limit]
+        ]
+        return {"results": results, "total": len(people)}
 
     def list_trips(self) -> dict[str, Any]:
         """List the trips, the latest first. The filter `trip` takes a trip's name."""

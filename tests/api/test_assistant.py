@@ -12,6 +12,7 @@ from picsift.api.assistant import server
 from picsift.library import Filter, Search
 from tests.pictures import write_photo, write_photos
 from tests.running_app import ROOT
+from tests.toy_faces import make_face_model, write_family
 
 
 def call(target, *requests):
@@ -89,6 +90,29 @@ def test_hidden_photos_and_other_files_are_out_of_reach(library, ids, tmp_path):
     )
     assert {r["id"] for each in lists for r in each.structured_content["results"]} == set(ids[1:])
     assert not [r for r in albums.structured_content["results"] if r["count"] or r["cover"]]
+
+
+def test_an_unknown_argument_is_refused_and_not_ignored(library, ids):
+    search, classify = call(
+        server(library),
+        ("search", {"query": "cat", "since": "2030"}),
+        ("classify", {"labels": ["a", "b"], "id": ids[0]}),
+    )
+    assert search.is_error and "since" in search.content[0].text
+    assert classify.is_error
+
+
+def test_people_come_in_pages_with_the_named_ones_first(library, folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("PICSIFT_FACE_MODEL", str(make_face_model(tmp_path / "face-model")))
+    library.turn("text", False)
+    write_family(folder)
+    library.index(folder)
+    library.find_people()
+    *others, last = library.people()
+    library.name_person(last.id, "Zoe")
+    [listed] = call(server(library), ("list_people", {"limit": 1}))
+    zoe = {"id": last.id, "name": "Zoe", "photos": last.photos}
+    assert others and listed.structured_content == {"results": [zoe], "total": len(others) + 1}
 
 
 @pytest.mark.slow
