@@ -5,10 +5,13 @@ The values come from each result's own `record()`, which the command line and ex
 
 from typing import Any, Generic, Literal, TypeVar
 
+from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from picsift.findings import Box
 from picsift.library import Results
+
+BINARY = {"type": "string", "format": "binary"}  # the JSON schema of a file
 
 _Item = TypeVar("_Item")
 
@@ -36,6 +39,12 @@ def page_of(found: Results[Any], records: list[Any] | None = None) -> dict[str, 
     """The values of a `ResultPage`. `records` replaces the results' own."""
     records = [each.record() for each in found] if records is None else records
     return {"results": records, "total": found.total, "notes": found.notes}
+
+
+def binary_response(*media_types: str) -> dict[str, Any]:
+    """Return the options of a route that responds with a file of one of these types."""
+    content = {kind: {"schema": BINARY} for kind in media_types}
+    return {"response_class": Response, "responses": {200: {"content": content}}}
 
 
 class PhotoRecord(Answer):

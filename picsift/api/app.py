@@ -24,7 +24,6 @@ from picsift.web.state.lru_cache import LruCache
 # In memory, so that nothing of a video outlives the app. A piece has at most about 2 MB.
 _PIECES_KEPT = 64
 _MAPS_KEPT = 4  # one of 200,000 photos takes 6 MB
-_METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 
 
 def routes(app: AppState) -> list[BaseRoute]:
@@ -40,7 +39,7 @@ def routes(app: AppState) -> list[BaseRoute]:
         if route.path
     ]
     # Streamlit would answer a mistyped address with its page.
-    others = [Route(root + "/{rest:path}", api, methods=_METHODS) for root in ("/api", "/photos")]
+    others = [Route(path, api) for path in ("/api", "/api/{rest:path}", "/photos/{rest:path}")]
     return [*declared, *page_routes(app), *others]
 
 
@@ -102,10 +101,14 @@ async def _invalid(request: Request, error: RequestValidationError) -> Response:
 
 
 async def _unanswerable(request: Request, error: HTTPException) -> Response:
-    message = f"{error.detail}."
+    message, headers = f"{error.detail}.", error.headers
     if error.status_code in (404, 405):
         message = f"The API has no {request.method} at this address: /api/docs lists what it has."
-    return AsciiJson({"error": message}, error.status_code, error.headers)
+    if error.status_code == 405:  # Starlette names only the methods of the path's first route
+        declared, path = iter_route_contexts(request.app.routes), request.scope["route"].path
+        methods = {name for route in declared if route.path == path for name in route.methods or ()}
+        headers = {"allow": ", ".join(sorted(methods))}
+    return AsciiJson({"error": message}, error.status_code, headers)
 
 
 async def _failed(request: Request, error: Exception) -> Response:

@@ -8,17 +8,11 @@ from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, Request
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field
 
 from picsift.api.answers import Answer, StepRecord
-from picsift.api.parameters import Id, ParameterSet
-from picsift.api.receiving import (
-    CurrentApp,
-    JsonRoute,
-    described_body,
-    parsed_json,
-    with_parameters,
-)
+from picsift.api.parameters import Id
+from picsift.api.receiving import CurrentApp, JsonRoute
 from picsift.errors import InputError
 from picsift.library import Undoable
 from picsift.store.queries import MAX_TEXT_CHARACTERS
@@ -33,12 +27,6 @@ router = APIRouter(tags=["Changes"], route_class=JsonRoute)
 
 class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, str_max_length=MAX_TEXT_CHARACTERS)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _whatever_its_type(cls, body: Any) -> Any:
-        """`curl -d` calls its body a form, and `fetch` calls it text."""
-        return parsed_json(body) if isinstance(body, bytes) else body
 
 
 class PhotosBody(_Body):
@@ -70,6 +58,10 @@ class AlbumPhotosBody(AlbumBody, PhotosBody):
 
 class RenamingBody(AlbumBody):
     new_name: str
+
+
+class StackBody(_Body):
+    photo: Id = Field(description="The photo's id.")
 
 
 class UndoBody(_Body):
@@ -167,21 +159,9 @@ def revert(app: CurrentApp, given: PhotosBody, report: _Report) -> Any:
     return report(app.library.revert(given.photos))
 
 
-class StackParameters(ParameterSet):
-    photo: Id | None = Field(None, description="The photo's id.")
-
-
-@router.post(
-    "/api/stacks/top",
-    response_model=StepRecord,
-    openapi_extra=described_body(StackParameters, file=False),
-)
-def put_on_top(
-    app: CurrentApp, given: Annotated[StackParameters, with_parameters(StackParameters)]
-) -> Any:
+@router.post("/api/stacks/top", response_model=StepRecord)
+def put_on_top(app: CurrentApp, given: StackBody) -> Any:
     """Make a photo the top of its stack."""
-    if given.photo is None:
-        raise InputError("Give the photo's id, as in /api/stacks/top?photo=12.")
     step = app.library.put_on_top(given.photo)
     _show(app, step, "That photo is now on top of its stack.")
     return step.record()

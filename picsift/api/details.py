@@ -15,7 +15,6 @@ def details_of(library: Library, photo: File, query: str = "") -> dict[str, Any]
         "paths": [legible(path) for path in library.files_of([photo.id])],
         "missing": not os.path.isfile(photo.path),
         "faces": [vars(face) for face in library.faces_in([photo.id]) if not face.hidden],
-        "columns": list(photo.columns.items()),
         "labels": library.labels_of([photo.id]).get(photo.id, []),
         "text": _text(library, photo, query),
     }

@@ -43,7 +43,10 @@ def albums(app: CurrentApp, _: Annotated[ParameterSet, Query()]) -> Any:
 @router.get("/people", response_model=ResultList[Person])
 @queued(QUERIES)
 def people(app: CurrentApp, _: Annotated[ParameterSet, Query()]) -> Any:
-    """List the people, those with the most photos first. The filter `person` gives their photos."""
+    """List the people, those with the most photos first. The filter `person` gives their photos.
+
+    A person's `cover` is the id of their best face, and not of a photo.
+    """
     return {"results": app.library.people()}
 
 
@@ -64,7 +67,8 @@ def clusters(app: CurrentApp, given: Annotated[ClusterParameters, Query()]) -> A
     """Group the photos into named clusters, the largest first. Nothing is saved."""
     library, where = app.library, given.where()
     hits = library.search(terms_in(given.q), where=where, matches=True) if given.q else None
-    return page_of(library.cluster(given.k, where=where, hits=hits, search=given.q))
+    found = library.cluster(given.k, where=where, hits=hits, search=given.q)
+    return page_of(found) | {"total": len(found)}
 
 
 class DuplicatesRecord(Answer):
@@ -77,4 +81,5 @@ class DuplicatesRecord(Answer):
 @queued(LIBRARY_SCANS)
 def duplicates(app: CurrentApp, _: Annotated[ParameterSet, Query()]) -> Any:
     """List the groups of identical files, copies and bursts."""
-    return page_of(app.library.duplicates())
+    found = app.library.duplicates()
+    return page_of(found) | {"total": len(found)}

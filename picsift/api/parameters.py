@@ -5,8 +5,9 @@ The same Pydantic model reads a query string, a JSON body and a form.
 
 from typing import Annotated, Any, Literal, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
+from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator, model_validator
 
+from picsift.catalogue.filters.facet_kinds import Facet
 from picsift.library import FACETS, Filter, Search
 from picsift.store.queries import MAX_TEXT_CHARACTERS, checked_box
 
@@ -34,8 +35,8 @@ class ParameterSet(BaseModel):
         for name, value in given.items():
             if name in lists:
                 values = value if isinstance(value, list) else [value]
-                value = [each for each in values if not _is_blank(each)]
-            if not _is_blank(value):
+                value = [each for each in values if not is_blank(each)]
+            if not is_blank(value):
                 kept[name] = value
         return kept
 
@@ -45,18 +46,23 @@ class ParameterSet(BaseModel):
         return {f.alias or name for name, f in fields if get_origin(f.annotation) is list}
 
 
-def _is_blank(value: object) -> bool:
+def is_blank(value: object) -> bool:
     return value is None or value == [] or (isinstance(value, str) and not value.strip())
 
 
 def facet_model(name: str, *, without: str = "") -> Any:
     """Return a model with a field for each filter, so that a new filter needs no work here."""
     fields: dict[str, Any] = {
-        key: (list[str], Field([], description=facet.help))
+        key: (list[str], Field([], description=_described(facet)))
         for key, facet in FACETS.items()
         if key != without
     }
     return create_model(name, __base__=ParameterSet, **fields)
+
+
+def _described(facet: Facet) -> str:
+    """Return a filter's help, with the form of its value where that is more than one word."""
+    return facet.help if facet.metavar.isalpha() else f"{facet.help} Give `{facet.metavar}`."
 
 
 _Facets: Any = facet_model("Facets")
@@ -79,6 +85,12 @@ class _Terms(ParameterSet):
     )
     right: list[Id] = Field([], description="The id of a photo that does match.")
     wrong: list[Id] = Field([], description="The id of a photo that does not match.")
+
+    @field_validator("crop", mode="before")
+    @classmethod
+    def _box_as_text(cls, crop: Any) -> Any:
+        """Let a JSON body pass on a result's `box` as it is."""
+        return ",".join(map(str, crop)) if isinstance(crop, list) else crop
 
 
 class SearchTerms(FilterParameters, _Terms):

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.responses import FileResponse
 from pydantic import Field
 
-from picsift.api.answers import Answer, PhotoRecord
+from picsift.api.answers import Answer, PhotoRecord, binary_response
 from picsift.api.details import details_of
 from picsift.api.receiving import CurrentApp
 from picsift.findings import Box
@@ -28,11 +28,6 @@ _Version = Annotated[str, Query(description="The start of its `digest`, which al
 router = APIRouter(prefix="/photos", tags=["One photo"])
 
 
-def _giving(*media_types: str) -> dict[str, Any]:
-    content: dict[str, Any] = {kind: {} for kind in media_types}
-    return {"response_class": Response, "responses": {200: {"content": content}}}
-
-
 class TextLine(Answer):
     stretches: list[str] = Field(description="The line, cut so that every second piece is of `q`.")
     box: Box | None
@@ -40,9 +35,6 @@ class TextLine(Answer):
 
 class PhotoDetails(PhotoRecord):
     paths: list[str] = Field(description="Every path at which the photo has been seen.")
-    columns: list[tuple[str, str]] = Field(  # type: ignore[assignment]
-        description="Its cells in your tables, as names and values in the table's order."
-    )
     dated_by: str | None = Field(description="Where the date came from.")
     title: str | None
     description: str | None
@@ -65,7 +57,7 @@ def details(
     return details_of(app.library, _photo(app, id), q)
 
 
-@router.get("/{id:int}/thumbnail", **_giving("image/jpeg"))
+@router.get("/{id:int}/thumbnail", **binary_response("image/jpeg"))
 @queued(THUMBNAILS)
 def thumbnail(
     app: CurrentApp,
@@ -79,7 +71,7 @@ def thumbnail(
     return _jpeg(app.library.thumbnail(photo.id, at), photo, v if is_final else "")
 
 
-@router.get("/{id:int}/large", **_giving("image/jpeg"))
+@router.get("/{id:int}/large", **binary_response("image/jpeg"))
 @queued(PREVIEWS)
 def large(app: CurrentApp, id: _PhotoId, v: _Version = "") -> Response:
     """Get an upright sRGB JPEG for the screen."""
@@ -87,7 +79,7 @@ def large(app: CurrentApp, id: _PhotoId, v: _Version = "") -> Response:
     return _jpeg(screen_jpeg(app.library.picture(photo.id, side=LARGE_SIDE)), photo, v)
 
 
-@router.get("/{id:int}/original", **_giving("application/octet-stream"))
+@router.get("/{id:int}/original", **binary_response("application/octet-stream"))
 def original(app: CurrentApp, id: _PhotoId) -> Response:
     """Get the file itself."""
     path = _present(app, id).path
@@ -112,7 +104,7 @@ def playback(app: CurrentApp, id: _PhotoId) -> Any:
     return asdict(app.library.playback(video.id)) | {"lines": app.library.transcript(video.id)}
 
 
-@router.get("/{id:int}/video", **_giving("video/mp4", "video/webm"))
+@router.get("/{id:int}/video", **binary_response("video/mp4", "video/webm"))
 def video(app: CurrentApp, id: _PhotoId) -> Response:
     """Get a video's file, or a range of its bytes."""
     path = app.library.video_file(_photo(app, id).id)
@@ -120,7 +112,7 @@ def video(app: CurrentApp, id: _PhotoId) -> Response:
     return FileResponse(path, headers=_UNCACHED, media_type=kind)
 
 
-@router.get("/{id:int}/video/{number:int}", **_giving("video/mp4"))
+@router.get("/{id:int}/video/{number:int}", **binary_response("video/mp4"))
 @queued(VIDEO_PIECES)
 def video_piece(
     request: Request,

@@ -4,6 +4,7 @@ A picture is either the whole body or the file of a form. Parameters come in the
 body, or as the other fields of that form.
 """
 
+import codecs
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
@@ -17,10 +18,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from pydantic_core import from_json
-from starlette.datastructures import UploadFile
+from starlette.datastructures import MutableHeaders, UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.types import Message
 
+from picsift.api.answers import BINARY
 from picsift.api.parameters import ParameterSet
 from picsift.errors import InputError
 from picsift.photos import most_bytes
@@ -58,11 +60,17 @@ def with_picture(model: type[ParameterSet]) -> Any:
             if chunks is None:
                 yield Sent(given)
                 return
-            picture = await anyio.to_thread.run_sync(
-                cleanup.enter_context,
-                app.pictures.passing(chunks),
-                limiter=sending_thread(request),
-            )
+            try:
+                picture = await anyio.to_thread.run_sync(
+                    cleanup.enter_context,
+                    app.pictures.passing(chunks),
+                    limiter=sending_thread(request),
+                )
+            except InputError as error:
+                if _has_type(request, ("image/", "multipart/", "application/octet-stream")):
+                    raise
+                hint = "For parameters, send application/json or multipart/form-data."
+                raise InputError(f"{error} {hint}") from error
             yield Sent(given, picture.path)
 
     receive.__annotations__["given"] = Annotated[model, Query()]
@@ -115,11 +123,12 @@ def described_body(
     model: type[ParameterSet], *, json: bool = True, file: bool = True
 ) -> dict[str, Any]:
     """FastAPI describes one kind of body for a route, and these routes take several."""
-    fields, binary = model.model_json_schema(), {"type": "string", "format": "binary"}
+    fields = model.model_json_schema()
     schemas = {"application/json": fields} if json else {}
     if file:
-        form = fields | {"properties": fields["properties"] | {"file": binary}}
-        schemas |= {"multipart/form-data": form, "application/octet-stream": binary}
+        properties = fields["properties"] | {"file": BINARY}
+        form = fields | {"title": f"{model.__name__}Form", "properties": properties}
+        schemas |= {"multipart/form-data": form, "application/octet-stream": BINARY}
     content = {kind: {"schema": schema} for kind, schema in schemas.items()}
     return {"requestBody": {"required": file, "content": content}}
 
@@ -156,53 +165,63 @@ def chunks_of(file: UploadFile) -> Iterator[bytes]:
     return iter(partial(file.file.read, _CHUNK_BYTES), b"")
 
 
-def parsed_json(content: bytes) -> Any:
-    try:
-        return from_json(content, allow_inf_nan=False)
-    except ValueError as error:
-        raise InputError(f"The body is not JSON: {error}.") from None
-
-
 class JsonRoute(APIRoute):
-    """Refuses a long body with a sentence in JSON, where FastAPI's own limit gives plain text."""
+    """A route that takes only a JSON body.
+
+    FastAPI alone would ignore a query string, and refuse a long body in plain text.
+    """
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
-        async def within_limit(request: Request) -> Response:
+        async def checked(request: Request) -> Response:
+            if request.query_params:
+                raise InputError("Give the parameters as a JSON body, not in the URL.")
             content = await _json_bytes(request)
+            # `curl -d` calls its body a form, and `fetch` calls it text.
+            MutableHeaders(scope=request.scope)["content-type"] = "application/json"
 
             async def replay() -> Message:
                 return {"type": "http.request", "body": content}
 
             return await handle(Request(request.scope, replay))
 
-        return within_limit
+        return checked
 
 
 async def _json_bytes(request: Request) -> bytes:
-    return b"".join([chunk async for chunk in _at_most(request, MAX_JSON_BYTES)])
+    content = b"".join([chunk async for chunk in _at_most(request, MAX_JSON_BYTES)])
+    return content.removeprefix(codecs.BOM_UTF8) or b"{}"
 
 
 async def _json_object(request: Request) -> dict[str, Any]:
-    fields = parsed_json(await _json_bytes(request) or b"{}")
+    try:
+        fields = from_json(await _json_bytes(request), allow_inf_nan=False)
+    except ValueError as error:
+        raise InputError(f"The body is not JSON: {error}.") from None
     if not isinstance(fields, dict):
         raise InputError("The body must be a JSON object of parameters.")
     return fields
 
 
 def _merged(given: _Given, fields: dict[str, Any]) -> _Given:
-    in_address = given.model_dump(by_alias=True, exclude_unset=True)
-    if twice := in_address.keys() & fields.keys():
-        raise InputError(f"“{min(twice)}” is given both in the address and in the body.")
+    """Return the URL's parameters together with the body's `fields`.
+
+    A default value counts as not given, because generated clients send those in both places.
+    """
     try:
-        return given.model_validate(in_address | fields)
+        parsed = given.model_validate(fields)
     except ValidationError as error:
         problems = [each | {"loc": ("body", *each["loc"])} for each in error.errors()]
         raise RequestValidationError(problems) from None
+    in_url = given.model_dump(by_alias=True, exclude_defaults=True)
+    in_body = parsed.model_dump(by_alias=True, exclude_defaults=True)
+    if twice := in_url.keys() & in_body.keys():
+        raise InputError(f"“{min(twice)}” is given both in the address and in the body.")
+    return given.model_validate(in_url | in_body)
 
 
-def _has_type(request: Request, media_type: str) -> bool:
+def _has_type(request: Request, media_type: str | tuple[str, ...]) -> bool:
     return request.headers.get("content-type", "").lower().startswith(media_type)
 
 

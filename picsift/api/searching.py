@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from picsift.api.answers import Answer, HitRecord, ResultPage, page_of
-from picsift.api.parameters import Id, Limit, Offset, ParameterSet, SearchTerms
+from picsift.api.answers import Answer, HitRecord, ResultPage, binary_response, page_of
+from picsift.api.parameters import Id, Limit, Offset, ParameterSet, SearchTerms, is_blank
 from picsift.api.receiving import CurrentApp, Sent, get_or_post, with_picture
 from picsift.errors import InputError
 from picsift.library import Filter, Hit, Search
@@ -58,9 +58,7 @@ class DownloadParameters(SearchTerms):
     places: bool = Field(True, description="False leaves out places, and all tags but the date.")
 
 
-@router.get(
-    "/download", response_class=Response, responses={200: {"content": {"application/zip": {}}}}
-)
+@router.get("/download", **binary_response("application/zip"))
 @queued(QUERIES)
 def download(app: CurrentApp, given: Annotated[DownloadParameters, Query()]) -> Response:
     """Get a zip of a search's matches, of all that pass the filters, or of each `photo`."""
@@ -74,6 +72,17 @@ def download(app: CurrentApp, given: Annotated[DownloadParameters, Query()]) -> 
 class EmbedParameters(ParameterSet):
     text: list[str] = Field([], max_length=MAX_EMBEDDED, description="A text to embed.")
     photo: list[Id] = Field([], max_length=MAX_EMBEDDED, description="The id of a photo.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_gaps(cls, given: Any) -> Any:
+        """Refuse a blank among several values, since dropping it would shift the later vectors."""
+        for name in ("text", "photo"):
+            values = given.get(name)
+            if isinstance(values, list) and len(values) > 1 and any(map(is_blank, values)):
+                place = [*map(is_blank, values)].index(True) + 1
+                raise InputError(f"“{name}” number {place} is blank, and so has no vector.")
+        return given
 
 
 class Embeddings(Answer):

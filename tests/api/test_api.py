@@ -46,6 +46,7 @@ def test_uploaded_photos_are_indexed_found_and_labelled(client, folder, indexed)
         ("/api/search?like=/some/photo.jpg", 400, "“like”: Input should be a valid integer"),
         ("/api/classify?label=cat", 400, "With one label"),
         ("/api/nothing", 404, "The API has"),
+        ("/api", 404, "/api/docs"),
         ("/photos/7/thumbnail", 404, "no photo number 7"),
         (f"/photos/{10**30}/original", 404, "no photo number"),
         ("/page/reports/%2E%2E", 404, "no such model"),
@@ -55,6 +56,12 @@ def test_a_mistake_gets_a_sentence(client, address, status, message):
     response = client.get(address)
     assert response.status_code == status
     assert message in response.json()["error"]
+
+
+def test_a_wrong_method_is_told_the_right_ones(client):
+    reply = client.options("/api/search")
+    assert reply.status_code == 405 and "no OPTIONS" in reply.json()["error"]
+    assert {"GET", "POST"} <= set(reply.headers["allow"].split(", "))
 
 
 def test_an_uploads_name_cannot_leave_the_folder_or_replace_a_file(client, library, tmp_path):

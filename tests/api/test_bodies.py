@@ -35,6 +35,18 @@ def test_json_and_a_form_give_what_the_address_gives(client, folder, files):
     assert uploaded["path"].endswith("new.jpg") and "dropped" in uploaded["path"]
 
 
+def test_json_is_read_as_programs_write_it(client, files):
+    expected = client.get("/api/search?like=1&crop=0,0,0.5,0.5&limit=2").json()
+    assert len(expected["results"]) == 2
+    body = {"like": 1, "crop": [0, 0, 0.5, 0.5], "limit": 2}
+    with_bom = {"content": json.dumps(body).encode("utf-8-sig")}
+    as_json = {"content-type": "application/json"}
+    assert client.post("/api/search", headers=as_json, **with_bom).json() == expected
+    # A generated client sends the defaults too, in the URL and in the body.
+    reply = client.post("/api/search?limit=20&sort=fit", json=body | {"sort": "fit"})
+    assert reply.json() == expected
+
+
 def test_a_bad_body_gets_a_sentence(client, app_state):
     as_json = {"content-type": "application/json"}
     for options, message in [
@@ -46,6 +58,7 @@ def test_a_bad_body_gets_a_sentence(client, app_state):
         ({"content": bytes(4_000_001), "headers": as_json}, "at most 4 MB"),
         ({"files": [("a", b"1"), ("b", b"2")]}, "Too many files"),
         ({"files": {"file": b"not a photo"}}, "cannot be read"),
+        ({"data": {"q": "cat"}}, "For parameters, send application/json"),
     ]:
         reply = client.post("/api/search", **options)
         assert reply.status_code == 400 and message in reply.json()["error"], message
@@ -89,6 +102,14 @@ def test_embeddings_are_those_of_the_library(client, library, files):
     assert client.get("/api/embed").status_code == 400
 
 
+def test_a_blank_text_never_shifts_the_vectors_after_it(client, files):
+    texts = {"text": ["a mug", " ", "a hat"]}
+    for reply in (client.get("/api/embed", params=texts), client.post("/api/embed", json=texts)):
+        assert reply.status_code == 400 and "number 2 is blank" in reply.json()["error"]
+    form = client.post("/api/embed", data={"text": ""}, files={"file": files[0].read_bytes()})
+    assert len(form.json()["vectors"]) == 1
+
+
 def test_a_scan_adds_a_folder_and_later_finds_new_files(client, folder, indexed):
     write_photos(folder, 2)
     assert client.post("/api/scan", json={"folder": str(folder / "no")}).status_code == 400
@@ -118,4 +139,5 @@ def test_a_result_has_one_json_form(client, library, folder, files, tiny_model, 
         assert answered and answered == run(*command, "--json", "--model", tiny_model), path
     listed = client.get("/api/photos").json()["results"][0]
     assert listed == json.loads(json.dumps(library.photo(listed["id"]).record()))
-    assert client.get(f"/photos/{listed['id']}").json()["size"] == listed["size"]
+    assert client.get(f"/photos/{listed['id']}").json().items() >= listed.items()
+    assert client.get("/api/duplicates").json()["total"] == 1

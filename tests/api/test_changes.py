@@ -49,6 +49,8 @@ def test_a_bad_request_names_its_fault_and_changes_nothing(client, library, ids)
     ):
         reply = client.post("/api/photos/hide", json=body)
         assert reply.status_code == 400 and fault in reply.json()["error"], body
+    reply = client.post("/api/photos/hide?on=false", json={"photos": ids})
+    assert reply.status_code == 400 and "not in the URL" in reply.json()["error"]
     assert library.revision() == before
 
 

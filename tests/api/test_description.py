@@ -62,9 +62,8 @@ def test_answers_are_as_described(description):
 
 
 @pytest.mark.slow
-def test_generated_requests_get_a_described_answer(description):
-    # A scan of a generated path, such as "/", would index the computer that runs the test.
-    operations = [each.ok() for each in description.exclude(path="/api/scan").get_all_operations()]
+def test_generated_requests_get_a_described_answer(description, folder):
+    operations = [each.ok() for each in description.get_all_operations()]
     assert len(operations) > 40
     for operation in operations:
 
@@ -78,6 +77,10 @@ def test_generated_requests_get_a_described_answer(description):
         )
         @hypothesis.given(operation.as_strategy())
         def check(case):
+            # A scan of a generated path, such as "/", would index the computer that runs the test.
+            for part in (case.query, case.body) if case.path == "/api/scan" else ():
+                if isinstance(part, dict) and "folder" in part:
+                    part["folder"] = [str(folder)]
             case.call_and_validate(checks=CHECKS)
 
         check()

@@ -24,12 +24,12 @@ def test_the_api_lists_stacks_and_months_and_takes_a_choice(client, years):
     assert client.get("/api/months?until=2020").json()["results"] == [
         {"month": "2020-01", "count": 2}
     ]
-    assert client.post(f"/api/stacks/top?photo={burst[2]['id']}").status_code == 200
+    assert client.post("/api/stacks/top", json={"photo": burst[2]["id"]}).status_code == 200
     assert client.get("/api/timeline").json()["results"][0]["photos"][0] == burst[2]
     for path in ("timeline?start=soon", "timeline?q=cat", "months?since=x", "home?day=1"):
         assert client.get(f"/api/{path}").status_code == 400
-    for query in ("", "photo=x", "photo=999"):
-        assert client.post(f"/api/stacks/top?{query}").status_code == 400
+    for body in ({}, {"photo": "x"}, {"photo": 999}):
+        assert client.post("/api/stacks/top", json=body).status_code == 400
 
 
 @pytest.mark.parametrize("text", ["", "before 2023"])
@@ -52,5 +52,5 @@ def test_a_reader_gets_home_but_cannot_choose_a_top(app_state, years):
     reader, before = client_of(routes(app_state)), app_state.library.revision()
     for path in ("/api/timeline?start=2021-01", "/api/months", "/api/home", "/page/home"):
         assert reader.get(path).status_code == 200, path
-    assert reader.post("/api/stacks/top?photo=1").status_code == 403
+    assert reader.post("/api/stacks/top", json={"photo": 1}).status_code == 403
     assert app_state.library.revision() == before

@@ -36,7 +36,7 @@ export function stackStrip(tile, shown, viewer) {
   const { stack, section, month } = tile;
   if (!stack) return [];
   const putOnTop = () =>
-    request(`/api/stacks/top?photo=${shown.id}`, { method: "POST" }).then(
+    request("/api/stacks/top", { method: "POST", body: JSON.stringify({ photo: shown.id }) }).then(
       () => {
         const others = stack.filter(({ id }) => id !== shown.id);
         viewer.replace({ ...shown, section, month, stack: [shown, ...others] });

@@ -209,11 +209,13 @@ export class Viewer {
         "folder",
         facts.paths.map((path) => el("p", {}, path)),
       ),
-      facts.columns.length &&
+      Object.keys(facts.columns).length &&
         row(
           "Table",
           "table",
-          facts.columns.map(([name, value]) => el("p.cell", {}, el("span", {}, name), " ", value)),
+          Object.entries(facts.columns).map(([name, value]) =>
+            el("p.cell", {}, el("span", {}, name), " ", value),
+          ),
         ),
       pills.length && row("Labels", "sell", pills),
       tile.bars?.length && row("Probabilities", "bar_chart", tile.bars.map(bar)),
