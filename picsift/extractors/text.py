@@ -85,7 +85,7 @@ class _Reader:
             }
         )
         self._ocr.text_det = _detector(str(models / "PP-OCRv6_det_small.onnx"), self._ocr.cfg.Det)
-        # Detection takes up to 400 MB, so it runs on one picture at a time, with all the cores.
+        # Detection takes up to 250 MB, so it runs on one picture at a time, with all the cores.
         self._detecting = ThreadPoolExecutor(1, "Detecting text")
 
     def lines(self, picture: Image.Image) -> Iterator[tuple[str, Any]]:
@@ -145,10 +145,17 @@ def _detector(model: str, settings: Any) -> Any:
     options.log_severity_level = 4
     options.intra_op_num_threads = os.cpu_count() or 1
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # The highest level keeps feature maps in a second layout too, for 110 MB more.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
     # Pictures differ in size, so memory that is planned or kept for one is wasted on the next.
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    # The arena serves one run, in which it wastes less than malloc does, and is then emptied.
+    options.enable_mem_pattern = options.enable_mem_reuse = False
+    emptying = onnxruntime.RunOptions()
+    emptying.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    return TextDetector(Settings(settings, session=session))
+    detector = TextDetector(Settings(settings, session=session))
+    detector.session = lambda pixels: session.run(None, {"x": pixels}, emptying)[0]
+    return detector
 
 
 @cache
