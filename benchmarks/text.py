@@ -36,7 +36,7 @@ def reading(path: Path, decoders: Decoders) -> tuple[int, float]:
 
 def chosen(library: Library, photos):
     embedder = library.embedder()
-    prompts = embedder.embed_texts(PROMPTS, cache=True)
+    prompts = embedder.embed_concepts(PROMPTS)
     odds = text_log_odds(
         library.vectors([p.id for p in photos]), prompts, embedder.info.logit_scale
     )

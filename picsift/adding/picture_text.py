@@ -53,7 +53,7 @@ class OcrPass:
             odds |= dict.fromkeys(large, 0.0)  # one without a vector is read to be safe
             embedded, vectors = self.models.images(embedder).vectors(large)
             if embedded:
-                prompts = embedder.embed_texts(PROMPTS, progress, cache=True)
+                prompts = embedder.embed_concepts(PROMPTS, progress)
                 scores = text_log_odds(vectors, prompts, embedder.info.logit_scale)
                 odds |= zip(embedded, scores.tolist(), strict=True)
         return sorted((i for i in odds if odds[i] > WORTH_READING), key=lambda i: -odds[i])

@@ -11,21 +11,24 @@ _FOLDER = Path(__file__).with_name("texts")
 
 
 def shipped_texts(text_fingerprint: str) -> dict[str, Vectors]:
-    path = _FOLDER / f"{text_fingerprint}.npz"
-    if not path.is_file():
-        return {}
-    with np.load(path) as stored:
-        vectors = unit(stored["centre"] + stored["steps"] * stored["codes"])
-        return dict(zip(stored["texts"].tobytes().decode().split("\n"), vectors, strict=True))
+    found: dict[str, Vectors] = {}
+    for path in _FOLDER.glob(f"{text_fingerprint}*.npz"):
+        with np.load(path) as stored:
+            vectors = unit(stored["centre"] + stored["steps"] * stored["codes"])
+            found |= zip(stored["texts"].tobytes().decode().split("\n"), vectors, strict=True)
+    return found
 
 
-def ship(text_fingerprint: str, texts: Sequence[str], vectors: Vectors) -> None:
-    """Store vectors at one byte a number, which is finer than the int8 tower's own rounding."""
+def ship(name: str, texts: Sequence[str], vectors: Vectors) -> None:
+    """Store vectors at one byte a number, which is finer than the int8 tower's own rounding.
+
+    The file's `name` must start with the text tower's fingerprint.
+    """
     centre = vectors.mean(axis=0)
     steps = np.abs(vectors - centre).max(axis=0) / 127
     _FOLDER.mkdir(exist_ok=True)
     np.savez(
-        _FOLDER / f"{text_fingerprint}.npz",
+        _FOLDER / f"{name}.npz",
         texts=np.frombuffer("\n".join(texts).encode(), np.uint8),
         centre=centre,
         steps=steps,

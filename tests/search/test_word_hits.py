@@ -10,7 +10,9 @@ from picsift import Filter, Library
 from picsift.catalogue import Catalogue
 from picsift.catalogue.indexing import stored_findings
 from picsift.catalogue.search import words
+from picsift.embedder.shipped_texts import shipped_texts
 from picsift.embedder.text_cache import TextCache
+from picsift.extractors.text_likelihood import PROMPTS
 from picsift.findings import Words, WordSource
 from picsift.maths.concept_bank import bank_texts
 from tests.pictures import write_photo, write_photos
@@ -132,7 +134,8 @@ def test_a_first_search_for_a_word_that_a_photo_has_embeds_no_bank(seeing, monke
 
 
 def test_the_installed_bank_is_the_default_models_own(seeing):
-    embedder, texts = seeing.embedder(), bank_texts()[::500]
+    embedder, texts = seeing.embedder(), [*bank_texts()[::500], PROMPTS[0]]
+    assert {*PROMPTS} <= shipped_texts(embedder.info.text_fingerprint).keys()
     assert (embedder.embed_concepts(texts) * embedder.embed_texts(texts)).sum(axis=1).min() > 0.99
 
 
