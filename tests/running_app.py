@@ -39,6 +39,9 @@ class App:
     def get(self, path):
         return self._ask("GET", path)
 
+    def post(self, path):
+        return self._ask("POST", path)
+
     def _ask(self, method, path):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         direct.addheaders = [("authorization", f"Bearer {self.token}")]

@@ -16,7 +16,7 @@ from typing import Any
 from picsift.child import ChildFailed, Pool
 from picsift.embedder.hardware import cores
 from picsift.extractors.protocol import Extractor, is_split
-from picsift.indexer.priority import lower_thread_priority
+from picsift.indexer.priority import FOREGROUND, lower_thread_priority
 from picsift.indexer.visits import Outcome, Plan, Visit, identified, run_extractors, unless_changed
 from picsift.photos.media import Decoders
 from picsift.progress import OnProgress
@@ -119,6 +119,7 @@ class _Workers:
             if self._low_priority:
                 lower_thread_priority()
             while True:
+                FOREGROUND.give_way()
                 with self._opening:
                     if (visit := self._next()) is None:
                         break

@@ -1,12 +1,49 @@
-"""Let other work on this computer go first."""
+"""Let other programs, and the requests that a person waits for, go ahead of indexing."""
 
 import ctypes
 import os
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# So that indexing goes on, though slowly, under requests that never let up.
+LONGEST_PAUSE_SECONDS = 2.0
 
 _NICENESS = 10
 _THREAD_PRIORITY_LOWEST, _CURRENT_THREAD = -2, -2  # Windows
 _QOS_CLASS_UTILITY = 0x11  # macOS
+
+
+class Foreground:
+    """Counts the work that a person is waiting for, so that indexing can pause for it.
+
+    A low priority is not enough: it does not apply to the GIL or to the memory bus.
+    """
+
+    def __init__(self) -> None:
+        self._count, self._lock, self._idle = 0, threading.Lock(), threading.Event()
+        self._idle.set()
+
+    @contextmanager
+    def work(self) -> Iterator[None]:
+        with self._lock:
+            self._count += 1
+            self._idle.clear()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._count -= 1
+                if not self._count:
+                    self._idle.set()
+
+    def give_way(self) -> None:
+        """Wait for that work to end. The caller must hold no lock that it could need."""
+        self._idle.wait(LONGEST_PAUSE_SECONDS)
+
+
+FOREGROUND = Foreground()
 
 
 def lower_thread_priority() -> None:

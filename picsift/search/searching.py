@@ -14,6 +14,7 @@ from picsift.catalogue.media import photos
 from picsift.catalogue.search import word_search
 from picsift.errors import InputError
 from picsift.findings import Box
+from picsift.indexer.priority import FOREGROUND
 from picsift.progress import OnProgress, silent
 from picsift.search.full_text import pictures_of_words, word_hits
 from picsift.search.hits import Hit, hits_of
@@ -49,6 +50,7 @@ class SearchService:
         with self.storage.catalogue.reading() as db:
             return interpret(checked(text), vocabulary_of(db))
 
+    @FOREGROUND.work()
     def search(
         self,
         text: Terms[str] = (),

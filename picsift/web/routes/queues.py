@@ -9,7 +9,7 @@ import inspect
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial, wraps
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
+from picsift.indexer.priority import FOREGROUND
 from picsift.photos.interruption import Interruption
 
 # Abandoned work may run on for this long, because a new decoder process costs about as much.
@@ -26,9 +27,13 @@ _Result = TypeVar("_Result")
 
 
 class WorkQueue:
-    """Runs work on at most `threads` threads, in the order of arrival or the `newest_first`."""
+    """Runs work on at most `threads` threads, in the order of arrival or the `newest_first`.
 
-    def __init__(self, threads: int, *, newest_first: bool = False) -> None:
+    Indexing pauses for the work, unless it is `bulk` work.
+    """
+
+    def __init__(self, threads: int, *, newest_first: bool = False, bulk: bool = False) -> None:
+        self._priority = nullcontext if bulk else FOREGROUND.work
         self.waiting = deque[tuple[Future[Any], Callable[[], Any]]]()
         self._take = self.waiting.pop if newest_first else self.waiting.popleft
         self._threads = ThreadPoolExecutor(threads, "Slow requests")
@@ -61,7 +66,8 @@ class WorkQueue:
         future, work = self._take()
         if future.set_running_or_notify_cancel():
             try:
-                future.set_result(work())
+                with self._priority():
+                    future.set_result(work())
             except BaseException as error:
                 future.set_exception(error)
 
@@ -71,9 +77,9 @@ VIDEO_PIECES = WorkQueue(2, newest_first=True)  # each takes all cores
 PREVIEWS = WorkQueue(3, newest_first=True)
 THUMBNAILS = WorkQueue(4)  # a lost one is decoded again
 QUERIES = WorkQueue(4)
-LIBRARY_SCANS = WorkQueue(2)  # clusters and duplicates, which can take minutes
-DOWNLOADS = WorkQueue(4)
-CONVERTING_DOWNLOADS = WorkQueue(2)
+LIBRARY_SCANS = WorkQueue(2, bulk=True)  # clusters and duplicates, which can take minutes
+DOWNLOADS = WorkQueue(4, bulk=True)
+CONVERTING_DOWNLOADS = WorkQueue(2, bulk=True)
 
 
 def queued(queue: WorkQueue) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
