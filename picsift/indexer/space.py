@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from picsift.catalogue import Catalogue, Db
@@ -14,8 +15,9 @@ from picsift.catalogue.indexing.stored_vectors import Parts
 from picsift.embedder.head import Projection
 from picsift.errors import LibraryError, disk_errors
 from picsift.indexer.qdrant import slots
-from picsift.indexer.qdrant.protocol import VectorIndex
 from picsift.indexer.qdrant.replica import Replica, erase_unopened
+from picsift.indexer.qdrant.sharing import HolderUnavailable, RemoteReplica, SharedReplica
+from picsift.indexer.qdrant.slots import Slot, SlotInUse
 from picsift.progress import OnProgress, silent
 from picsift.vectors import Vectors
 
@@ -30,7 +32,7 @@ class Space:
     def __init__(
         self,
         catalogue: Catalogue,
-        open_index: Callable[["Space"], VectorIndex],
+        open_index: Callable[["Space"], Replica | SharedReplica],
         fingerprint: str,
         width: int,
         *,
@@ -42,7 +44,7 @@ class Space:
         self.coarse = coarse
         self.name = fingerprint[:16] + (f"-{through.fingerprint[:16]}" if through else "")
         self._catalogue, self._open_index, self._through = catalogue, open_index, through
-        self._replica: Replica | None = None
+        self._replica: Replica | SharedReplica | None = None
         self._opening = threading.Lock()
 
     def present(self, limit: int = -1) -> list[int]:
@@ -60,14 +62,11 @@ class Space:
             return self._parts(db, ids)
 
     @disk_errors()
-    def index(self, progress: OnProgress = silent) -> Replica:
-        """Return the search index, brought up to date with the catalogue."""
-        with self._opening:
-            if self._replica is None:
-                self._replica = Replica(self._catalogue, self._open_index(self), self._indexed)
-        self._replica.catch_up(progress)
-        return self._replica
+    def index(self, progress: OnProgress = silent) -> None:
+        """Bring the search index up to date with the catalogue."""
+        self._opened().catch_up(progress)
 
+    @disk_errors()
     def nearest(
         self, vector: Vectors, limit: int, where: Conditions, progress: OnProgress = silent
     ) -> list[tuple[int, float]]:
@@ -75,7 +74,7 @@ class Space:
 
         Parts can be asked for by several vectors (t, width), whose products are summed.
         """
-        return self.index(progress).nearest(vector, limit, where)
+        return self._opened().nearest(vector, limit, where, progress)
 
     def erase_traces(self, version: int) -> None:
         if self._replica:
@@ -85,14 +84,20 @@ class Space:
         if self._replica:
             self._replica.close()
 
-    def _whole_vectors(self, db: Db, ids: Sequence[int]) -> tuple[list[int], Vectors]:
-        found, vectors = stored_vectors.of_photos(db, ids, self.fingerprint, self.width)
-        return found, self._through(vectors) if self._through else vectors
-
-    def _indexed(self, db: Db, ids: Sequence[int]) -> dict[int, Vectors]:
+    def indexed_vectors(self, db: Db, ids: Sequence[int]) -> dict[int, Vectors]:
+        """Return what the search index holds of each photo: its vector, or those of its parts."""
         if not self.has_parts:
             return dict(zip(*self._whole_vectors(db, ids), strict=True))
         return {photo_id: each.vectors for photo_id, each in self._parts(db, ids).items()}
+
+    def _opened(self) -> Replica | SharedReplica:
+        with self._opening:
+            self._replica = self._replica or self._open_index(self)
+            return self._replica
+
+    def _whole_vectors(self, db: Db, ids: Sequence[int]) -> tuple[list[int], Vectors]:
+        found, vectors = stored_vectors.of_photos(db, ids, self.fingerprint, self.width)
+        return found, self._through(vectors) if self._through else vectors
 
     def _parts(self, db: Db, ids: Sequence[int]) -> dict[int, Parts]:
         found = stored_vectors.parts_of(db, ids, self.fingerprint, self.width, coarse=self.coarse)
@@ -107,7 +112,6 @@ class Spaces:
     def __init__(self, catalogue: Catalogue, folder: Path, server: str | None) -> None:
         self._catalogue, self._folder, self.server = catalogue, folder, server
         self._open: dict[str, Space] = {}
-        self._claiming = threading.Lock()  # or a search would pass over a slot that is being erased
 
     def get(
         self,
@@ -134,31 +138,47 @@ class Spaces:
         """Delete the indexes of all other heads, which would otherwise pile up."""
         for folder in self._folder.glob("*-*"):
             if folder.name.partition("-")[2] != but.name.partition("-")[2]:
-                slots.discard(folder)
+                for slot in slots.in_folder(folder):
+                    slot.discard()
 
     def close(self, purged: int) -> None:
         """Close all indexes, and erase the vectors that were purged up to version `purged`."""
         while self._open:
             self._open.popitem()[1].close()
-        self.erase_traces(purged)
+        # A holder that is busy must not delay this process. It erases its index when it closes.
+        for slot in self._unerased(purged):
+            with suppress(SlotInUse):
+                self._erase_slot(slot, purged)
 
     def erase_traces(self, purged: int) -> None:
-        """Erase purged vectors from the embedded indexes that no other process has open."""
+        """Erase purged vectors from the embedded indexes, whichever process has them open."""
         for space in [] if self.server else list(self._open.values()):
             with suppress(LibraryError):  # the index is then unsealed, and is deleted at `close`
                 space.erase_traces(purged)
-        for folder in self._folder.glob("*") if purged else ():
-            for slot in slots.unerased(folder, purged):
-                with self._claiming:
-                    if not self._erase_slot(folder, slot, purged):
-                        slots.discard(folder, slot)
+        for slot in self._unerased(purged):
+            try:
+                self._erase_slot(slot, purged)
+            except SlotInUse:
+                with suppress(HolderUnavailable, LibraryError):
+                    RemoteReplica(slot).erase_traces(purged)
 
-    def _erase_slot(self, folder: Path, slot: int, purged: int) -> bool:
+    def _unerased(self, purged: int) -> list[Slot]:
+        found = (slot for folder in self._folder.glob("*") for slot in slots.in_folder(folder))
+        return [slot for slot in found if slot.erased_version() < purged] if purged else []
+
+    def _erase_slot(self, slot: Slot, purged: int) -> None:
+        """Erase an index that is not open, or else delete it."""
         from picsift.indexer.qdrant.embedded import EmbeddedIndex
 
-        with suppress(OSError, LibraryError), closing(EmbeddedIndex(folder, 0, slot=slot)) as index:
-            return erase_unopened(self._catalogue, index, purged)
-        return False
+        try:
+            with closing(EmbeddedIndex(slot, width=0)) as index:
+                if erase_unopened(self._catalogue, index, purged):
+                    return
+        except SlotInUse:
+            raise
+        except (OSError, LibraryError):
+            pass
+        slot.discard()
 
     def remove_from_server(self, ids: Sequence[int]) -> None:
         """Delete photos from the Qdrant server. If it is unreachable, the next sync does this."""
@@ -172,18 +192,19 @@ class Spaces:
         with self._catalogue.reading() as db:
             return f"picsift-{setting(db, 'id')}-"
 
-    def _index(self, space: Space) -> VectorIndex:
+    def _index(self, space: Space) -> Replica | SharedReplica:
         if self.server is None:
-            from picsift.indexer.qdrant.embedded import EmbeddedIndex
-
-            folder = self._folder / space.name
-            with self._claiming:
-                return EmbeddedIndex(
-                    folder, space.width, parts=space.has_parts, coarse=space.coarse
-                )
+            return SharedReplica(self._folder / space.name, partial(self._open_slot, space))
         from picsift.indexer.qdrant.server import ServerIndex, connect
 
         collection, lock = self._prefix() + space.name, self._folder.with_name("server.lock")
-        return ServerIndex(
-            connect(self.server), collection, space.width, lock, parts=space.has_parts
-        )
+        client = connect(self.server)
+        index = ServerIndex(client, collection, space.width, lock, parts=space.has_parts)
+        return Replica(self._catalogue, index, space.indexed_vectors)
+
+    def _open_slot(self, space: Space, slot: Slot) -> Replica:
+        from picsift.indexer.qdrant.embedded import EmbeddedIndex
+
+        index = EmbeddedIndex(slot, space.width, parts=space.has_parts, coarse=space.coarse)
+        index.read_ahead()
+        return Replica(self._catalogue, index, space.indexed_vectors)

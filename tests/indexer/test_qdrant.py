@@ -11,6 +11,7 @@ from picsift.catalogue.filters.selection import Conditions
 from picsift.indexer.qdrant.embedded import EmbeddedIndex
 from picsift.indexer.qdrant.protocol import Point
 from picsift.indexer.qdrant.server import ServerIndex, connect
+from picsift.indexer.qdrant.slots import Slot
 from picsift.vectors import unit
 from tests.qdrant_stand_in import qdrant_stand_in
 
@@ -36,7 +37,7 @@ def reopen(request, tmp_path):
         while opened:
             opened.pop().close()
         if request.param == "embedded":
-            opened.append(EmbeddedIndex(tmp_path, 16, **options))
+            opened.append(EmbeddedIndex(Slot(tmp_path), 16, **options))
         else:
             opened.append(ServerIndex(connect(url), name, 16, tmp_path / "replay.lock", **options))
         return opened[0]
@@ -103,13 +104,13 @@ def test_writes_replace_and_remove_and_a_reset_empties(index):
 def test_a_large_index_finds_by_short_codes_and_answers_with_true_scores(tmp_path, monkeypatch):
     monkeypatch.setattr("picsift.indexer.qdrant.embedded.CODES_FROM", 0)
     vectors = unit(np.random.default_rng(1).standard_normal((4000, 64)))
-    index = EmbeddedIndex(tmp_path, 64)
+    index = EmbeddedIndex(Slot(tmp_path), 64)
     index.reset(1)
     index.write([Point(n, vector, payload(n)) for n, vector in enumerate(vectors)], [])
     index.commit("1:a")
     index.close()
 
-    index = EmbeddedIndex(tmp_path, 64)
+    index = EmbeddedIndex(Slot(tmp_path), 64)
     vectors[7] = vectors[0]
     index.write([Point(7, vectors[7], payload(7))], [])
     found, scores = dict(index.query(vectors[0], 10, Conditions())), vectors @ vectors[0]
@@ -121,7 +122,7 @@ def test_a_large_index_finds_by_short_codes_and_answers_with_true_scores(tmp_pat
 def test_a_removed_point_leaves_the_same_bytes_whatever_it_held(tmp_path, coarse):
     def bytes_after_removing(number):
         folder = tmp_path / str(number)
-        index = EmbeddedIndex(folder, 16, parts=True, coarse=coarse)
+        index = EmbeddedIndex(Slot(folder), 16, parts=True, coarse=coarse)
         index.reset(1)
         index.write([Point(1, VECTORS[:2], payload(1))], [])
         for count in (3, 5, 2):  # more parts than before are stored at another place
@@ -132,7 +133,7 @@ def test_a_removed_point_leaves_the_same_bytes_whatever_it_held(tmp_path, coarse
         index.commit("removed")
         index.erase_traces(2)
         index.close()
-        index = EmbeddedIndex(folder, 16, parts=True, coarse=coarse)
+        index = EmbeddedIndex(Slot(folder), 16, parts=True, coarse=coarse)
         assert [i for i, _ in index.query(VECTORS[0], 5, Conditions(any_of=[["l1"]]))] == [1]
         index.close()
         stored = [*folder.rglob("chunk_*"), *folder.rglob("page_*")]

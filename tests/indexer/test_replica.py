@@ -89,16 +89,3 @@ def test_a_newer_format_is_refused_and_left_alone(library):
     with pytest.raises(LibraryError, match=r"format 99.*upgrade"):
         Library(library.folder)
     assert catalogue.read_bytes() == before
-
-
-def test_an_index_that_outgrows_its_settings_is_filled_anew_once(library, folder, monkeypatch):
-    monkeypatch.setattr("picsift.indexer.qdrant.embedded._READ_WHOLE_FROM", 20)
-    write_photos(folder, 2)
-    library.index(folder)
-    resets, reset = [], EmbeddedIndex.reset
-    monkeypatch.setattr(EmbeddedIndex, "reset", lambda *given: resets.append(reset(*given)))
-    write_photos(folder, 20, first=2)
-    library.index(folder)
-    for _ in range(3):
-        assert len(library.search(like=1, limit=99)) == 22
-    assert len(resets) == 1

@@ -13,9 +13,9 @@ import qdrant_edge as edge
 
 from picsift.catalogue.filters.selection import Conditions
 from picsift.errors import LibraryError
-from picsift.indexer.qdrant import slots
 from picsift.indexer.qdrant.free_space import zero_free_space
 from picsift.indexer.qdrant.protocol import FIELDS, VECTOR, Point
+from picsift.indexer.qdrant.slots import Slot
 from picsift.vectors import Vectors
 
 # From this many photos on, a search reads 2-bit quantized vectors, and rescores the best.
@@ -23,30 +23,27 @@ from picsift.vectors import Vectors
 CODES_FROM = 150_000
 _RESCORED_SPARE = 1000
 # The engine writes through memory maps, where a full disk is a crash and not an error.
-_SPARE_BYTES, _ROOMY_BYTES = 16 << 20, 1 << 30
-# Opening reads an index's files whole, as page by page is ten times slower. But each is 32 MB even
-# when empty, so not in a small index.
-_READ_WHOLE_FROM = 4000
+_SPARE_BYTES = 16 << 20
+# A file of vectors has 32 MB even when it is empty, so reading it ahead does not pay for fewer.
+_READ_AHEAD_FROM = 4000
+# Opening a shard builds its payload indexes in memory, so there is none that no filter uses.
+_SCHEMAS: dict[str, Any] = {
+    "keyword": edge.KeywordIndexParams(),
+    "integer": edge.IntegerIndexParams(lookup=False, range=True),
+}
 
 
 class EmbeddedIndex:
-    """An index in the first free slot of `folder`. A given `slot` in use raises `OSError`."""
+    """The index in a slot. Opening one that is in use raises `SlotInUse`."""
 
     def __init__(
-        self,
-        folder: Path,
-        width: int,
-        *,
-        parts: bool = False,
-        coarse: bool = False,
-        slot: int | None = None,
+        self, slot: Slot, width: int, *, parts: bool = False, coarse: bool = False
     ) -> None:
         kinds = edge.VectorStorageDatatype
         self._datatype = kinds.Turbo4 if coarse else kinds.Float16  # type: ignore[attr-defined]
-        self._width, self._parts, self._small = width, parts, True
+        self._width, self._parts = width, parts
         self._erased = 0  # it has no trace of what the catalogue deleted up to this version
-        self._lock, self._folder = slots.claim(folder, slot)
-        self._seal_file = self._folder.with_suffix(".json")
+        self._lock, self._folder, self._seal_file = slot.claim(), slot.shard, slot.seal_file
         self._shard: edge.EdgeShard | None = None
         self._cursor: str | None = None
         # The engine maps its files and trusts them, so one that was touched is not given to it.
@@ -54,28 +51,33 @@ class EmbeddedIndex:
         with suppress(Exception):
             seal = json.loads(self._seal_file.read_bytes())
             if seal["files"] == self._listing():
-                self._erased, self._small = seal["erased"], seal["small"]
+                self._erased = seal["erased"]
                 self._shard = edge.EdgeShard.load(str(self._folder))
                 self.commit(seal["cursor"])
+
+    def read_ahead(self) -> None:
+        """Read the vectors into the system's cache. A search would do it ten times more slowly."""
+        if self._shard and self._shard.info().points_count >= _READ_AHEAD_FROM:
+            buffer = bytearray(1 << 20)
+            for path in self._folder.rglob("chunk_*"):
+                with suppress(OSError), path.open("rb", buffering=0) as file:
+                    while file.readinto(buffer):
+                        pass
 
     def exclusive(self) -> AbstractContextManager[object]:
         return nullcontext()  # the slot is this process's alone
 
     def cursor(self) -> str | None:
-        count = self._shard.info().points_count if self._shard else 0
-        outgrown = self._small and count >= _READ_WHOLE_FROM
-        return self._cursor if self._folder.is_dir() and not outgrown else None
+        return self._cursor if self._folder.is_dir() else None
 
-    def reset(self, version: int, size: int = 0) -> None:
-        self._cursor, self._erased, self._small = None, version, size < _READ_WHOLE_FROM
+    def reset(self, version: int) -> None:
+        self._cursor, self._erased = None, version
         self._seal_file.unlink(missing_ok=True)
         self._close_shard()
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir(parents=True)
         best_part = edge.MultiVectorConfig(edge.MultiVectorComparator.MaxSim)
-        # A disk in memory must find room for all that is read of a file, even for its holes.
-        whole = not self._small and shutil.disk_usage(self._folder).free > _ROOMY_BYTES
-        memory = edge.Memory.Cached if whole else edge.Memory.Cold
+        memory = edge.Memory.Cold  # only the vectors that a search reads are mapped into memory
         codes = edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits2, memory=memory)
         params = edge.EdgeVectorParams(
             self._width,
@@ -91,8 +93,7 @@ class EmbeddedIndex:
             config = edge.EdgeConfig(vectors={VECTOR: params}, wal_enabled=False)
             self._shard = edge.EdgeShard.create(str(self._folder), config)
             for field, kind in FIELDS.items():
-                schema = getattr(edge.PayloadSchemaType, kind.title())
-                self._shard.update(edge.UpdateOperation.create_field_index(field, schema))
+                self._shard.update(edge.UpdateOperation.create_field_index(field, _SCHEMAS[kind]))
 
     def write(self, points: Sequence[Point], removed: Sequence[int]) -> None:
         assert self._shard
@@ -166,8 +167,8 @@ class EmbeddedIndex:
                 shard.close()
 
     def _seal(self) -> None:
-        seal = {"cursor": self._cursor, "erased": self._erased, "small": self._small}
-        self._seal_file.write_text(json.dumps(seal | {"files": self._listing()}))
+        seal = {"cursor": self._cursor, "erased": self._erased, "files": self._listing()}
+        self._seal_file.write_text(json.dumps(seal))
 
     def _listing(self) -> dict[str, str]:
         listing = {}
@@ -197,7 +198,7 @@ def _filter(where: Conditions) -> edge.Filter | None:
     if where.ids is not None:
         must.append(edge.HasIdCondition(set(where.ids)))
     if where.hide_missing:
-        must.append(edge.FieldCondition("missing", match=edge.MatchValue(0)))
+        must.append(edge.FieldCondition("missing", range=edge.RangeFloat(lt=1)))
     must_not: list[edge.ConditionType] = [
         edge.FieldCondition("keys", match=edge.MatchValue(key)) for key in where.none_of
     ]

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 _POINTER = np.dtype([(field, "<u4") for field in ("present", "page", "block", "length")])
+_BLOCKS_AT_ONCE = 1024
 
 
 def zero_free_space(shard: Path) -> None:
@@ -27,20 +28,26 @@ def _zero_store(store: Path) -> None:
     pointers = pointers[(pointers["present"] == 1) & (pointers["length"] > 0)]
     page, first, length = (pointers[name].astype(np.int64) for name in ("page", "block", "length"))
     in_use = np.unpackbits(np.fromfile(store / "bitmask.dat", np.uint8), bitorder="little")
-    last = page * page_blocks + first + (length - 1) // block_bytes
     spanned = (length - 1) // block_bytes + 1
-    if spanned.sum() != in_use.sum() or (last >= len(in_use)).any() or not in_use[last].all():
+    last = page * page_blocks + first + spanned - 1
+    if (
+        spanned.sum() != np.count_nonzero(in_use)
+        or (last >= len(in_use)).any()
+        or not in_use[last].all()
+    ):
         raise ValueError(f"the pointers and blocks of {store.name} disagree")
 
     used_bytes = in_use.astype(np.int16) * block_bytes
     used_bytes[last] = (length - 1) % block_bytes + 1
+    # Row n has ones from its byte n on. It masks the free part of a block that has n bytes in use.
+    free_masks = (np.arange(block_bytes) >= np.arange(block_bytes + 1)[:, None]) * np.uint8(255)
     for path in store.glob("page_*.dat"):
-        blocks = np.fromfile(path, np.uint8).reshape(page_blocks, block_bytes)
-        written = np.unique(np.flatnonzero(blocks.view(np.uint64)) // (block_bytes // 8))
-        used = used_bytes[int(path.stem.removeprefix("page_")) * page_blocks + written]
-        stale = (np.arange(block_bytes) >= used[:, None]) & (blocks[written] != 0)
-        rows = stale.any(axis=1)
+        used = used_bytes[int(path.stem.removeprefix("page_")) * page_blocks :][:page_blocks]
         with path.open("r+b") as file:
-            for block, start in zip(written[rows].tolist(), used[rows].tolist(), strict=True):
-                file.seek(block * block_bytes + start)
-                file.write(bytes(block_bytes - start))
+            for start in range(0, page_blocks, _BLOCKS_AT_ONCE):
+                free = free_masks.take(used[start : start + _BLOCKS_AT_ONCE], axis=0)
+                file.seek(start * block_bytes)
+                blocks = np.frombuffer(file.read(free.size), np.uint8).reshape(free.shape)
+                if (blocks & free).max():
+                    file.seek(start * block_bytes)
+                    file.write((blocks & ~free).tobytes())

@@ -10,11 +10,7 @@ from picsift.vectors import Vectors
 
 VECTOR = "vector"  # the name that points keep theirs under
 # The payload fields that filters use, with their Qdrant index types.
-FIELDS = {
-    "keys": "keyword",
-    "taken": "integer",
-    "missing": "integer",  # not bool: the embedded engine finds nothing for MatchValue(False)
-}
+FIELDS = {"keys": "keyword", "taken": "integer", "missing": "integer"}
 
 
 @dataclass(frozen=True)
@@ -35,8 +31,8 @@ class VectorIndex(Protocol):
     def cursor(self) -> str | None:
         """Return the last committed cursor, or None if the index is absent or cannot be trusted."""
 
-    def reset(self, version: int, size: int = 0) -> None:
-        """Empty the index, to be refilled with up to `size` points from that `version`."""
+    def reset(self, version: int) -> None:
+        """Empty the index, to be refilled from that `version`."""
 
     def write(self, points: Sequence[Point], removed: Sequence[int]) -> None: ...
 

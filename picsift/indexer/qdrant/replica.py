@@ -1,12 +1,14 @@
 """Keep a Qdrant index equal to the catalogue by replaying its numbered changes, and query it."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from picsift.catalogue import Catalogue, Db, history
 from picsift.catalogue.filters import selection
 from picsift.catalogue.filters.facets import FACETS
 from picsift.catalogue.filters.selection import Conditions
+from picsift.errors import LibraryError
 from picsift.indexer.qdrant.protocol import Point, VectorIndex
 from picsift.progress import OnProgress, Progress, silent
 from picsift.vectors import Vectors
@@ -14,8 +16,9 @@ from picsift.vectors import Vectors
 # The embedded engine holds the GIL for a whole call.
 BATCH = 500
 _MOST_ERASED = 10_000  # points, beyond which deleting an index is far quicker
+_UPDATING = "Updating the search index"
 # Part of each cursor, so that an index which holds other facets is filled anew.
-_LAYOUT = "+".join(name for name, facet in FACETS.items() if facet.indexed)
+LAYOUT = "+".join(name for name, facet in FACETS.items() if facet.indexed)
 
 
 class Replica:
@@ -28,14 +31,16 @@ class Replica:
         vectors: Callable[[Db, Sequence[int]], Mapping[int, Vectors]],
     ) -> None:
         self._catalogue, self._index, self._vectors = catalogue, index, vectors
-        self._lock = threading.Lock()
+        # Reentrant, since the garbage collector can close a library in a thread that holds it.
+        self._lock, self._closed = threading.RLock(), False
+        self.replaying: Progress | None = None  # how far a long replay has come
 
     def catch_up(self, progress: OnProgress = silent) -> None:
-        with self._lock, self._index.exclusive(), self._catalogue.reading() as db:
+        with self._locked(), self._index.exclusive(), self._catalogue.reading() as db:
             since, (version, token) = _version_of(db, self._index.cursor()), history.latest(db)
             changed = history.changed_since(db, since or 0)
             if since is None:
-                self._index.reset(version, len(changed))
+                self._index.reset(version)
             elif not changed:
                 return
             for start in range(0, len(changed), BATCH):
@@ -45,25 +50,29 @@ class Replica:
                 points = [Point(i, vectors[i], payload) for i, payload in payloads.items()]
                 self._index.write(points, [] if since is None else sorted({*ids} - payloads.keys()))
                 if len(changed) > BATCH:
-                    progress(Progress("Updating the search index", start + len(ids), len(changed)))
-            self._index.commit(f"{version}:{token}:{_LAYOUT}")
+                    self.replaying = Progress(_UPDATING, start + len(ids), len(changed))
+                    progress(self.replaying)
+            self._index.commit(f"{version}:{token}:{LAYOUT}")
 
     def erase_traces(self, version: int) -> None:
         """Erase from disk whatever the catalogue deleted up to that `version`."""
-        with self._lock, self._catalogue.reading() as db:
+        with self._locked(), self._catalogue.reading() as db:
             since = _version_of(db, self._index.cursor())
             if since is None:  # the next search would fill it anew in any case
                 self._index.reset(version)
                 return
         self.catch_up()
-        with self._lock:
+        with self._locked():
             self._index.erase_traces(version)
 
-    def nearest(self, vector: Vectors, limit: int, where: Conditions) -> list[tuple[int, float]]:
+    def nearest(
+        self, vector: Vectors, limit: int, where: Conditions, progress: OnProgress = silent
+    ) -> list[tuple[int, float]]:
         """Return the top `limit` (id, dot product) pairs. Ties go by id, so pages have no gaps."""
+        self.catch_up(progress)
         asked = limit + 1
         while limit > 0 and where.ids != []:
-            with self._lock:
+            with self._locked():
                 found = self._index.query(vector, asked, where)
             if len(found) < asked or found[-1][1] < found[limit - 1][1]:
                 return sorted(found, key=lambda hit: (-hit[1], hit[0]))[:limit]
@@ -72,7 +81,18 @@ class Replica:
 
     def close(self) -> None:
         with self._lock:
+            self._closed = True
             self._index.close()
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        with self._lock:
+            if self._closed:  # the index's files may be another process's by now
+                raise LibraryError("This library has been closed.")
+            try:
+                yield
+            finally:
+                self.replaying = None
 
 
 def erase_unopened(catalogue: Catalogue, index: VectorIndex, version: int) -> bool:
@@ -96,4 +116,4 @@ def erase_unopened(catalogue: Catalogue, index: VectorIndex, version: int) -> bo
 def _version_of(db: Db, cursor: str | None) -> int | None:
     """Return the cursor's version, or None if it is not from this catalogue's history."""
     version, token, layout, *_ = f"{cursor or ''}::".split(":")
-    return int(version) if layout == _LAYOUT and history.holds(db, version, token) else None
+    return int(version) if layout == LAYOUT and history.holds(db, version, token) else None

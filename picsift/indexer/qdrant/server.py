@@ -71,7 +71,7 @@ class ServerIndex:
         metadata = retried(lambda: self._client.get_collection(self._collection)).config.metadata
         return (metadata or {}).get("cursor")
 
-    def reset(self, version: int, size: int = 0) -> None:
+    def reset(self, version: int) -> None:
         found = retried(self._client.info).version
         if tuple(map(int, re.findall(r"\d+", found)[:2])) < LEAST_VERSION:
             least = ".".join(map(str, LEAST_VERSION))
