@@ -42,7 +42,7 @@ def list_photos(
 @with_library
 def status(library: Library, as_json: bool) -> None:
     """Show what the library holds and where it is."""
-    state, disk_use = library.status(), library.disk_use()
+    state, disk_use = library.status(), library.disk_use(roughly=True)
     if as_json:
         print_json(asdict(state) | {"bytes": disk_use})
         return
