@@ -121,6 +121,6 @@ def _handle_action(app: AppState, action: dict[str, Any]) -> None:
     if action["kind"] == "folder":
         dialogs.add_folder(app)
     elif action["kind"] == "download":
-        download.ask(app, "Photos", action["ids"])
+        download.open_dialog(app, "Photos", action["ids"])
     elif action["kind"] == "forget":
         dialogs.forget(app, app.library.files_of(action["ids"]))

@@ -13,7 +13,7 @@ import streamlit as st
 from picsift.errors import InputError
 from picsift.library import Library, Search
 from picsift.web.background.jobs import Done
-from picsift.web.parts import controls, navigation
+from picsift.web.parts import controls, dialogs, navigation
 from picsift.web.parts.actions import button, submit
 from picsift.web.parts.role import is_reader
 from picsift.web.parts.text import item, notice
@@ -23,6 +23,7 @@ from picsift.web.state.addresses import Parameters, last, parameters_of, search_
 from picsift.web.state.app_state import AppState
 from picsift.wording import counted
 
+_GONE = "The album “{}” has been renamed or removed."
 _MARKED = {"right": "Marked {} as matching", "wrong": "Marked {} as not matching"}
 
 
@@ -43,7 +44,7 @@ def address_of(name: str, search: Search) -> Parameters:
     return parameters_of(replace(search, right=(), wrong=())) | {"saved": [name]}
 
 
-def opened(library: Library, parameters: Parameters) -> OpenAlbum | None:
+def open_album(library: Library, parameters: Parameters) -> OpenAlbum | None:
     """Return the album that the URL names, or else one that holds exactly this search."""
     albums, named = library.saved_searches(), last(parameters, "saved")
     try:
@@ -56,14 +57,14 @@ def opened(library: Library, parameters: Parameters) -> OpenAlbum | None:
     elif new_name in albums:
         named = new_name
 
-    def holds_it(saved: Search) -> bool:
+    def is_this_search(saved: Search) -> bool:
         # An address with a name has no marks, and its album may have been renamed in another tab.
         same_marks = named or (saved.right, saved.wrong) == (search.right, search.wrong)
         return bool(same_marks) and _terms(saved) == _terms(search)
 
     name: str | None = named
     if named not in albums or not _terms(search):
-        matching = [each for each, saved in albums.items() if holds_it(saved)]
+        matching = [each for each, saved in albums.items() if is_this_search(saved)]
         name = named if named in matching else next(iter(matching), None)
     if name is None or "picture" in parameters:
         return None
@@ -82,27 +83,23 @@ def show(app: AppState, album: OpenAlbum | None) -> None:
     if album is None:
         named = last(parameters, "saved")
         if named and named not in app.library.saved_searches():
-            notice(
-                f"The album “{named[:80]}” has been renamed or removed. This search is not saved."
-            )
+            notice(f"{_GONE.format(named[:80])} This search is not saved.")
         return
     if mark := view("album", name=album.name, parameters=parameters):
         work = partial(_mark, app.library, mark["album"], mark["kind"], mark["ids"])
         change(app, "Saving", lambda _: work())
     if album.edited and not is_reader():
         with st.container(horizontal=True, vertical_alignment="center", border=True):
-            item(
-                "This search differs from the album",
-                "The album stays as it is until you update it.",
-            )
+            hint = "The album stays as it is until you update it."
+            item("This search differs from the album", hint)
             cleared: Parameters = {name: [] for name in parameters}
             controls.link("Discard changes", "undo", cleared | address_of(album.name, album.saved))
-            saving(app, album.shown, "Save as new album")
+            save_form(app, album.shown, "Save as new album")
             if button("Update album", about=(album.name, album.shown), type="primary"):
                 change(app, "Saving", lambda _: _update(app.library, album.name, album.shown))
 
 
-def saving(app: AppState, search: Search, title: str = "Save as album") -> None:
+def save_form(app: AppState, search: Search, title: str = "Save as album") -> None:
     """Draw the form that saves a search as an album."""
     if is_reader():
         return
@@ -118,33 +115,24 @@ def saving(app: AppState, search: Search, title: str = "Save as album") -> None:
         change(app, "Saving", lambda _: app.library.save_search(name, search), "Album saved.")
 
 
-def managing(app: AppState, album: str) -> None:
+def rename_and_remove(app: AppState, album: str) -> None:
     """Draw the controls that rename and remove an album."""
-    if is_reader():
-        return
-    library, place = app.library, hash(album)
-    with (
-        st.popover("Rename", icon=":material/edit:", type="tertiary", key=f"renaming.{place}"),
-        st.form(f"rename.{place}", border=False),
-    ):
-        name = st.text_input("Album name", album, max_chars=80)
-        renaming = submit("Use this name", about=album, type="primary")
-    if filtered_by(navigation.parameters()):  # then the address has the name, and must follow
-        if renaming:
-            work = partial(library.rename_album, album, name)
-            _change_and_go(app, "Renaming", work, "search", {"album": [name.strip()]})
-        if _remove_button(album):
+    library = app.library
+    name = dialogs.rename_form("Album name", album, about=album)
+    # An address that filters by the album holds its name, so it has to follow the change.
+    in_address = filtered_by(navigation.parameters())
+    if name is not None:
+        rename = partial(library.rename_album, album, name)
+        if in_address:
+            _change_and_go(app, "Renaming", rename, "search", {"album": [name.strip()]})
+        else:
+            _open_once_named(library, name)
+            change(app, "Renaming", lambda _: rename(), "Album renamed.")
+    if button("Remove album", about=album, icon=":material/bookmark_remove:", type="tertiary"):
+        if in_address:
             _change_and_go(app, "Removing", partial(_remove, library, album), "albums")
-        return
-    if renaming:
-        _open_once_named(library, name)
-        change(app, "Renaming", lambda _: library.rename_album(album, name), "Album renamed.")
-    if _remove_button(album):
-        change(app, "Removing", lambda _: _remove(library, album))
-
-
-def _remove_button(album: str) -> bool:
-    return button("Remove album", about=album, icon=":material/bookmark_remove:", type="tertiary")
+        else:
+            change(app, "Removing", lambda _: _remove(library, album))
 
 
 def _change_and_go(
@@ -180,7 +168,7 @@ def _with_marks_of(saved: Search, search: Search) -> Search:
 def _saved(library: Library, name: str) -> Search:
     if saved := library.saved_searches().get(name):
         return saved
-    raise InputError(f"The album “{name}” has been renamed or removed.")
+    raise InputError(_GONE.format(name))
 
 
 def _mark(library: Library, name: str, kind: str, ids: Collection[int]) -> Done:

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import streamlit as st
-
 from picsift.errors import InputError
 from picsift.library import Album, Filter, Library, Search
 from picsift.progress import OnProgress
@@ -11,7 +9,7 @@ from picsift.web.pages.album_controls import address_of
 from picsift.web.parts import navigation
 from picsift.web.parts.actions import button
 from picsift.web.parts.role import is_reader
-from picsift.web.parts.text import heading, nothing_yet
+from picsift.web.parts.text import heading, heading_row, nothing_yet
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import cached_job_result
 from picsift.web.state.addresses import parameters_of
@@ -32,32 +30,24 @@ _HINT = (
 
 
 def show(app: AppState) -> None:
-    library, counting = app.library, app.ready
+    library, can_count = app.library, app.ready
     albums = library.albums()
-    with st.container(horizontal=True, vertical_alignment="center", key="summary"):
+    with heading_row("summary"):
         heading("Albums")
-        has_hidden = library.choices("hidden")
-        if has_hidden and button(
-            "Hidden photos", icon=":material/visibility_off:", type="tertiary"
-        ):
+        icon = ":material/visibility_off:"
+        if library.choices("hidden") and button("Hidden photos", icon=icon, type="tertiary"):
             navigation.go("search", {"hidden": ["only"]})
     has_favourites = bool(library.browse(where=_FAVOURITES, limit=1))
     if not (albums or has_favourites):
-        nothing_yet(
-            "photo_album",
-            "No albums yet",
-            "They appear here once the owner makes them." if is_reader() else _HINT,
-        )
+        hint = "They appear here once the owner makes them." if is_reader() else _HINT
+        nothing_yet("photo_album", "No albums yet", hint)
         return
 
     def cards(progress: OnProgress) -> list[Card]:
         first = [_filter_card(library, "Favourites", _FAVOURITES)] if has_favourites else []
-        return first + [_album_card(library, album, counting, progress) for album in albums]
+        return first + [_album_card(library, album, can_count, progress) for album in albums]
 
-    view(
-        "cards",
-        cards=cached_job_result(app, "Opening albums", (*albums, app.revision()), cards),
-    )
+    view("cards", cards=cached_job_result(app, "Opening albums", (*albums, app.revision()), cards))
 
 
 def _filter_card(library: Library, title: str, where: Filter) -> Card:
@@ -70,12 +60,12 @@ def _filter_card(library: Library, title: str, where: Filter) -> Card:
     }
 
 
-def _album_card(library: Library, album: Album, counting: bool, progress: OnProgress) -> Card:
+def _album_card(library: Library, album: Album, can_count: bool, progress: OnProgress) -> Card:
     if not (search := album.search):
         return _filter_card(library, album.name, Filter(album=album.name))
     card = {"title": album.name, "search": address_of(album.name, search)}
     try:
-        if search.text and counting:
+        if search.text and can_count:
             found = find_matches(library, search, progress=progress)
         else:
             found = find(library, search)

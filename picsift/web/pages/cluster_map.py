@@ -14,13 +14,13 @@ from picsift.web.state.app_state import AppState
 from picsift.web.state.feeds import Feed
 from picsift.wording import counted
 
-Places = Mapping[int, tuple[float, float]]
+Layout = Mapping[int, tuple[float, float]]  # each photo's position, from 0 to 1
 
-_STEPS = 30_000  # places are sent as whole numbers, which are shorter
+_STEPS = 30_000  # positions are sent as whole numbers, which are shorter
 
 
-def show(app: AppState, places: Places, clusters: Sequence[Cluster], *, key: Hashable) -> None:
-    points = session_cached("points", key, lambda: _points(places, clusters))
+def show(app: AppState, layout: Layout, clusters: Sequence[Cluster], *, key: Hashable) -> None:
+    points = session_cached("points", key, lambda: _points(layout, clusters))
     selected: list[int] = session_cached("lasso", key, list)
     left, right = st.columns([3, 2], gap="medium")
     with left:
@@ -35,15 +35,15 @@ def show(app: AppState, places: Places, clusters: Sequence[Cluster], *, key: Has
         heading(counted(len(selected), "photo"), level=2)
         ids = tuple(selected)
         tiles = tiles_of(app.library, ((photo_id, {}) for photo_id in ids))
-        grid(app, session_cached("caught", ids, lambda: Feed(tiles)), place=ids, style="small")
+        grid(app, session_cached("lassoed", ids, lambda: Feed(tiles)), place=ids, style="small")
 
 
-def _points(places: Places, clusters: Sequence[Cluster]) -> dict[str, Any]:
+def _points(layout: Layout, clusters: Sequence[Cluster]) -> dict[str, Any]:
     """Return the map's points. Each cluster's most typical photos come first, to get thumbnails."""
-    member = {p.id: at for at, each in enumerate(clusters) for p in each.photos if p.id in places}
+    member = {p.id: at for at, each in enumerate(clusters) for p in each.photos if p.id in layout}
     return {
         "ids": list(member),
         "clusters": list(member.values()),
-        "xs": [round(places[photo_id][0] * _STEPS) for photo_id in member],
-        "ys": [round(places[photo_id][1] * _STEPS) for photo_id in member],
+        "xs": [round(layout[photo_id][0] * _STEPS) for photo_id in member],
+        "ys": [round(layout[photo_id][1] * _STEPS) for photo_id in member],
     }

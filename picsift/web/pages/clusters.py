@@ -7,14 +7,13 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from picsift.library import Cluster, File, Library, Search
+from picsift.library import Cluster, File, Library, Results, Search
 from picsift.progress import OnProgress
-from picsift.web.pages import cluster_map, duplicates, label_editor
-from picsift.web.pages.search_controls import chips
+from picsift.web.pages import cluster_map, duplicates, label_editor, search_controls
 from picsift.web.parts import controls, download, navigation
 from picsift.web.parts.actions import submit
 from picsift.web.parts.grid import FORGET, SIMILAR, grid
-from picsift.web.parts.text import heading, notice, notices
+from picsift.web.parts.text import heading, heading_row, notice, notices
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import cached_job_result, change, session_cached, wait_for
 from picsift.web.state.addresses import last, parameters_of, search_in, whole_number
@@ -28,28 +27,29 @@ _NEAREST = 500  # how many photos stand for a search by picture, which has no ma
 
 
 def show(app: AppState) -> None:
-    bar = st.container(horizontal=True, vertical_alignment="center", key="summary")
+    bar = heading_row("summary")
     with bar:
         chosen = controls.segments("view", "View", _VIEWS)
         st.space("stretch")
     if chosen == "duplicates":
         duplicates.show(app)
         return
-    chips(navigation.parameters(), words=True)
+    search_controls.show_chips_only()
     library, search = app.library, search_in(navigation.parameters())
     with bar:
         k = _cluster_count_input(library, search)
     scope = app.contents(), search
+
+    def cluster(progress: OnProgress) -> Results[Cluster]:
+        photos = _photos_of(library, search, progress)
+        return library.cluster(k, search=_search_key(search), **photos)
+
+    def lay_out(progress: OnProgress) -> cluster_map.Layout:
+        return library.map(**_photos_of(library, search, progress))
+
     with st.container(key="progress"):
         wait_for(app.preparation())
-        found = cached_job_result(
-            app,
-            "Clustering",
-            (scope, k),
-            lambda on_progress: library.cluster(
-                k, search=_search_key(search), **_photos_of(library, search, on_progress)
-            ),
-        )
+        found = cached_job_result(app, "Clustering", (scope, k), cluster)
         notices(found.notes)
     clusters = session_cached(
         "named",
@@ -59,13 +59,8 @@ def show(app: AppState) -> None:
     with bar:
         _save_form(app, clusters)
     if chosen == "map":
-        places = cached_job_result(
-            app,
-            "Drawing the map",
-            scope,
-            lambda on_progress: library.map(**_photos_of(library, search, on_progress)),
-        )
-        cluster_map.show(app, places, clusters, key=(scope, k))
+        layout = cached_job_result(app, "Drawing the map", scope, lay_out)
+        cluster_map.show(app, layout, clusters, key=(scope, k))
     else:
         _show_clusters(app, clusters, key=(scope, k))
 
@@ -130,11 +125,11 @@ def _show_clusters(app: AppState, clusters: list[Cluster], *, key: Hashable) -> 
         ]
         view("cards", cards=cards)
         return
-    with st.container(horizontal=True, vertical_alignment="center", key="opened"):
+    with heading_row("opened"):
         controls.link("All clusters", "arrow_back", {"open": []})
         heading(opened.name, counted(len(opened.photos), "photo"))
         _rename_form(app, opened, [each.name for each in clusters if each is not opened], typical)
-        download.offer(app, opened.name, lambda: opened.photos, about=typical)
+        download.button_for(app, opened.name, lambda: opened.photos, about=typical)
     feed = session_cached("cluster", (key, typical), lambda: Feed(map(tile, opened.photos)))
     grid(app, feed, place=typical, actions=[SIMILAR, FORGET])
 

@@ -14,7 +14,7 @@ from picsift.library import Duplicates, Library, Spare
 from picsift.web.background.jobs import Job
 from picsift.web.parts.actions import button
 from picsift.web.parts.grid import SIMILAR, grid
-from picsift.web.parts.text import heading, nothing_yet
+from picsift.web.parts.text import heading, heading_row, nothing_yet
 from picsift.web.parts.waiting import cached_job_result, discard, session_cached, wait_for
 from picsift.web.state.app_state import AppState
 from picsift.web.state.feeds import Feed, Tile, tile
@@ -26,8 +26,6 @@ _KINDS: dict[DuplicateKind, str] = {
     "copy": "Resized, turned or saved again",
     "similar": "Almost the same",
 }
-
-
 _TRASH, _SWAP = "Trash", "Keep this one instead"
 
 
@@ -62,19 +60,17 @@ def _choices(app: AppState) -> _Choices:
 def show(app: AppState) -> None:
     key, library = app.contents(), app.library
     groups = cached_job_result(
-        app, "Comparing photos", key, lambda on_progress: library.duplicates(progress=on_progress)
+        app, "Comparing photos", key, lambda progress: library.duplicates(progress=progress)
     )
     if not groups:
         nothing_yet("done_all", "No duplicates", "Every photo here is one of a kind.")
         return
     keep = _choices(app).keep_among(groups)
     spares = session_cached("spares", (key, keep), lambda: library.spares(groups, keep=keep))
-    hint = (
-        f"Spare copies take up {_total_size(spares)}."
-        if spares
-        else "None of these is a spare copy."
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
+    hint = "None of these is a spare copy."
+    if spares:
+        hint = f"Spare copies take up {_total_size(spares)}."
+    with heading_row():
         heading(counted(len(groups), "group"), hint)
         if button("Free up space", icon=":material/delete_sweep:"):
             discard("chosen spares")  # a closed table has forgotten its edits
@@ -104,7 +100,7 @@ def _short_paths(library: Library) -> Callable[[Path], str]:
 def _tiles(
     library: Library, groups: Sequence[Duplicates], spares: Sequence[Spare]
 ) -> Iterator[Tile]:
-    where = _short_paths(library)
+    short = _short_paths(library)
     badges = {spare.kept.path: "Keep" for spare in spares}
     for number, group in enumerate(groups):
         section = {"key": number, "title": _KINDS[group.kind]}
@@ -115,7 +111,7 @@ def _tiles(
             yield tile(
                 photo,
                 section=section,
-                lines=[legible(photo.path.name), facts, where(photo.path.parent)],
+                lines=[legible(photo.path.name), facts, short(photo.path.parent)],
                 badge=None if group.kind == "similar" else badges.get(photo.path),
             )
 
@@ -140,15 +136,15 @@ def _preview(app: AppState, groups: Sequence[Duplicates], key: Hashable) -> None
     if not spares:
         st.caption("Nothing of these kinds can go.")
         return
-    where = _short_paths(app.library)
+    short = _short_paths(app.library)
     shown: dict[str, list[Any]] = {
         "Picture": [f"/photos/{spare.file.id}/thumbnail" for spare in spares],
         "File": [legible(spare.path.name) for spare in spares],
-        "Folder": [where(spare.path.parent) for spare in spares],
+        "Folder": [short(spare.path.parent) for spare in spares],
         "Size": [size(spare.file.size) for spare in spares],
         "Kept picture": [f"/photos/{spare.kept.id}/thumbnail" for spare in spares],
         "Kept file": [legible(spare.kept.path.name) for spare in spares],
-        "Its folder": [where(spare.kept.path.parent) for spare in spares],
+        "Its folder": [short(spare.kept.path.parent) for spare in spares],
     }
     table: dict[str, list[Any]] = st.data_editor(
         {_TRASH: ticks, _SWAP: [False] * len(spares), **shown},
@@ -173,7 +169,7 @@ def _preview(app: AppState, groups: Sequence[Duplicates], key: Hashable) -> None
         job.message = f"Moved {counted(len(gone), 'file')} ({_total_size(gone)}) to the trash."
 
     label = f"Move {counted(len(chosen), 'file')} ({_total_size(chosen)}) to the trash"
-    about = [spare.path for spare in chosen]
-    if button(label, about=tuple(about), type="primary", disabled=not chosen):
+    about = tuple(spare.path for spare in chosen)
+    if button(label, about=about, type="primary", disabled=not chosen):
         wait_for(app.jobs.add(Job("Moving to the trash", trash)))
         st.rerun()

@@ -13,6 +13,7 @@ from picsift.web.background.jobs import Job
 from picsift.web.background.training import TrainingRun
 from picsift.web.background.tuned_models import TunedModel
 from picsift.web.parts.actions import button
+from picsift.web.parts.dialogs import confirm
 from picsift.web.parts.text import heading, item, nothing_yet, notice
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import abandon, cached_job_result, change
@@ -135,10 +136,6 @@ def _convert_dialog(app: AppState, model: TunedModel) -> None:
 @st.dialog("Delete this model?")
 def _delete_dialog(app: AppState, model: TunedModel) -> None:
     item(model.name, f"This frees {size(model.size)}, and cannot be undone. Your photos stay.")
-    with st.container(horizontal=True):
-        confirmed = button("Delete for good", about=model, type="primary")
-        if st.button("Keep"):
-            st.rerun()
-    if confirmed:
+    if confirm("Delete for good", about=model):
         done = f"Deleted “{model.name}”."
         change(app, "Deleting", lambda _: app.training.models.delete(model), done)

@@ -9,15 +9,15 @@ from typing import Any
 import streamlit as st
 
 from picsift.errors import InputError
-from picsift.library import Labelled, LabelSet, Library
+from picsift.library import Labelled, LabelSet, Library, Results
 from picsift.progress import OnProgress
 from picsift.web.background.jobs import Done
 from picsift.web.pages import label_editor, label_export
 from picsift.web.pages.label_editor import Draft
 from picsift.web.pages.label_views import LabelView, Preview, SavedView
 from picsift.web.parts import download
-from picsift.web.parts.grid import Action, grid, tiles_of
-from picsift.web.parts.text import heading, nothing_yet, notices, showing_errors
+from picsift.web.parts.grid import Action, TileSpec, grid, tiles_of
+from picsift.web.parts.text import heading, heading_row, nothing_yet, notices, showing_errors
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import cached_job_result, session_cached, wait_for
 from picsift.web.state.app_state import AppState
@@ -27,21 +27,21 @@ from picsift.wording import counted, legible
 _SAMPLE = 12  # photos for each label in the overview
 _BARS = 3
 # What can be shown besides one label. No label's name has a line break.
-_ALL, _DROPPED, _UNSURE, _SUSPECT, _NONE = "\nall", "\ndropped", "\nunsure", "\ndoubted", "\nnone"
+_ALL, _DROPPED, _UNSURE, _DOUBTED, _NONE = "\nall", "\ndropped", "\nunsure", "\ndoubted", "\nnone"
 _TITLES = {
     _ALL: "All labels",
     _DROPPED: "Just dropped",
     _UNSURE: "Unsure ones",
-    _SUSPECT: "Possible slips",
+    _DOUBTED: "Possible slips",
     _NONE: "No label",
 }
+_USUAL_HINT = "Select the wrong ones and correct them: the rest learn from that."
 _HINTS = {
     _UNSURE: "The least certain come first. Confirming a few of these teaches the most.",
-    _SUSPECT: "Each confirmed photo was judged by the others. Change any that are wrong.",
+    _DOUBTED: "Each confirmed photo was judged by the others. Change any that are wrong.",
 }
 
 Confirmations = dict[Any, tuple[str, ...]]  # labels by photo id
-Listed = Iterator[tuple[int, dict[str, Any]]]
 
 
 def show(app: AppState) -> None:
@@ -55,16 +55,16 @@ def show(app: AppState) -> None:
             hint = "Type a few labels, one a line, and each photo gets the one that fits it best."
             nothing_yet("sell", "What should your photos be sorted into?", hint)
             return
-        _results(app, draft, side)
+        _show_results(app, draft, side)
 
 
-def _results(app: AppState, draft: Draft, side: Any) -> None:
+def _show_results(app: AppState, draft: Draft, side: Any) -> None:
     library, drops = app.library, len(app.indexer.dropped)
     key = draft, app.revision() if draft.exists else app.contents()
     with side:
-        folder = _folder(library)
+        folder = _choose_folder(library)
     with st.container(key="progress"):
-        photos = _photos(app, draft, key, folder)
+        photos = _labelled_photos(app, draft, key, folder)
     paths = app.indexer.dropped[st.session_state.drops_before : drops][::-1]
     dropped = session_cached("dropped", (key, drops), lambda: photos.of(paths))
     if dropped and drops > st.session_state.get("drops_shown", 0):
@@ -72,23 +72,21 @@ def _results(app: AppState, draft: Draft, side: Any) -> None:
     with side:
         shown, count = _label_list(photos, draft, len(dropped))
     doubts: dict[int, str] = {}
-    if shown == _SUSPECT:
+    if shown == _DOUBTED:
         doubts = cached_job_result(
-            app, "Judging", key, lambda t: library.doubts(draft.name, progress=t)
+            app, "Judging", key, lambda progress: library.doubts(draft.name, progress=progress)
         )
         count = len(doubts)
 
-    with st.container(horizontal=True, vertical_alignment="center", key="summary"):
-        hint = _HINTS.get(
-            shown, "Select the wrong ones and correct them: the rest learn from that."
-        )
+    with heading_row("summary"):
+        hint = _HINTS.get(shown, _USUAL_HINT)
         heading(_TITLES.get(shown, shown), f"{counted(count, 'photo')}. {hint}")
         if shown not in _TITLES:
-            download.offer(app, shown, lambda: list(photos.with_label(shown, 10_000)))
+            download.button_for(app, shown, lambda: list(photos.with_label(shown, 10_000)))
         if draft.is_saved:
             label_export.show(app, draft.name)
         else:
-            label_editor.saving(app, draft)
+            label_editor.save_controls(app, draft)
 
     listed = _listed(photos, shown, dropped, doubts)
     feed = session_cached(
@@ -99,7 +97,7 @@ def _results(app: AppState, draft: Draft, side: Any) -> None:
         st.session_state.shown_label = action["key"]
         st.rerun()
     if action:
-        # First of all, since the run can be ended wherever it touches Streamlit.
+        # The job is started first, since the run can be ended wherever it touches Streamlit.
         job = app.change("Learning", partial(_correct, app, draft, photos, action))
         if not draft.exists:
             label_editor.select(draft.name)
@@ -107,7 +105,7 @@ def _results(app: AppState, draft: Draft, side: Any) -> None:
         st.rerun()
 
 
-def _photos(app: AppState, draft: Draft, key: Hashable, folder: Path | None) -> LabelView:
+def _labelled_photos(app: AppState, draft: Draft, key: Hashable, folder: Path | None) -> LabelView:
     library = app.library
     if draft.multi or draft.allow_none:
         wait_for(app.preparation())
@@ -116,22 +114,22 @@ def _photos(app: AppState, draft: Draft, key: Hashable, folder: Path | None) -> 
         library.relabel(draft.name, progress=progress)
         return SavedView(library, draft.name, folder)
 
+    def classified(progress: OnProgress) -> Results[Labelled]:
+        taught_by = draft.name if draft.exists else None
+        return library.classify(
+            draft.lines, **draft.options, taught_by=taught_by, progress=progress
+        )
+
     if draft.is_saved:
         return cached_job_result(app, "Labelling", (key, folder), saved)
-    options: dict[str, Any] = draft.options | {"taught_by": draft.name if draft.exists else None}
-    files = cached_job_result(
-        app,
-        "Labelling",
-        key,
-        lambda on_progress: library.classify(draft.lines, **options, progress=on_progress),
-    )
+    files = cached_job_result(app, "Labelling", key, classified)
     notices(files.notes)
     return session_cached(
         "preview", (key, folder), lambda: Preview(library, files, draft.names, folder)
     )
 
 
-def _folder(library: Library) -> Path | None:
+def _choose_folder(library: Library) -> Path | None:
     folders = library.folders()
     if len(folders) < 2:
         return None
@@ -147,16 +145,12 @@ def _label_sizes(photos: LabelView) -> dict[str, int]:
 
 def _label_list(photos: LabelView, draft: Draft, dropped: int) -> tuple[str, int]:
     """Draw each label's count, and return the selected view and its number of photos."""
+    checkable = photos.confirmed if draft.is_saved else 0
     views = [
         (_DROPPED, _TITLES[_DROPPED], "add_photo_alternate", dropped or None),
         (_ALL, _TITLES[_ALL], "apps", photos.total),
         (_UNSURE, "Review unsure ones", "rule", photos.total - photos.confirmed),
-        (
-            _SUSPECT,
-            "Check confirmed ones",
-            "fact_check",
-            (draft.is_saved and photos.confirmed) or None,
-        ),
+        (_DOUBTED, "Check confirmed ones", "fact_check", checkable or None),
     ]
     sizes = _label_sizes(photos)
     counts = {key: count for key, _, _, count in views if count is not None}
@@ -175,7 +169,7 @@ def _label_list(photos: LabelView, draft: Draft, dropped: int) -> tuple[str, int
 
 def _listed(
     photos: LabelView, shown: str, dropped: list[Labelled], doubts: dict[int, str]
-) -> Listed:
+) -> Iterator[TileSpec]:
     if shown == _ALL:
         for name, count in _label_sizes(photos).items():
             section = {"title": _TITLES.get(name, name), "detail": f"{count:,}", "key": name}
@@ -184,7 +178,7 @@ def _listed(
             yield from _tiles(islice(first, min(count, _SAMPLE)), {}, section)
     elif shown == _DROPPED:
         yield from _tiles(dropped, {})
-    elif shown == _SUSPECT:
+    elif shown == _DOUBTED:
         yield from _tiles(photos.of(list(doubts)), doubts)
     elif shown == _UNSURE:
         yield from _tiles(photos.unsure(), {})
@@ -192,7 +186,9 @@ def _listed(
         yield from _tiles(photos.with_label(None if shown == _NONE else shown), {})
 
 
-def _tiles(photos: Iterable[Labelled], doubts: dict[int, str], section: object = None) -> Listed:
+def _tiles(
+    photos: Iterable[Labelled], doubts: dict[int, str], section: object = None
+) -> Iterator[TileSpec]:
     for photo in photos:
         badge = "Confirmed" if photo.confirmed else None if photo.labels or section else "No label"
         bars = [*photo.top[:1], *(bar for bar in photo.top[1:_BARS] if bar[1] >= 0.01)]
@@ -221,6 +217,7 @@ def _actions(draft: Draft) -> list[Action]:
 def _correct(
     app: AppState, draft: Draft, photos: LabelView, action: Action, progress: OnProgress
 ) -> Done:
+    """Store the labels that a grid action gives to the selected photos, and relabel the rest."""
     library, choice = app.library, action.get("choice", "")
     wanted: Confirmations = {}
     for photo in photos.of(action["ids"]):
@@ -271,9 +268,8 @@ def _save_and_confirm(
         if as_saved[0] in library.label_sets() and contents() == as_saved:  # nothing since is lost
             label_editor.unsave(app, draft)
 
-    return Done(
-        f"Saved these labels. {_relabel_and_report(library, draft, len(wanted), progress)}", undo
-    )
+    message = _relabel_and_report(library, draft, len(wanted), progress)
+    return Done(f"Saved these labels. {message}", undo)
 
 
 def _relabel_and_report(library: Library, draft: Draft, photos: int, progress: OnProgress) -> str:

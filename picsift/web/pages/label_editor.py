@@ -17,7 +17,7 @@ from picsift.web.state.app_state import AppState
 from picsift.wording import typed_path
 
 _NEW = ""
-_OPEN = "the open label set"  # among the app's drafts, where each set's edits are too
+_OPEN = "the open label set"  # a key in the app's drafts, which also hold each set's edits
 _HELP = (
     "A word or a whole sentence, in any language. To describe a label in several ways, write "
     "`pet | a dog | a cat`."
@@ -26,7 +26,10 @@ _HELP = (
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
-    """The editor's contents. `exists`: a set has this name. `is_saved`: it also matches them."""
+    """The editor's contents.
+
+    `exists` says that a saved set has this name, and `is_saved` that it also has these contents.
+    """
 
     name: str
     lines: tuple[str, ...] = ()
@@ -83,7 +86,7 @@ def show(app: AppState) -> Draft:
     return draft
 
 
-def saving(app: AppState, draft: Draft) -> None:
+def save_controls(app: AppState, draft: Draft) -> None:
     """Draw the controls that save or discard a draft."""
     name = draft.name
     if draft.exists:
@@ -145,14 +148,14 @@ def _key(draft: Draft) -> tuple[str, str]:
 
 def _edit(app: AppState, start: Draft) -> Draft:
     """Draw the editor and return its draft. Edits are kept on the server to survive a reload."""
-    began, typed = app.drafts.get(_key(start), (start, start))
-    if start.exists and began != start:
+    base, typed = app.drafts.get(_key(start), (start, start))
+    if start.exists and base != start:
         typed = start
 
     def widget_options(field: str) -> dict[str, Any]:
         # The key follows what is saved, so that the fields start afresh whenever that changes.
-        turn = st.session_state.get("editors", 0) if start.exists else 0
-        return {"key": f"editor.{hash(start)}.{turn}.{field}", "persist_state": "session"}
+        resets = st.session_state.get("editors", 0) if start.exists else 0
+        return {"key": f"editor.{hash(start)}.{resets}.{field}", "persist_state": "session"}
 
     lines = st.text_area(
         "Labels, one a line",

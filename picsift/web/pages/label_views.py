@@ -5,28 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Protocol
 
 from picsift.errors import InputError
 from picsift.library import Filter, Labelled, Library
 from picsift.web.state.feeds import PAGE
 
 
-class LabelView(Protocol):
-    """Labelled photos. `counts` has the number for each label, and under None the unlabelled."""
-
-    counts: dict[str | None, int]
-    total: int
-    confirmed: int
-
-    def with_label(self, label: str | None, step: int = PAGE) -> Iterator[Labelled]: ...
-
-    def unsure(self) -> Iterator[Labelled]: ...
-
-    def of(self, photos: Sequence[int | Path]) -> list[Labelled]: ...
-
-
 class SavedView:
+    """A saved set's photos. `counts` has the number for each label, and for None the unlabelled."""
+
     def __init__(self, library: Library, name: str, folder: Path | None) -> None:
         self._library, self._name, self._where = library, name, Filter(folder=folder)
         counts = library.label_counts(name, where=self._where)
@@ -43,6 +30,8 @@ class SavedView:
 
 
 class Preview:
+    """The photos as an unsaved draft labels them. It has the same interface as `SavedView`."""
+
     def __init__(
         self, library: Library, files: Sequence[Labelled], names: Sequence[str], folder: Path | None
     ) -> None:
@@ -64,13 +53,16 @@ class Preview:
         return iter(sorted((e for e in self._photos if not e.confirmed), key=lambda e: e.certainty))
 
     def of(self, photos: Sequence[int | Path]) -> list[Labelled]:
-        places = {photo: at for at, photo in enumerate(photos)}
+        order = {photo: at for at, photo in enumerate(photos)}
         found = {
             each.id: (at, each)
             for each in (self._files if photos else ())
-            if (at := places.get(each.path, places.get(each.id or -1))) is not None
+            if (at := order.get(each.path, order.get(each.id or -1))) is not None
         }
         return [each for _, each in sorted(found.values(), key=lambda pair: pair[0])]
+
+
+LabelView = SavedView | Preview
 
 
 def _paged(page: Callable[..., list[Labelled]], step: int) -> Iterator[Labelled]:

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from picsift.library import Status
 from picsift.progress import silent
 from picsift.web.pages import library_folders
 from picsift.web.parts import dialogs
 from picsift.web.parts.actions import button, submit
-from picsift.web.parts.text import heading, item, notice, rows
+from picsift.web.parts.text import heading, heading_row, item, notice, rows
 from picsift.web.parts.waiting import cached_job_result, change, session_cached
 from picsift.web.state.app_state import AppState
 from picsift.wording import counted, size, typed_path
@@ -28,24 +29,20 @@ def show(app: AppState) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         library_folders.show(app, status.folders)
-        _problems(app, status)
+        _show_problems(app, status)
     with right:
-        _passes(app)
-        _models(app, status)
+        _show_passes(app)
+        _show_models(app, status)
     # A few more photos are no reason to measure again.
     key = f"{status.photos:.1e}", status.model, len(app.training.models.by_name())
     with disk:
         used = cached_job_result(
-            app,
-            "Measuring",
-            key,
-            lambda _: app.library.disk_use(roughly=True),
-            meanwhile=silent,
+            app, "Measuring", key, lambda _: app.library.disk_use(roughly=True), meanwhile=silent
         )
         st.metric("Disk use", size(used), border=True)
 
 
-def _problems(app: AppState, status: Status) -> None:
+def _show_problems(app: AppState, status: Status) -> None:
     if status.missing:
         title = f"{counted(status.missing, 'file')} missing"
         with (listing := st.expander(title, key="missing", on_change="rerun")):
@@ -96,10 +93,10 @@ def _bring_back(app: AppState, path: Path, glob: str) -> None:
     change(app, "Saving", bring_back)
 
 
-def _passes(app: AppState) -> None:
+def _show_passes(app: AppState) -> None:
     switches = app.library.passes()
     if switches or app.scheduler.paused:
-        with st.container(horizontal=True, vertical_alignment="center", key="passes_title"):
+        with heading_row("passes_title"):
             heading("After photos are added", level=2)
     if app.scheduler.paused:
         notice("The work that follows adding photos has stopped. What it found is kept.")
@@ -124,11 +121,7 @@ def _passes(app: AppState) -> None:
 def _turn_off_dialog(app: AppState, name: str, about: str) -> None:
     """Ask before turning a pass off, since that may delete results that took hours."""
     item(name.capitalize(), about)
-    with st.container(horizontal=True):
-        confirmed = button("Turn it off", about=name, type="primary")
-        if st.button("Keep it on"):
-            st.rerun()
-    if confirmed:
+    if dialogs.confirm("Turn it off", about=name, cancel="Keep it on"):
         _turn(app, name, False)
 
 
@@ -140,18 +133,16 @@ def _turn(app: AppState, name: str, on: bool) -> None:
     change(app, "Saving", turn)
 
 
-def _models(app: AppState, status: Status) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", key="model_title"):
+def _show_models(app: AppState, status: Status) -> None:
+    with heading_row("model_title"):
         heading("Model", level=2)
     seen = session_cached("models", app.contents(), app.library.models)
     known = {each.name: each.photos for each in seen}
     tuned = [str(each.folder) for each in app.training.models.by_name().values() if each.usable]
     for name in dict.fromkeys([status.model, *known, *tuned]):
         with _row():
-            item(
-                Path(name).name,
-                f"Has seen {counted(known[name], 'photo')}" if name in known else "",
-            )
+            detail = f"Has seen {counted(known[name], 'photo')}" if name in known else ""
+            item(Path(name).name, detail)
             if name == status.model:
                 st.badge("In use", icon=":material/check:")
             elif button("Use", about=name, type="tertiary"):
@@ -163,5 +154,5 @@ def _models(app: AppState, status: Status) -> None:
             app.use_model(other)
 
 
-def _row() -> "st.delta_generator.DeltaGenerator":
+def _row() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="center", wrap=False, border=True)

@@ -10,7 +10,7 @@ import streamlit as st
 from picsift.library import Library
 from picsift.web.parts import dialogs
 from picsift.web.parts.actions import button
-from picsift.web.parts.text import heading, notice
+from picsift.web.parts.text import heading, heading_row, notice
 from picsift.web.parts.views import view
 from picsift.web.state.app_state import AppState
 from picsift.web.state.filter_controls import folder_name
@@ -18,7 +18,7 @@ from picsift.wording import legible
 
 
 def show(app: AppState, folders: Sequence[Path]) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with heading_row():
         heading("Folders", level=2)
         if button("Look for changes", icon=":material/refresh:", disabled=not folders):
             app.indexer.rescan()

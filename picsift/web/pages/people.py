@@ -4,16 +4,18 @@ import base64
 from dataclasses import asdict
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from picsift.library import Person
 from picsift.web.pages import people_actions, people_switch, person, recognise
 from picsift.web.parts import actions, controls, navigation
-from picsift.web.parts.text import heading, nothing_yet, showing_errors
+from picsift.web.parts.text import heading, heading_row, nothing_yet, showing_errors
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import cached_job_result, change, session_cached
 from picsift.web.state.addresses import last
 from picsift.web.state.app_state import AppState
 
+_VIEWS = {"people": "People", "things": "Pets and things"}
 _PAGE = 120
 _FEW_FACES = 3
 _MERGE = {"kind": "merge", "label": "Merge", "icon": "merge"}
@@ -23,38 +25,36 @@ _SHOW = {"kind": "show", "label": "Bring back", "icon": "visibility"}
 
 def show(app: AppState) -> None:
     parameters, on = navigation.parameters(), app.library.face_status().on
-    bar = st.container(horizontal=True, vertical_alignment="center", key="summary")
+    bar = heading_row("summary")
     with bar:
         if on and any(last(parameters, name) for name in ("person", "face", "picture")):
             controls.link("All people", "arrow_back", {"person": [], "face": [], "picture": []})
             chosen = "people"
         else:
-            chosen = controls.segments(
-                "view", "View", {"people": "People", "things": "Pets and things"}
-            )
+            chosen = controls.segments("view", "View", _VIEWS)
         st.space("stretch")
     if chosen == "things":
         recognise.show(app)
     elif not on:
-        people_switch.offer(app)
+        people_switch.show_turn_on(app)
     else:
         with bar:
-            _undo(app)
+            _undo_button(app)
         if last(parameters, "person") or last(parameters, "face"):
             person.show(app, parameters, bar)
         elif picture := last(parameters, "picture"):
-            _who_is(app, picture)
+            _show_faces_in(app, picture)
         else:
-            _everyone(app, bar)
+            _show_everyone(app, bar)
 
 
-def _undo(app: AppState) -> None:
+def _undo_button(app: AppState) -> None:
     latest = app.library.latest_decision()
     if latest and actions.button("Undo", about=latest.id, icon=":material/undo:", type="tertiary"):
-        change(app, "Undoing", lambda _: people_actions.undone(app, latest.id))
+        change(app, "Undoing", lambda _: people_actions.undo(app, latest.id))
 
 
-def _everyone(app: AppState, bar: st.delta_generator.DeltaGenerator) -> None:
+def _show_everyone(app: AppState, bar: DeltaGenerator) -> None:
     library, revision = app.library, app.revision() + app.library.face_status().revision
     shown, hidden = session_cached(
         "people", revision, lambda: (library.people(), library.people(hidden=True))
@@ -70,9 +70,9 @@ def _everyone(app: AppState, bar: st.delta_generator.DeltaGenerator) -> None:
         chosen = next(iter(offered), "often")
         if len(offered) > 1:
             chosen = controls.segments("show", "Show", offered)
-        people_switch.more(app)
+        people_switch.show_menu(app)
     if not offered:
-        people_switch.nobody_yet(app)
+        people_switch.show_nobody_found(app)
         return
     question = st.container()
     count: int = st.session_state.get("people_shown", _PAGE)
@@ -116,14 +116,14 @@ def _with_sample_faces(app: AppState, one: Person) -> dict[str, object]:
     return asdict(one) | {"faces": [one.cover, *spread][:_FEW_FACES]}
 
 
-def _who_is(app: AppState, picture: str) -> None:
+def _show_faces_in(app: AppState, picture: str) -> None:
     with showing_errors():
         path = app.pictures.get(picture).path
         found = cached_job_result(
             app,
             "Looking for faces",
             (picture, app.revision()),
-            lambda on_progress: app.library.who_is(path, progress=on_progress),
+            lambda progress: app.library.who_is(path, progress=progress),
         )
         if not found:
             nothing_yet("face", "No face in this picture", "Try one in which the face is larger.")

@@ -1,4 +1,4 @@
-"""Carry out what was decided on the People page, and offer to undo it."""
+"""Carry out the user's actions on the People page, and offer to undo them."""
 
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -27,12 +27,12 @@ _DECISIONS: dict[str, Callable[[Library, dict[str, Any]], Decision]] = {
 def carry_out(app: AppState, action: dict[str, Any]) -> NoReturn:
     def decide(_: object) -> Done | str:
         made = _DECISIONS[action["kind"]](app.library, action)
-        return Done(made.summary, undo=lambda: undone(app, made.id)) if made.id else made.summary
+        return Done(made.summary, undo=lambda: undo(app, made.id)) if made.id else made.summary
 
     change(app, "Saving", decide)
 
 
-def undone(app: AppState, decision: int) -> str:
+def undo(app: AppState, decision: int) -> str:
     return f"Undone: {app.library.undo_people(decision).summary}"
 
 

@@ -30,11 +30,11 @@ def show(app: AppState, parameters: Parameters, bar: DeltaGenerator) -> None:
         except InputError:  # as when their last face has just been taken from them
             nothing_yet("person_off", "Nobody here", "No face in the library is this person's.")
         else:
-            _person(app, person, bar)
+            _show_person(app, person, bar)
         return
     face = library.face(whole_number(last(parameters, "face"), "face"))
     if face.person:
-        _person(app, library.person(face.person), bar)
+        _show_person(app, library.person(face.person), bar)
         return
     detail = "This face is too small, blurred or turned away to be placed by itself."
     names = people_actions.names(app)
@@ -42,7 +42,10 @@ def show(app: AppState, parameters: Parameters, bar: DeltaGenerator) -> None:
         people_actions.carry_out(app, action | {"kind": "name_faces", "faces": [face.id]})
 
 
-def _person(app: AppState, person: Person, bar: DeltaGenerator) -> None:
+def _show_person(app: AppState, person: Person, bar: DeltaGenerator) -> None:
+    def photo_ids() -> list[int]:
+        return [face.photo_id for face in app.library.faces_of([person.id])]
+
     def tiles() -> Feed:
         faces = app.library.faces_of([person.id])
         listed = ((face.photo_id, {"face": face.id, "at": face.at}) for face in faces)
@@ -53,12 +56,7 @@ def _person(app: AppState, person: Person, bar: DeltaGenerator) -> None:
     if action := view("person", person=asdict(person), detail=detail, names=names):
         people_actions.carry_out(app, action)
     with bar:
-        download.offer(
-            app,
-            person.name or "Photos",
-            lambda: [face.photo_id for face in app.library.faces_of([person.id])],
-            about=person.id,
-        )
+        download.button_for(app, person.name or "Photos", photo_ids, about=person.id)
     feed = session_cached("faces", (person.id, app.revision()), tiles)
     if action := grid(app, feed, place=person.id, actions=[_REJECT, _OTHER], style="faces"):
         if action["kind"] == "other":
@@ -74,11 +72,11 @@ def _someone_else(app: AppState, person: int, faces: list[int], names: list[str]
         name = st.selectbox(
             "Name", names, index=None, placeholder="Choose or type one", accept_new_options=True
         )
-        sure = actions.submit(
+        confirmed = actions.submit(
             f"Move {counted(len(faces), 'face')}", about=tuple(faces), type="primary"
         )
-    if sure and not name:
+    if confirmed and not name:
         notice("Give a name.", "error")
-    elif sure:
+    elif confirmed:
         action = {"kind": "other", "person": person, "faces": faces, "name": name}
         people_actions.carry_out(app, action)

@@ -8,11 +8,10 @@ import streamlit as st
 from picsift.library import Library, Search, Trip
 from picsift.web.background.jobs import Done
 from picsift.web.pages import album_controls, search_controls
-from picsift.web.parts import controls, navigation
-from picsift.web.parts.actions import button, submit
+from picsift.web.parts import controls, dialogs, navigation
+from picsift.web.parts.actions import button
 from picsift.web.parts.grid import grid
-from picsift.web.parts.role import is_reader
-from picsift.web.parts.text import heading, nothing_yet
+from picsift.web.parts.text import heading, heading_row, nothing_yet
 from picsift.web.parts.trip_cards import days_of, trip_cards
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import cached_job_result, session_cached, wait_for
@@ -34,7 +33,7 @@ def show(app: AppState) -> None:
 
 def _show_trips(library: Library) -> None:
     trips = library.trips()
-    with st.container(horizontal=True, vertical_alignment="center", key="summary"):
+    with heading_row("summary"):
         heading(counted(len(trips), "trip") if trips else "Trips")
         controls.segments("view", "View", _VIEWS)
     if not trips:
@@ -54,16 +53,16 @@ def _show_map(app: AppState) -> None:
     trips = library.trips(chosen[0]) if len(chosen) == 1 else []
     count = "" if results.total is None else counted(results.total, "photo")
 
-    with st.container(horizontal=True, vertical_alignment="center", key="summary"):
+    with heading_row("summary"):
         if len(trips) == 1:
             heading(trips[0].name, f"{days_of(trips[0])} · {count}")
-            _renaming(app, trips[0])
+            _rename_form(app, trips[0])
         else:
             heading(count or "Places")
         if count:
             if button("Grid", icon=":material/grid_view:", type="tertiary", for_readers=True):
                 navigation.go("search", parameters_of(search))
-            album_controls.saving(app, search)
+            album_controls.save_form(app, search)
         controls.segments("view", "View", _VIEWS)
 
     left, right = st.columns([3, 2], gap="medium")
@@ -83,25 +82,17 @@ def _search_results(app: AppState, search: Search, revision: str) -> SearchView:
     if not (search.text or search.like or search.avoid):
         return session_cached("placed", key, lambda: find(library, search))
     photos = cached_job_result(
-        app, "Searching", key, lambda told: library.album(search, progress=told)
+        app, "Searching", key, lambda progress: library.album(search, progress=progress)
     )
     return session_cached(
         "placed", key, lambda: SearchView(len(photos), [], Feed(map(tile, photos)))
     )
 
 
-def _renaming(app: AppState, trip: Trip) -> None:
-    if is_reader():
-        return
-    place = hash(trip.name)
-    with (
-        st.popover("Rename", icon=":material/edit:", type="tertiary", key=f"naming.{place}"),
-        st.form(f"trip_name.{place}", border=False),
-    ):
-        name = st.text_input("Trip name", trip.name, max_chars=100)
-        st.caption("Leave it empty for the automatic name.")
-        is_sent = submit("Use this name", about=trip.name, type="primary")
-    if not is_sent:
+def _rename_form(app: AppState, trip: Trip) -> None:
+    hint = "Leave it empty for the automatic name."
+    name = dialogs.rename_form("Trip name", trip.name, about=trip.name, hint=hint, max_chars=100)
+    if name is None:
         return
 
     def rename(_: object) -> Done:

@@ -10,9 +10,9 @@ from picsift.errors import InputError
 from picsift.library import FALSE_ACCEPTS, GROUPS, Group, Identity, Library, Results
 from picsift.progress import OnProgress
 from picsift.web.background.jobs import Done
+from picsift.web.parts import dialogs
 from picsift.web.parts.actions import button, submit
-from picsift.web.parts.grid import grid, tiles_of
-from picsift.web.parts.role import is_reader
+from picsift.web.parts.grid import TileSpec, grid, tiles_of
 from picsift.web.parts.text import heading, notice, notices, rows, showing_errors
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import cached_job_result, change, session_cached
@@ -30,8 +30,6 @@ _COMPARE = {"kind": "compare", "label": "Same thing?", "icon": "rule"}
 _REJECT = {"kind": "reject", "label": "Not this one", "icon": "thumb_down"}
 _UNENROL = {"kind": "unenrol", "label": "Unenrol", "icon": "label_off"}
 
-Listed = Iterator[tuple[int, dict[str, Any]]]
-
 
 def show(app: AppState) -> None:
     left, main = st.columns([1, 3], gap="large")
@@ -47,7 +45,7 @@ def show(app: AppState) -> None:
                 app,
                 "Recognising",
                 key,
-                lambda on_progress: app.library.identify(**options, progress=on_progress),
+                lambda progress: app.library.identify(**options, progress=progress),
             )
             notices(found.notes)
     with side:
@@ -55,13 +53,9 @@ def show(app: AppState) -> None:
         shown = _group_list(members)
     with main, showing_errors():
         text, in_group = _headline(shown, members), shown not in (_CHOOSE, _UNKNOWN)
-        if in_group and not is_reader():
+        if in_group:
             _group_controls(app, shown, options["among"])
-        listed = (
-            _choices(app.library, text, groups)
-            if shown == _CHOOSE
-            else iter(members[shown].items())
-        )
+        listed = _choices(app.library, text, groups) if shown == _CHOOSE else members[shown].items()
         place = options["among"], shown, text
         feed = session_cached(
             "recognised", (key, place), lambda: Feed(tiles_of(app.library, listed))
@@ -96,7 +90,7 @@ def _unenrol(library: Library, ids: list[int], among: str) -> Done | str:
 
 
 def _group_controls(app: AppState, group: str, among: str) -> None:
-    def rename(_: OnProgress) -> Done | str:
+    def rename(name: str, _: OnProgress) -> Done | str:
         if name == group:
             return f"Nothing changed: it is called “{group}” already."
         step = library.rename_label(among, group, name)
@@ -108,16 +102,11 @@ def _group_controls(app: AppState, group: str, among: str) -> None:
 
     library, about = app.library, (among, group)
     with st.container(horizontal=True):
-        with (
-            st.popover("Rename", icon=":material/edit:", type="tertiary", key=f"new.{hash(about)}"),
-            st.form(f"rename.{hash(about)}", border=False),
-        ):
-            name = st.text_input("Name", group, max_chars=80).strip()
-            renaming = submit("Use this name", about=about, type="primary")
+        name = dialogs.rename_form("Name", group, about=about)
         removing = button("Remove", about=about, icon=":material/delete:", type="tertiary")
-    if renaming:
-        st.session_state.shown_group = [group, name]
-        change(app, "Renaming", rename)
+    if name is not None:
+        st.session_state.shown_group = [group, name.strip()]
+        change(app, "Renaming", partial(rename, name.strip()))
     elif removing:
         change(app, "Removing", remove)
 
@@ -165,10 +154,7 @@ def _group_list(members: dict[str, dict[int, Any]]) -> str:
     return shown
 
 
-def _headline(
-    shown: str,
-    members: dict[str, dict[int, Any]],
-) -> str:
+def _headline(shown: str, members: dict[str, dict[int, Any]]) -> str:
     """Draw the heading, and return the search text that narrows down the photos to choose."""
     if shown == _CHOOSE:
         hint = "Select a few photos of one thing and enrol them, or select two to compare."
@@ -177,17 +163,15 @@ def _headline(
             "Find", type="search", placeholder="Describe the photos", label_visibility="collapsed"
         )
         return words.strip()
+    count = counted(len(members[shown]), "photo")
     if shown == _UNKNOWN:
-        heading("Unknown", f"{counted(len(members[shown]), 'photo')}. The near misses come first.")
+        heading("Unknown", f"{count}. The near misses come first.")
     else:
-        heading(
-            shown,
-            f"{counted(len(members[shown]), 'photo')}. Enrol more or reject some, and it learns.",
-        )
+        heading(shown, f"{count}. Enrol more or reject some, and it learns.")
     return ""
 
 
-def _choices(library: Library, text: str, groups: Sequence[Group]) -> Listed:
+def _choices(library: Library, text: str, groups: Sequence[Group]) -> Iterator[TileSpec]:
     names = {i: group.name for group in groups for i in group.photo_ids}
     if text:
         photos = [hit.photo for hit in library.search(text, limit=_OFFERED)]

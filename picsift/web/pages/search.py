@@ -13,18 +13,18 @@ from picsift.progress import OnProgress, silent
 from picsift.web.pages import album_controls, search_controls
 from picsift.web.parts import controls, download, navigation
 from picsift.web.parts.actions import button
-from picsift.web.parts.grid import FORGET, LESS, MORE, RIGHT, SIMILAR, WRONG, grid, taking_out_of
+from picsift.web.parts.grid import FORGET, LESS, MORE, RIGHT, SIMILAR, WRONG, grid, take_out_of
 from picsift.web.parts.role import is_reader
-from picsift.web.parts.text import heading, nothing_yet, notices
+from picsift.web.parts.text import heading, heading_row, nothing_yet, notices
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import abandon, cached_job_result, discard, session_cached
 from picsift.web.state.addresses import last, parameters_of, search_in
 from picsift.web.state.album_feed import as_filter, with_picks
 from picsift.web.state.app_state import AppState
-from picsift.web.state.search_feed import SearchView, find, find_matches, is_browsing
+from picsift.web.state.search_feed import MARKING_HINT, SearchView, find, find_matches, is_browsing
 from picsift.wording import counted
 
-# Counting takes the processor, so it lets the nearest photos reach the screen first.
+# Counting matches keeps the CPU busy, so it waits for the nearest photos to reach the screen.
 _HEAD_START_SECONDS = 1.0
 _TITLES = {Filter(only="favourites"): "Favourites", Filter(hidden="only"): "Hidden photos"}
 
@@ -40,7 +40,7 @@ class _Shown:
 def show(app: AppState) -> None:
     """Draw the cached results. If the match count is missing or stale, compute it and rerun."""
     library, parameters = app.library, navigation.parameters()
-    opened = album_controls.opened(library, parameters)
+    opened = album_controls.open_album(library, parameters)
     album = opened.name if opened else album_controls.filtered_by(parameters)
     is_edited = bool(opened and opened.edited)
     search_controls.show(library, opened.shown if opened else None)
@@ -50,10 +50,8 @@ def show(app: AppState) -> None:
     picture = last(parameters, "picture")
     st.session_state.picture = held = app.pictures.get(picture) if picture else None
     path = held.path if held else None  # the file is kept while a tab holds its picture
-    revision, counting = (
-        app.revision(live=not parameters),
-        _has_match_count(search, picture) and app.ready,
-    )
+    revision = app.revision(live=not parameters)
+    counting = _has_match_count(search, picture) and app.ready
 
     # Where nothing is ranked, the order is by date unless the address asks for another.
     by_date = is_browsing(search) and not picture and "sort" not in parameters
@@ -76,7 +74,7 @@ def show(app: AppState) -> None:
             "search_results", (ordered, picture, album, counting or revision), nearest
         )
     except InputError as error:
-        if not opened or opened.edited:
+        if not opened or is_edited:
             raise
         _show_empty_album(app, opened.name, str(error))
         return
@@ -122,7 +120,7 @@ def _draw(
         with slot:
             heading(*((named, title) if named else (title, detail)))
 
-    with st.container(horizontal=True, vertical_alignment="center", key="summary"):
+    with heading_row("summary"):
         slot = st.empty()
         title, detail = _headline(search, results, ranked=ranked, counting=counting)
         if search.text and results.total is not None and app.indexer.reading:
@@ -136,7 +134,7 @@ def _draw(
         if results.total and not picture:
             name = named or search.text or "Photos"
             whole = album if album and not is_edited else search
-            download.offer(app, name, lambda: app.library.album(whole), about=search)
+            download.button_for(app, name, lambda: app.library.album(whole), about=search)
         if (album or ranked or search.avoid or search.where != Filter()) and not picture:
             groupable = results.total != 0
             _search_actions(app, search, album, is_edited=is_edited, groupable=groupable)
@@ -147,7 +145,7 @@ def _draw(
     actions = [MORE, LESS, FORGET] if ranked else [SIMILAR, FORGET]
     actions = [RIGHT, WRONG, *actions] if search.text else actions
     within = [album] if album else search.where.values("album")
-    actions = [*actions, taking_out_of(within[0])] if len(within) == 1 else actions
+    actions = [*actions, take_out_of(within[0])] if len(within) == 1 else actions
     place = search, picture, last(navigation.parameters(), "sort")
     grid(app, results.feed, place=place, actions=actions)
     return headline
@@ -169,9 +167,9 @@ def _has_match_count(search: Search, picture: str) -> bool:
 
 def _show_empty_album(app: AppState, album: str, reason: str) -> None:
     """Draw an album whose folder, label or photo has been forgotten."""
-    with st.container(horizontal=True, vertical_alignment="center", key="summary"):
+    with heading_row("summary"):
         heading(album)
-        album_controls.managing(app, album)
+        album_controls.rename_and_remove(app, album)
     nothing_yet("photo_album", "Nothing is left in this album", reason)
 
 
@@ -189,9 +187,7 @@ def _headline(
         matches = counted(total, "match", "matches")
         return (f"{when.day} {when:%B %Y}", matches) if when else (matches, "")
     if results.unsure:
-        return "Closest photos", (
-            "" if is_reader() else "Mark a few as right or wrong, and the rest follow."
-        )
+        return "Closest photos", "" if is_reader() else MARKING_HINT
     return "Nothing matches", f"No photo seems to show “{search.text[:80]}”."
 
 
@@ -208,6 +204,6 @@ def _search_actions(
     if groupable and button("Cluster", icon=":material/bubble_chart:", type="tertiary"):
         open_in("clusters")
     if album:
-        album_controls.managing(app, album)
+        album_controls.rename_and_remove(app, album)
     else:
-        album_controls.saving(app, search)
+        album_controls.save_form(app, search)

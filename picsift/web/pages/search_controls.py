@@ -35,19 +35,16 @@ def show(library: Library, album: Search | None) -> None:
     with st.container(key="search_bar"):
         view("search_bar")
     parameters = navigation.parameters()
-    read = _interpretation_chips(library, last(parameters, "q"))
+    parsed = _interpretation_chips(library, last(parameters, "q"))
     marked = parameters_of(album) if album and not is_reader() else None
     marks = {} if marked is None else {name: marked.get(name, []) for name in _MARKS}
-    terms = [
-        chip | {"tell": {"kind": "unmark", "ids": [int(chip["value"])]}}
-        if chip["name"] in marks
-        else chip
-        for chip in _chips(parameters | marks, _CHIPS)
-    ]
+    terms = list(_chips(parameters | marks, _CHIPS))
     for chip in terms:
+        if chip["name"] in marks:
+            chip["tell"] = {"kind": "unmark", "ids": [int(chip["value"])]}
         if chip["name"] == "trip" and len(trips := library.trips(str(chip["value"]))) == 1:
             chip["text"] = _CHIPS["trip"].format(trips[0].name)
-    view("chips", chips=[*read, *terms], whole=_croppable(parameters))
+    view("chips", chips=[*parsed, *terms], whole=_croppable(parameters))
     offered = [] if "trip" in parameters else _trips_in(library, last(parameters, "q"))
     # The container is always there, or what follows it would move and show twice for a moment.
     with st.container(key="offered_trips"):
@@ -55,10 +52,9 @@ def show(library: Library, album: Search | None) -> None:
             view("cards", key="trips", cards=trip_cards(library, offered))
 
 
-def chips(parameters: Parameters, *, words: bool = False) -> None:
-    """Draw a chip for each search term in the URL, with a button that removes it."""
-    kinds = {"q": "Showing {}", **_CHIPS} if words else _CHIPS
-    view("chips", chips=list(_chips(parameters, kinds)))
+def show_chips_only() -> None:
+    """Draw a removable chip for each search term and the text, on a page without a search box."""
+    view("chips", chips=list(_chips(navigation.parameters(), {"q": "Showing {}", **_CHIPS})))
 
 
 def _croppable(parameters: Parameters) -> dict[str, Any] | None:

@@ -1,4 +1,4 @@
-"""What a library without photos shows."""
+"""The page that a library without photos shows."""
 
 from picsift.adding.samples import sample_files
 from picsift.web.parts.text import notice
@@ -15,6 +15,6 @@ def show(app: AppState) -> None:
 
 
 def _add_samples(app: AppState) -> None:
-    """Add them as if they had been dropped on the page."""
+    """Add the sample photos as if they had been dropped on the page."""
     files = sample_files().items()
     app.indexer.rescan([app.library.receive(name, [path.read_bytes()]) for name, path in files])

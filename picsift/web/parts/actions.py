@@ -22,7 +22,7 @@ class Inbox:
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     taken: dict[str, int] = field(default_factory=dict)
     clicks: set[str] = field(default_factory=set)
-    more: bool = False
+    has_more: bool = False
 
     @contextmanager
     def taking(self, view: str, sent: list[dict[str, Any]]) -> Iterator[dict[str, Any] | None]:
@@ -31,7 +31,7 @@ class Inbox:
         # After a restart, the browser still sends what was meant for the server before.
         mine = [e for e in sent if e["inbox"] == self.id and e["number"] > before]
         self.taken[view] = mine[0]["number"] if mine else before
-        self.more |= len(mine) > 1
+        self.has_more |= len(mine) > 1
         try:
             yield dict(mine[0]["action"]) if mine else None
         except BaseException:
@@ -48,10 +48,10 @@ def inbox() -> Inbox:
 @contextmanager
 def answering() -> Iterator[None]:
     """Wrap a whole page, and rerun it while actions are pending."""
-    inbox().more = False
+    inbox().has_more = False
     yield
     inbox().clicks.clear()  # their buttons have gone
-    if inbox().more:
+    if inbox().has_more:
         st.rerun()
 
 

@@ -1,14 +1,15 @@
-"""The dialogs that add a folder and forget photos."""
+"""The dialogs and forms that several pages share."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
 
 from picsift.adding.dropping import DROPPED_TABLES
-from picsift.web.parts.actions import button
+from picsift.web.parts.actions import button, submit
+from picsift.web.parts.role import is_reader
 from picsift.web.parts.text import rows, showing_errors
 from picsift.web.parts.views import view
 from picsift.web.parts.waiting import change
@@ -67,13 +68,31 @@ def _entries_of(folder: Path) -> list[dict[str, str]]:
 def forget(app: AppState, paths: Sequence[Path]) -> None:
     rows([(folder_name(app.library, path), str(path.parent)) for path in paths])
     st.caption("They leave the library along with their labels. No file is deleted.")
+    if confirm("Forget", about=paths):
+        change(app, "Forgetting", lambda _: f"Forgot {counted(app.library.forget(paths), 'file')}.")
+
+
+def confirm(label: str, *, about: Hashable = None, cancel: str = "Keep") -> bool:
+    """Draw a dialog's two buttons, and return whether `label` was clicked. `cancel` closes it."""
     with st.container(horizontal=True):
-        sure = button("Forget", about=paths, type="primary")
-        if st.button("Keep"):
+        confirmed = button(label, about=about, type="primary")
+        if st.button(cancel):
             st.rerun()
-    if sure:
-        change(
-            app,
-            "Forgetting",
-            lambda _: f"Forgot {counted(app.library.forget(paths), 'file')}.",
-        )
+    return confirmed
+
+
+def rename_form(
+    label: str, name: str, *, about: Hashable, hint: str = "", max_chars: int = 80
+) -> str | None:
+    """Draw a Rename button that opens a form, and return the new name once it is submitted."""
+    if is_reader():
+        return None
+    # The keys follow `about`, so that the form closes and empties when that changes.
+    with (
+        st.popover("Rename", icon=":material/edit:", type="tertiary", key=f"naming.{hash(about)}"),
+        st.form(f"rename.{hash(about)}", border=False),
+    ):
+        typed = st.text_input(label, name, max_chars=max_chars)
+        if hint:
+            st.caption(hint)
+        return typed if submit("Use this name", about=about, type="primary") else None

@@ -17,16 +17,16 @@ from picsift.web.state.app_state import AppState
 from picsift.wording import counted, size, typed_path
 
 
-def offer(
+def button_for(
     app: AppState, name: str, chosen: Callable[[], Sequence[object]], *, about: Hashable = None
 ) -> None:
     """Draw a Download button. `chosen` is called on a click, and returns ids or results."""
-    look = {"icon": ":material/download:", "type": "tertiary"}
-    if button("Download", about=(name, about), for_readers=True, **look):
-        ask(app, name, chosen())
+    style = {"icon": ":material/download:", "type": "tertiary"}
+    if button("Download", about=(name, about), for_readers=True, **style):
+        open_dialog(app, name, chosen())
 
 
-def ask(app: AppState, name: str, chosen: Sequence[object]) -> None:
+def open_dialog(app: AppState, name: str, chosen: Sequence[object]) -> None:
     """Open the download dialog for the chosen photos."""
     files, key = app.library.originals(chosen, companions=False), secrets.token_hex(8)
     app.downloads.put(key, files)
@@ -43,9 +43,8 @@ def _dialog(app: AppState, name: str, files: Sequence[File], key: str) -> None:
     view("download", address=f"/page/downloads/{key}?{query}")
     if is_reader():
         return
-    to = typed_path(
-        st.text_input("Or copy them to a folder on this computer", f"~/Downloads/{name}")
-    )
+    typed = st.text_input("Or copy them to a folder on this computer", f"~/Downloads/{name}")
+    to = typed_path(typed)
 
     def copy(job: Job[None]) -> None:
         written = app.library.copy(files, to, jpeg=jpeg, places=places, progress=job.report)

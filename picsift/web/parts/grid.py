@@ -1,6 +1,7 @@
 """The photo grid."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from picsift.library import Library
@@ -11,6 +12,8 @@ from picsift.web.state.app_state import AppState
 from picsift.web.state.feeds import PAGE, Feed, Tile, tile
 
 Action = dict[str, Any]
+# A photo's id, and the fields to add to its tile.
+TileSpec = tuple[int, dict[str, Any]]
 
 # assets/frame.js carries these out, on whichever page they are chosen.
 SIMILAR = {"kind": "similar", "label": "Find similar", "icon": "image_search", "global": True}
@@ -37,7 +40,8 @@ _ON_EVERY_GRID = (
 )
 
 
-def taking_out_of(album: str) -> Action:
+def take_out_of(album: str) -> Action:
+    """Build the action that removes photos from `album`."""
     label, icon = "Remove from album", "bookmark_remove"
     return {"kind": "take-out", "label": label, "icon": icon, "global": True, "choice": album}
 
@@ -65,9 +69,9 @@ def grid(
     return view("grid", actions=actions, style=style, **data)
 
 
-def tiles_of(library: Library, photos: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Tile]:
-    """Yield a tile for each (photo id, extra fields) pair, skipping forgotten photos."""
-    coming = iter(photos)
-    while batch := [each for _, each in zip(range(PAGE), coming, strict=False)]:
+def tiles_of(library: Library, photos: Iterable[TileSpec]) -> Iterator[Tile]:
+    """Yield the photos' tiles lazily, and skip photos that have been forgotten."""
+    remaining = iter(photos)
+    while batch := list(islice(remaining, PAGE)):
         found = library.photos_by_id([photo_id for photo_id, _ in batch])
         yield from (tile(found[i], **more) for i, more in batch if i in found)

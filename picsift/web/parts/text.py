@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Literal
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from picsift.errors import PicsiftError
 from picsift.wording import legible
@@ -24,6 +25,11 @@ def _escaped(text: str) -> str:
 def heading(title: str, detail: str = "", *, level: Literal[1, 2] = 1) -> None:
     small = f"<p>{_escaped(detail)}</p>" if detail else ""
     st.html(f'<div class="ps-heading"><h{level}>{_escaped(title)}</h{level}>{small}</div>')
+
+
+def heading_row(key: str | None = None) -> DeltaGenerator:
+    """Return a container for a heading and the controls beside it. The style sheets use `key`."""
+    return st.container(horizontal=True, vertical_alignment="center", key=key)
 
 
 def item(title: str, detail: str = "") -> None:

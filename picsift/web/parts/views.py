@@ -37,7 +37,7 @@ def load_styles() -> None:
 def view(
     script: str, *, key: str = "", width: str = "stretch", **data: Any
 ) -> dict[str, Any] | None:
-    """Draw assets/`script`.js with `data`. Returns what the person has just done in it.
+    """Draw assets/`script`.js with `data`. Return the user's next action in it, if any.
 
     `key` tells apart several views of one script on a page.
     """

@@ -9,8 +9,7 @@ from starlette.routing import Route
 from picsift.library import Highlight
 from picsift.web.routes.endpoints import NotFound, route
 from picsift.web.state.app_state import AppState
-from picsift.web.state.feeds import tile
-from picsift.web.state.timeline_feed import TimelineFeed
+from picsift.web.state.feeds import TimelineFeed, tile
 
 
 def routes(app: AppState) -> list[Route]:

@@ -1,11 +1,10 @@
 """Merge an album's manual additions and removals with the results of its saved search."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
 from picsift.library import Filter, Library, Search
-from picsift.web.state.feeds import PAGE, Feed, Tile, tile
+from picsift.web.state.feeds import Feed, Tile, tile
 from picsift.web.state.search_feed import SearchView, find, is_browsing
 
 _ADDED = {"title": "Added by hand"}
@@ -28,14 +27,9 @@ def with_picks(library: Library, album: str, search: Search, found: SearchView) 
 
     def tiles() -> Iterator[Tile]:
         yield from (tile(photo, section=_ADDED) for photo in added)
-        for each in _tiles(found.feed):
+        for each in found.feed.tiles():
             if each["id"] not in picked:
                 yield {"section": _FOUND} | each if added else each
 
     total = None if found.total is None else len(library.album(album))
     return SearchView(total, found.notes, Feed(tiles()), found.nearest, unsure=found.unsure)
-
-
-def _tiles(feed: Feed) -> Iterator[Tile]:
-    pages = (feed.page(offset)["tiles"] for offset in itertools.count(0, PAGE))
-    return itertools.chain.from_iterable(itertools.takewhile(bool, pages))

@@ -3,13 +3,16 @@
 import itertools
 import secrets
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any
 
-from picsift.library import File
+from picsift.library import File, Month
+from picsift.web.state.lru_cache import LruCache
 from picsift.wording import legible
 
 PAGE = 60  # more than a large screen shows at once
+_KEPT_JUMPS = 8
 
 Tile = dict[str, Any]
 
@@ -34,7 +37,7 @@ class Feed:
 
     def __init__(self, tiles: Iterable[Tile]) -> None:
         self.id = secrets.token_hex(8)
-        self._coming = iter(tiles)
+        self._remaining = iter(tiles)
         self._tiles: list[Tile] = []
         self._lock = threading.Lock()
         self.on_screen = threading.Event()  # set once a browser has drawn the first photos
@@ -42,6 +45,39 @@ class Feed:
     def page(self, offset: int = 0) -> dict[str, Any]:
         end = offset + PAGE
         with self._lock:
-            self._tiles += itertools.islice(self._coming, max(0, end - len(self._tiles)))
+            self._tiles += itertools.islice(self._remaining, max(0, end - len(self._tiles)))
         more = f"/page/feeds/{self.id}?offset={end}" if len(self._tiles) >= end else None
         return {"tiles": self._tiles[offset:end], "more": more}
+
+    def tiles(self) -> Iterator[Tile]:
+        """Yield all tiles, which are produced a page at a time."""
+        offset = 0
+        while page := self.page(offset)["tiles"]:
+            yield from page
+            offset += PAGE
+
+
+class TimelineFeed(Feed):
+    """A feed in order of date, which the scrubber can enter at any month.
+
+    `starting` gives the tiles from a month on, or all tiles for None.
+    """
+
+    def __init__(
+        self, starting: Callable[[str | None], Iterable[Tile]], months: Callable[[], list[Month]]
+    ) -> None:
+        super().__init__(starting(None))
+        self.months = cache(months)
+        self._tiles_from = starting
+        self._jumps = LruCache[Feed](_KEPT_JUMPS)
+
+    def page(self, offset: int = 0) -> dict[str, Any]:
+        return super().page(offset) | {"months": f"/page/feeds/{self.id}/months"}
+
+    def jump(self, month: str) -> Feed:
+        """Return a feed that starts at this month. It is cached, so that scrolling can continue."""
+        return self._jumps.get(month) or self._jumps.put(month, Feed(self._tiles_from(month)))
+
+    def only(self, month: str) -> list[Tile]:
+        """Return all tiles of one month, for scrolling up into it."""
+        return [*itertools.takewhile(lambda t: t.get("month") == month, self._tiles_from(month))]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from picsift.library import FACETS, Facet, Library
+from picsift.library import FACETS, Library
 from picsift.web.state.addresses import Parameters
 from picsift.wording import legible
 
@@ -12,8 +12,8 @@ Control = dict[str, Any]
 
 
 def filter_controls(library: Library, parameters: Parameters) -> list[Control]:
-    declared = {name: facet for name, facet in FACETS.items() if name != "column"}
-    facets = (_control(library, n, each, parameters.get(n, [])) for n, each in declared.items())
+    names = [name for name in FACETS if name != "column"]
+    facets = (_control(library, name, parameters.get(name, [])) for name in names)
     return [
         {"kind": "text", "name": "not", "title": "Without", "placeholder": "e.g. people"},
         *(control for control in facets if control.get("choices") != []),
@@ -28,7 +28,8 @@ def folder_name(library: Library, folder: Path) -> str:
     return legible(folder.name or folder)
 
 
-def _control(library: Library, name: str, facet: Facet, chosen: Sequence[str]) -> Control:
+def _control(library: Library, name: str, chosen: Sequence[str]) -> Control:
+    facet = FACETS[name]
     control = {"name": name, "title": facet.title}
     if facet.choices is None:
         kind = "date" if facet.metavar == "DATE" else "text"

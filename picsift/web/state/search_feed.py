@@ -10,17 +10,13 @@ from typing import Any, TypeVar
 
 from picsift.library import UNDATED, File, Hit, Library, Results, Search, Stack, terms_in
 from picsift.progress import OnProgress
-from picsift.web.state.feeds import PAGE, Feed, Tile, tile
-from picsift.web.state.timeline_feed import TimelineFeed
+from picsift.web.state.feeds import PAGE, Feed, Tile, TimelineFeed, tile
 
 _Item = TypeVar("_Item")
 
 _TEXT_MATCH_BADGES = {"speech": "Said"}  # else "In the text", "In the name", and so on
-_POSSIBLE = {
-    "title": "Possible matches",
-    "detail": "Mark a few as right or wrong, and the rest follow.",
-    "apart": True,
-}
+MARKING_HINT = "Mark a few as right or wrong, and the rest follow."
+_POSSIBLE = {"title": "Possible matches", "detail": MARKING_HINT, "apart": True}
 
 
 @dataclass(frozen=True)
@@ -41,6 +37,7 @@ class SearchView:
 
 
 def hits(library: Library, search: Search, picture: Path | None, **options: Any) -> Results[Hit]:
+    """Run a search from the address, with the dropped `picture` if there is one."""
     return library.search(
         terms_in(search.text),
         like=[*search.like, *([picture] if picture else [])],
