@@ -63,8 +63,10 @@ def remove_if_abandoned(path: Path) -> None:
             inside = path.rglob("*") if is_folder else ()
             written = max(each.lstat().st_mtime for each in (path, *inside))
             abandoned = time.time() - written > ABANDONED_SECONDS
-        if abandoned:
-            shutil.rmtree(path) if is_folder else path.unlink()
+        if abandoned and is_folder:
+            shutil.rmtree(path)
+        elif abandoned:
+            path.unlink()
 
 
 def _host() -> str:

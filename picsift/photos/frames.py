@@ -8,10 +8,10 @@ from PIL import Image, ImageStat
 
 from picsift.photos.signatures import signature, unpack
 
-# Levels of 255, in the few cells of a signature that changed most; set by benchmarks/videos.py.
-_CHANGE = 10
-_CELLS = 4
-_BLANK = 8  # levels of deviation: a fade, or a lens cap
+# A frame is kept if the few cells of its signature that changed most differ by this much on
+# average, out of 255. Set with benchmarks/videos.py.
+_CHANGE, _CELLS = 10, 4
+_BLANK = 8  # a frame with a smaller standard deviation is blank, as in a fade
 
 
 @dataclass(frozen=True)

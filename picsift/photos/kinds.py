@@ -1,4 +1,4 @@
-"""Which files are worth opening, judged by their names."""
+"""Tell photos and videos from other files by their names."""
 
 from typing import Literal
 
@@ -10,8 +10,8 @@ _RAW = (
     ".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .fff .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef "
     ".raf .rw2 .rwl .sr2 .srf .srw .x3f"
 )
-# Pictures that no reader takes. A scan still opens them, so that they are counted as skipped.
-_UNREAD = frozenset({".exr", ".jxr", ".pcd", ".pcx", ".psb", ".tga", ".wdp", ".xcf"})
+# Formats that cannot be decoded. A scan still opens them, so that they are counted as skipped.
+_UNREAD_PHOTOS = frozenset({".exr", ".jxr", ".pcd", ".pcx", ".psb", ".tga", ".wdp", ".xcf"})
 _VIDEOS = (
     ".360 .3g2 .3gp .3gpp .asf .avi .divx .dv .f4v .flv .insv .m2t .m2ts .m2v .m4v .mkv .mod .mov "
     ".mp .mp4 .mpe .mpeg .mpg .mts .mxf .ogm .ogv .qt .tod .ts .vob .vro .webm .wmv"
@@ -32,13 +32,13 @@ UNREAD_VIDEO_SUFFIXES = tuple(_UNREAD_VIDEOS.split())  # a scan lists them as sk
 def kind_of(name: str) -> Literal["photo", "video", "other"]:
     """Return the kind of a file, judged by its suffix. The caller has to skip hidden files."""
     suffix = name[name.rfind(".") :].lower()
-    if suffix in PHOTO_SUFFIXES or suffix in _UNREAD:
+    if suffix in PHOTO_SUFFIXES or suffix in _UNREAD_PHOTOS:
         return "photo"
     return "video" if suffix in VIDEO_SUFFIXES else "other"
 
 
 def is_source_code(path: str) -> bool:
-    """Whether a file is named like a video but holds text, as "main.ts" and "go.mod" do."""
+    """Return whether a file is named like a video but holds text, as "main.ts" does."""
     if not path.lower().endswith(_ALSO_SOURCE_CODE):
         return False
     with open(path, "rb") as file:

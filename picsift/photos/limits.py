@@ -1,4 +1,4 @@
-"""How large a photo may be, and how much memory decoding may take at once."""
+"""Limit the size of a photo, and the memory that decoding may take at once."""
 
 import ctypes
 import os

@@ -33,7 +33,7 @@ def brightness_of(signature: bytes) -> Image.Image:
 
 
 def is_product_shot(signature: bytes) -> bool:
-    """Whether the picture has a plain, light background on which nothing small could hide."""
+    """Return whether the picture has a plain, light background, where nothing small can hide."""
     if len(signature) != SIGNATURE_BYTES:  # it has not been decoded yet
         return False
     shades = np.asarray(brightness_of(signature), float)
@@ -51,18 +51,13 @@ def unpack(signatures: Sequence[bytes]) -> NDArray[np.float32]:
 @cache
 def turned_orders() -> NDArray[np.intp]:
     """Return (8, 384) indices: `levels[order]` is the signature after each of `TURNS`."""
-    planes = [
-        Image.fromarray(plane[0]) for plane in _planes(np.arange(SIGNATURE_BYTES, dtype=np.int32))
-    ]
-    return np.array(
-        [
-            np.concatenate(
-                [np.asarray(p if turn is None else p.transpose(turn)).ravel() for p in planes]
-            )
-            for turn in TURNS
-        ],
-        dtype=np.intp,
-    )
+    indices = np.arange(SIGNATURE_BYTES, dtype=np.int32)
+    planes = [Image.fromarray(plane[0]) for plane in _planes(indices)]
+    orders = []
+    for turn in TURNS:
+        turned = planes if turn is None else [plane.transpose(turn) for plane in planes]
+        orders.append(np.concatenate([np.asarray(plane).ravel() for plane in turned]))
+    return np.array(orders, dtype=np.intp)
 
 
 def orientation_invariant(levels: NDArray[np.float32]) -> NDArray[np.float32]:
