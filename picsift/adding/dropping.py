@@ -90,6 +90,7 @@ class UploadReceiver:
 
 
 def _parts(name: str) -> list[str]:
+    """Split an upload's name into its file name and at most three folders, each made safe."""
     return [safe_name(part) for part in re.split(r"[/\\]", name) if part.strip(". ")][-4:]
 
 
@@ -129,13 +130,12 @@ def _forget_one_by_one(db: Db, folder: str) -> None:
 
 
 def _keep(partial: Path, wanted: Path, *, replacing: bool) -> Path:
+    """Move an upload to `wanted`, or to a numbered name if another file is there."""
     wanted.parent.mkdir(parents=True, exist_ok=True)
     if replacing:
         return partial.replace(wanted)
-    for number in itertools.count(1):
-        path = wanted.with_name(numbered(wanted.name, number))
-        if not os.path.lexists(path):
-            return partial.rename(path)
+    numbers = itertools.count(1)
+    while os.path.lexists(path := wanted.with_name(numbered(wanted.name, next(numbers)))):
         if filecmp.cmp(partial, path, shallow=False):
             return path
-    raise AssertionError("unreachable")
+    return partial.rename(path)

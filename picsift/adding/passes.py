@@ -8,7 +8,7 @@ from functools import partial
 from picsift.adding.closer_look import closer_look
 from picsift.adding.stored_quality import measure_thumbnails
 from picsift.catalogue.database import set_setting, setting
-from picsift.catalogue.media import live_photos
+from picsift.catalogue.media.live_photos import pair_live_photos
 from picsift.embedder import Embedder
 from picsift.errors import InputError
 from picsift.extractors.appearance import Appearance
@@ -61,6 +61,8 @@ class PassSetting:
 
 
 class Passes:
+    """Builds the first pass, and keeps the background passes that features `offer`."""
+
     def __init__(self, storage: Storage) -> None:
         self._storage, self._catalogue = storage, storage.catalogue
         self._offered: dict[str, BackgroundPass] = {}
@@ -80,17 +82,17 @@ class Passes:
 
     def first(self, embedder: Embedder, look: Look = Look.NORMAL) -> Pass:
         """Return the pass that makes a photo searchable. Its last step embeds the photo."""
-        seen = Scene(embedder, partial(ensure_codec, self._catalogue, embedder), look)
-        scene = Step(seen, prepare=seen.prepare)
-        appearance = Appearance(seen.needs.side) if look is Look.FIRST else Appearance()
+        scene = Scene(embedder, partial(ensure_codec, self._catalogue, embedder), look)
+        appearance = Appearance(scene.needs.side) if look is Look.FIRST else Appearance()
         measure = partial(measure_thumbnails, self._storage)
-        quality = Step(ModelFree(Quality(appearance.needs)), measure)
-        live = Step(
-            ModelFree(LiveMarks()),
-            follow_up=lambda _: live_photos.pair_live_photos(self._catalogue),
+        steps = (
+            Step(ModelFree(appearance)),
+            Step(ModelFree(Quality(appearance.needs)), select=measure),
+            Step(ModelFree(FileTags())),
+            Step(ModelFree(LiveMarks()), follow_up=lambda _: pair_live_photos(self._catalogue)),
+            Step(scene, prepare=scene.prepare),
         )
-        looks, tags = Step(ModelFree(appearance)), Step(ModelFree(FileTags()))
-        return Pass(READING, (looks, quality, tags, live, scene))
+        return Pass(READING, steps)
 
     def first_look(self, embedder: Embedder, progress: OnProgress) -> Pass | None:
         """Return the first pass at a lower resolution, or None if the model cannot do that."""

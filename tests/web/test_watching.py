@@ -12,12 +12,12 @@ from tests.running_app import until
 
 def test_a_move_is_taken_up_whole_and_a_file_still_being_written_waits():
     changes, (old, new, growing) = ChangedPaths(), map(Path, "abc")
-    changes.note(new, 0)
-    changes.note(old, 0.5)
-    assert changes.take_ripe(1.2) == []
-    changes.note(growing, LONGEST_SECONDS)
-    assert changes.take_ripe(LONGEST_SECONDS + 0.1) == [new, old]
-    assert changes.take_ripe(LONGEST_SECONDS + 2) == [growing]
+    changes.add(new, 0)
+    changes.add(old, 0.5)
+    assert changes.take_settled(1.2) == []
+    changes.add(growing, LONGEST_SECONDS)
+    assert changes.take_settled(LONGEST_SECONDS + 0.1) == [new, old]
+    assert changes.take_settled(LONGEST_SECONDS + 2) == [growing]
 
 
 def test_a_steady_copy_is_indexed_as_it_goes(app_state, library, folder):

@@ -1,6 +1,7 @@
-"""Whether a video ends before its own headers say it does, as after a broken copy.
+"""Detect a video that ends before its own headers say it does, as after a broken copy.
 
-FFmpeg plays such a file as far as it goes, and does not tell.
+FFmpeg plays such a file as far as it goes, and does not tell. Neither its index nor reading every
+packet shows a cut reliably, least of all in AVI, Matroska and WebM.
 """
 
 import io

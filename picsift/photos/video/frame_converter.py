@@ -48,7 +48,7 @@ class FrameConverter:
         width, height = self.stretched
         return (height, width) if self.signs in _TURNS and self.signs[1] else (width, height)
 
-    def paint(self, frame: av.VideoFrame, edge: int | None) -> Image.Image:
+    def to_image(self, frame: av.VideoFrame, edge: int | None) -> Image.Image:
         """Return the frame as an image, reduced so that its shorter side is at most `edge`."""
         scale = min(1, edge / min(self.stretched)) if edge else 1
         width, height = (max(1, round(side * scale)) for side in self.stretched)

@@ -11,7 +11,7 @@ from picsift.photos.frames import Frame
 from picsift.photos.sizing import reduced_edge
 from picsift.photos.video.frame_converter import FrameConverter
 from picsift.photos.video.limits import check_duration
-from picsift.photos.video.opening import DAMAGED, Source, decoded, opened
+from picsift.photos.video.opening import DAMAGED, OpenVideo, decoded, opened
 
 # Both set by benchmarks/videos.py.
 GLIMPSES = (1 / 6, 1 / 2, 5 / 6)  # of the length
@@ -22,7 +22,7 @@ _GLIMPSE_PIXELS = 60 * 1920 * 1080  # the most that the first pass decodes beyon
 _MAX_HELD_BYTES = 64_000_000
 
 
-def step(duration: float) -> float:
+def sample_interval(duration: float) -> float:
     """Return the seconds between samples: 2 up to five minutes, 4 at ten, and 9 at two hours."""
     long = 2 * (duration / 600) ** (1 / 3)
     return float(SHORT_STEP_SECONDS * max(1, min(duration / 300, long)))
@@ -50,7 +50,7 @@ def frame_at(path: Path, at: float, side: int | None) -> Frame:
 
 
 def samples(path: Path, side: int | None) -> Iterator[Frame]:
-    """Yield a frame about every `step`, in order. Key frames are used wherever one is near."""
+    """Yield a frame about every `sample_interval`, in order, preferring key frames."""
     with opened(path) as source:
         source.stream.codec_context.skip_frame = "NONREF"
         converter, last = None, -1.0
@@ -62,7 +62,7 @@ def samples(path: Path, side: int | None) -> Iterator[Frame]:
                 yield converted
 
 
-def playing_from(source: Source, at: float) -> Iterator[av.VideoFrame]:
+def playing_from(source: OpenVideo, at: float) -> Iterator[av.VideoFrame]:
     """Yield every frame, starting from a key frame at or before `at`."""
     # Without an index, a seek lands between key frames, and the first picture comes too late.
     for back in (0, 2, 12, 60):
@@ -76,7 +76,7 @@ def playing_from(source: Source, at: float) -> Iterator[av.VideoFrame]:
         yield from frames
 
 
-def converter_of(source: Source) -> FrameConverter:
+def converter_of(source: OpenVideo) -> FrameConverter:
     """Return the video's frame converter. Call this first. It refuses a video with no frame."""
     first = next(_decoding(source), None)
     if first:
@@ -87,15 +87,15 @@ def converter_of(source: Source) -> FrameConverter:
     raise UnreadablePhoto(DAMAGED)
 
 
-def _decoding(source: Source) -> Iterator[av.VideoFrame]:
-    keyed = False
+def _decoding(source: OpenVideo) -> Iterator[av.VideoFrame]:
+    has_key_frame = False
     for packet in source.container.demux(source.stream):
-        keyed |= packet.is_keyframe
-        if keyed:
+        has_key_frame |= packet.is_keyframe
+        if has_key_frame:
             yield from decoded(source.stream, packet)
 
 
-def _frame_near(source: Source, at: float, enough: float, most: int | None) -> av.VideoFrame:
+def _frame_near(source: OpenVideo, at: float, enough: float, most: int | None) -> av.VideoFrame:
     """Seek to `at`, and return the first frame from `enough` on, decoding at `most` so many."""
     frame = None
     for count, frame in enumerate(playing_from(source, at)):
@@ -106,14 +106,14 @@ def _frame_near(source: Source, at: float, enough: float, most: int | None) -> a
     return frame
 
 
-def _sampled(source: Source) -> Iterator[av.VideoFrame]:
+def _sampled(source: OpenVideo) -> Iterator[av.VideoFrame]:
     """Yield the samples. Packets are buffered, and skipped if a key frame arrives in time."""
-    stream, apart = source.stream, step(source.duration)
+    stream, interval = source.stream, sample_interval(source.duration)
     for other in source.container.streams:
         if other.index != stream.index:
             other.discard = av.stream.Discard.all
     held: list[av.Packet[Any]] = []  # not yet decoded, and since the last key frame
-    held_bytes, taken, now, wanted, keyed = 0, -apart, 0.0, False, False
+    held_bytes, taken, now, wanted, has_key_frame = 0, -interval, 0.0, False, False
     for packet in source.container.demux(stream):
         ended = not packet.size and packet.pts is None and packet.dts is None
         now = max(now, source.time_of(packet) or 0)
@@ -122,27 +122,27 @@ def _sampled(source: Source) -> Iterator[av.VideoFrame]:
             pair = [held[0], None] if ended or packet.is_keyframe else [held[0], packet, None]
             yield from [frame for each in pair for frame in decoded(stream, each)][:1]
             stream.codec_context.flush_buffers()
-        wanted = packet.is_keyframe and now - taken >= apart * 0.75
+        wanted = packet.is_keyframe and now - taken >= interval * 0.75
         if packet.is_keyframe:
             stream.codec_context.flush_buffers()
-            held, held_bytes, keyed = [], 0, True
-        if not keyed or not (packet.size or ended):
+            held, held_bytes, has_key_frame = [], 0, True
+        if not has_key_frame or not (packet.size or ended):
             continue
         held.append(packet)
         held_bytes += packet.size
         if wanted:
             taken = now
-        elif now - taken >= apart * (0.75 if ended else 1.25) or held_bytes > _MAX_HELD_BYTES:
+        elif now - taken >= interval * (0.75 if ended else 1.25) or held_bytes > _MAX_HELD_BYTES:
             for frame in (frame for each in held for frame in decoded(stream, each)):
                 at = source.time_of(frame) or 0
-                if at - taken >= apart * (0.7 if ended else 1):
+                if at - taken >= interval * (0.7 if ended else 1):
                     taken = at
                     yield frame
             held, held_bytes = [], 0
 
 
 def _converted(
-    source: Source, converter: FrameConverter, frame: av.VideoFrame, side: int | None
+    source: OpenVideo, converter: FrameConverter, frame: av.VideoFrame, side: int | None
 ) -> Frame:
     at = round(max(0.0, source.time_of(frame) or 0.0), 3)
-    return Frame(at, converter.paint(frame, side and reduced_edge(side)))
+    return Frame(at, converter.to_image(frame, side and reduced_edge(side)))

@@ -1,4 +1,4 @@
-"""How long a video may be, how large its frames, and how many its streams."""
+"""The limits on a video's length, frame size and number of streams."""
 
 from picsift.errors import UnreadablePhoto
 

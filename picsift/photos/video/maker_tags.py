@@ -32,14 +32,14 @@ def maker_tags(path: Path) -> list[Metadata]:
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
         if head[4:8] in FIRST_BOXES:
-            inside = list(_of_boxes(file))
+            inside = list(_tags_in_boxes(file))
         else:
             inside = [_clock(head.partition(b"movi")[0])] if head.startswith(b"RIFF") else []
     beside = ((_sony, "M01.XML"), (_clock, ".THM"), (_moi, ".MOI"))
     return [*inside, *(read(_head_beside(path, ending)) for read, ending in beside)]
 
 
-def _of_boxes(file: BinaryIO) -> Iterator[Metadata]:
+def _tags_in_boxes(file: BinaryIO) -> Iterator[Metadata]:
     def content(box: FileBox) -> bytes:
         file.seek(box.start)
         return file.read(max(0, min(box.end - box.start, _MAX_BOX_BYTES)))
@@ -66,7 +66,7 @@ def _of_boxes(file: BinaryIO) -> Iterator[Metadata]:
             yield recording_date(content(box))
         elif box.kind == b"Xtra":
             yield Metadata(keywords=listed(_windows_values(content(box), b"WM/Category")))
-        elif box.kind != b"meta" and not box.kind.startswith(b"\xa9"):  # those hold people's text
+        elif box.kind != b"meta" and not box.kind.startswith(b"\xa9"):  # those hold typed text
             yield _clock(content(box))
 
 

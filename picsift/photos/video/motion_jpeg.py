@@ -1,4 +1,4 @@
-"""Each frame of a Motion-JPEG video is a JPEG picture, which can have its own tags and GPS."""
+"""Remove the tags from a Motion-JPEG frame, which is a JPEG and can hold its own GPS."""
 
 import re
 

@@ -32,7 +32,7 @@ _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__
 
 
 @dataclass(frozen=True)
-class Source:
+class OpenVideo:
     """An open video. Times in picsift count from its start, as a player's do."""
 
     container: InputContainer
@@ -61,7 +61,7 @@ class Source:
 
 
 @contextmanager
-def opened(path: Path, span: tuple[int, int] | None = None) -> Iterator[Source]:
+def opened(path: Path, span: tuple[int, int] | None = None) -> Iterator[OpenVideo]:
     """Open a video. `span` is the range of bytes where a motion photo keeps its video."""
     try:
         status = path.stat()
@@ -98,14 +98,14 @@ def _container(address: str) -> InputContainer:
     return container
 
 
-def _source(container: InputContainer, address: str) -> Source:
+def _source(container: InputContainer, address: str) -> OpenVideo:
     if len(container.streams) > MAX_STREAMS:
         raise UnreadablePhoto(_TOO_MANY_STREAMS)
     cover = av.stream.Disposition.attached_pic
-    films = [stream for stream in container.streams.video if not stream.disposition & cover]
-    if not films:
+    videos = [stream for stream in container.streams.video if not stream.disposition & cover]
+    if not videos:
         raise UnreadablePhoto("The file has no picture, only sound or data.")
-    stream = films[0]
+    stream = videos[0]
     if stream.codec_context is None:
         raise UnreadablePhoto("The video is in a codec that picsift cannot read.")
     start = (container.start_time or 0) / av.time_base
@@ -114,7 +114,7 @@ def _source(container: InputContainer, address: str) -> Source:
     check_frame_size(stream.codec_context.width, stream.codec_context.height)
     stream.codec_context.thread_count = 1  # each core has a file of its own
     duration = stated if stated > 0 else _measured_duration(address, stream.index, start)
-    return Source(container, stream, start, duration)
+    return OpenVideo(container, stream, start, duration)
 
 
 def _measured_duration(address: str, track: int, start: float) -> float:

@@ -1,7 +1,7 @@
-"""What a browser cannot play is converted a few seconds at a time, wherever the viewer is.
+"""Convert a video that a browser cannot play, a few seconds at a time, from any point.
 
 Each piece is a fragmented MP4 of H.264 and AAC that starts at zero. The page strings them together
-through Media Source Extensions, so the wait is that of one piece, however long the film.
+through Media OpenVideo Extensions, so the wait is that of one piece, however long the film.
 """
 
 import io
@@ -19,8 +19,8 @@ from av.container import OutputContainer
 from picsift.errors import InputError
 from picsift.photos.video.frame_converter import FrameConverter
 from picsift.photos.video.frames import converter_of, playing_from
-from picsift.photos.video.opening import Source, opened
-from picsift.photos.video.sound import heard
+from picsift.photos.video.opening import OpenVideo, opened
+from picsift.photos.video.sound import samples_from
 
 # A whole number of frames of both picture and sound, so that pieces meet without a gap.
 PIECE_SECONDS = 3.2
@@ -80,7 +80,11 @@ def piece(path: Path, number: int, span: tuple[int, int] | None = None) -> bytes
 
 
 def _pictures(
-    source: Source, converter: FrameConverter, target: OutputContainer, start: float, length: float
+    source: OpenVideo,
+    converter: FrameConverter,
+    target: OutputContainer,
+    start: float,
+    length: float,
 ) -> "Iterator[av.Packet[Any]]":
     options = {"preset": "ultrafast", "crf": "24", "maxrate": "4M", "bufsize": "4M"}
     stream = target.add_stream("libx264", _FRAME_RATE, options)
@@ -96,7 +100,7 @@ def _pictures(
         while following and ((source.time_of(following) or 0) <= now or not (shown or due)):
             due, following = following, next(frames, None)
         if due:
-            shown = av.VideoFrame.from_ndarray(np.asarray(converter.paint(due, _EDGE))).reformat(
+            shown = av.VideoFrame.from_ndarray(np.asarray(converter.to_image(due, _EDGE))).reformat(
                 codec.width, codec.height, "yuv420p", dst_colorspace="ITU709", dst_color_range=1
             )
         shown = shown or _black(codec.width, codec.height)
@@ -111,13 +115,13 @@ def _black(width: int, height: int) -> av.VideoFrame:
 
 
 def _sounds(
-    source: Source, target: OutputContainer, start: float, length: float
+    source: OpenVideo, target: OutputContainer, start: float, length: float
 ) -> "Iterator[av.Packet[Any]]":
     stream = target.add_stream("aac", _SAMPLE_RATE, layout="stereo")
     count = max(1, round(length * _SAMPLE_RATE))
     samples, filled = np.zeros((2, count + 2 * _OVERLAP), np.float32), 0
     source.seek(start - 1)  # a track's packets may lie a little apart from their pictures
-    for more in heard(source, start - _OVERLAP / _SAMPLE_RATE, _SAMPLE_RATE, "stereo"):
+    for more in samples_from(source, start - _OVERLAP / _SAMPLE_RATE, _SAMPLE_RATE, "stereo"):
         more = more[:, : samples.shape[1] - filled]
         samples[:, filled : filled + more.shape[1]] = more
         filled += more.shape[1]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsift.photos.video.limits import check_duration
-from picsift.photos.video.opening import Source, decoded, opened
+from picsift.photos.video.opening import OpenVideo, decoded, opened
 
 Samples = NDArray[np.float32]
 
@@ -24,7 +24,7 @@ def sound(path: Path, rate: int, block: int) -> Iterator[Samples]:
         source.stream.discard = av.stream.Discard.all
         held: list[Samples] = []
         count = 0
-        for samples in heard(source, 0, rate, "mono"):
+        for samples in samples_from(source, 0, rate, "mono"):
             held.append(samples[0])
             count += samples.shape[1]
             while count >= block:
@@ -35,7 +35,7 @@ def sound(path: Path, rate: int, block: int) -> Iterator[Samples]:
             yield np.concatenate(held)
 
 
-def heard(source: Source, start: float, rate: int, layout: str) -> Iterator[Samples]:
+def samples_from(source: OpenVideo, start: float, rate: int, layout: str) -> Iterator[Samples]:
     """Yield gapless (channels, n) samples from `start`. The caller must seek to before it."""
     if (track := source.sound) is None:
         return
@@ -53,7 +53,7 @@ def heard(source: Source, start: float, rate: int, layout: str) -> Iterator[Samp
 
 
 def _resampled(
-    source: Source, track: av.AudioStream, rate: int, layout: str
+    source: OpenVideo, track: av.AudioStream, rate: int, layout: str
 ) -> Iterator[tuple[float | None, Samples]]:
     resampler, form = None, None
     for packet in source.container.demux(track):

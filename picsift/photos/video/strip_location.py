@@ -9,7 +9,7 @@ from av.container import OutputContainer
 from picsift.errors import UnreadablePhoto
 from picsift.photos.video.camcorder import strip_all_but_clock
 from picsift.photos.video.motion_jpeg import without_tags
-from picsift.photos.video.opening import Source, opened
+from picsift.photos.video.opening import OpenVideo, opened
 from picsift.photos.video.tags import LOCAL_TIME
 
 _ADTS = "\x10\x16\0\0"  # AVI's tag for AAC that has a header in each packet
@@ -48,7 +48,7 @@ def write_placeless_video(source: Path, target: Path, taken_at: datetime | None)
             raise UnreadablePhoto("The video cannot be copied without its place.") from error
 
 
-def _latest_decoding(video: Source) -> int:
+def _latest_decoding(video: OpenVideo) -> int:
     """Return the most ticks by which a frame's decoding time follows its presentation time.
 
     iPhones write such times, and FFmpeg reads but will not write them.
@@ -57,7 +57,7 @@ def _latest_decoding(video: Source) -> int:
     return max([0, *{p.dts - p.pts for p in packets if p.dts is not None and p.pts is not None}])
 
 
-def _copy(video: Source, new: OutputContainer, early: int) -> None:
+def _copy(video: OpenVideo, new: OutputContainer, early: int) -> None:
     picture = new.add_stream_from_template(video.stream, True)
     if aspect := video.stream.sample_aspect_ratio:  # the container's overrules the codec's
         picture.codec_context.sample_aspect_ratio = aspect

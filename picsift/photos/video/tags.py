@@ -21,7 +21,7 @@ from picsift.photos.metadata.values import camera_name, first_meaningful, listed
 from picsift.photos.video import camcorder
 from picsift.photos.video.frames import converter_of
 from picsift.photos.video.maker_tags import maker_tags, recording_date
-from picsift.photos.video.opening import Source, opened
+from picsift.photos.video.opening import OpenVideo, opened
 
 _APPLE = "com.apple.quicktime."
 LOCAL_TIME = _APPLE + "creationdate"
@@ -115,7 +115,7 @@ def _by_name(known: Metadata, stem: str) -> Metadata:
     return replace(known, taken_at=named, clock=Clock.LOCAL, utc_offset=offset)
 
 
-def _camcorder_clock(source: Source) -> str | None:
+def _camcorder_clock(source: OpenVideo) -> str | None:
     if source.container.format.name != "mpegts":
         return None
     source.seek(-1)

@@ -5,7 +5,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from picsift.adding.passes import READING
@@ -13,12 +13,48 @@ from picsift.errors import Cancelled, InputError
 from picsift.library import IndexReport, Library
 from picsift.progress import OnProgress, Progress
 from picsift.web.background.jobs import Job, Jobs
-from picsift.web.background.scan_queue import QueuedScan, ScanQueue
 from picsift.wording import counted
 
 # Each scan has a fixed cost, so a drop is gathered until it pauses, or for a while.
 PAUSE_SECONDS = 0.3
 GATHER_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class _ScanRequest:
+    """A request to index some paths.
+
+    Unless the user `named` them, they are only rescanned, so forgotten files stay forgotten.
+    """
+
+    paths: tuple[Path, ...]
+    named: bool = False
+    exclude: Sequence[str] = ()
+    reset: bool = False
+    download: bool = False
+
+
+@dataclass
+class _ScanQueue:
+    """A queue of index requests. Named paths go first, then all changed paths as one batch."""
+
+    job: Job[None] | None = None
+    last_put_at: float = 0.0
+    named: list[_ScanRequest] = field(default_factory=list)
+    changed: set[Path] = field(default_factory=set)
+
+    def put(self, scan: _ScanRequest) -> None:
+        self.last_put_at = time.monotonic()
+        if not scan.named:
+            self.changed.update(scan.paths)
+        elif scan not in self.named:
+            self.named.append(scan)
+
+    def take(self) -> _ScanRequest | None:
+        if self.named:
+            return self.named.pop(0)
+        paths, self.changed = tuple(self.changed), set()
+        return _ScanRequest(paths) if paths else None
 
 
 class BackgroundIndexer:
@@ -30,7 +66,7 @@ class BackgroundIndexer:
     def __init__(self, library: Library, jobs: Jobs) -> None:
         self._library, self._jobs = library, jobs
         # Dropped photos have their own queue, so they need not wait hours behind a large folder.
-        self._folders, self._dropped = ScanQueue(), ScanQueue()
+        self._folders, self._dropped = _ScanQueue(), _ScanQueue()
         self._lock = threading.Lock()
         self._arrived: list[Path] = []
         self.dropped: list[Path] = []  # every file that has been dropped and indexed, in order
@@ -65,19 +101,23 @@ class BackgroundIndexer:
         return path
 
     def add(self, folder: Path, exclude: Sequence[str] = ()) -> None:
-        self._ask(self._folders, QueuedScan((folder,), named=True, exclude=exclude), quiet=False)
+        self._enqueue(
+            self._folders, _ScanRequest((folder,), named=True, exclude=exclude), quiet=False
+        )
 
     def clear_exclusions(self) -> None:
         """Clear all exclusions, and index the files that were excluded or forgotten."""
         forgotten = (path for path, glob in self._library.status().exclusions if not glob)
         for path in dict.fromkeys([*self._library.folders(), *filter(os.path.exists, forgotten)]):
-            self._ask(self._folders, QueuedScan((path,), named=True, reset=True), quiet=False)
+            self._enqueue(self._folders, _ScanRequest((path,), named=True, reset=True), quiet=False)
 
     def download(self) -> None:
         """Index the files that are kept in the cloud too."""
         self.in_cloud = False
         if folders := tuple(self._library.folders()):
-            self._ask(self._folders, QueuedScan(folders, named=True, download=True), quiet=False)
+            self._enqueue(
+                self._folders, _ScanRequest(folders, named=True, download=True), quiet=False
+            )
 
     def rescan(self, paths: Iterable[Path] | None = None, *, quiet: bool = False) -> None:
         """Queue a rescan of `paths`, or of all folders.
@@ -90,7 +130,7 @@ class BackgroundIndexer:
         dropped = {path for path in chosen if path.is_relative_to(self._library.dropped_folder)}
         for queue, own in ((self._dropped, dropped), (self._folders, {*chosen} - dropped)):
             if own or (paths is None and queue.named):
-                self._ask(queue, QueuedScan(tuple(own)), quiet=quiet)
+                self._enqueue(queue, _ScanRequest(tuple(own)), quiet=quiet)
 
     def take_arrived(self) -> list[Path]:
         """Return the files that were dropped and indexed since the last call."""
@@ -98,9 +138,8 @@ class BackgroundIndexer:
             arrived, self._arrived = self._arrived, []
         return arrived
 
-    def _ask(self, queue: ScanQueue, request: QueuedScan, *, quiet: bool) -> None:
+    def _enqueue(self, queue: _ScanQueue, request: _ScanRequest, *, quiet: bool) -> None:
         with self._lock:
-            queue.asked_at = time.monotonic()
             queue.put(request)
             if queue is self._folders and not quiet:
                 self.paused = False
@@ -109,29 +148,29 @@ class BackgroundIndexer:
                 queue.job = self._jobs.add(job)
             queue.job.quiet &= quiet
 
-    def _next(self, queue: ScanQueue) -> QueuedScan | None:
+    def _next(self, queue: _ScanQueue) -> _ScanRequest | None:
         """Return the queue's next request. If there is none, end its run and return None."""
         latest = time.monotonic() + GATHER_SECONDS
-        while (left := min(latest, queue.asked_at + PAUSE_SECONDS) - time.monotonic()) > 0:
+        while (left := min(latest, queue.last_put_at + PAUSE_SECONDS) - time.monotonic()) > 0:
             time.sleep(left)
         with self._lock:
             if (request := queue.take()) is None:
                 queue.job, self.runs = None, self.runs + 1
             return request
 
-    def _run(self, queue: ScanQueue, job: Job[None]) -> None:
+    def _run(self, queue: _ScanQueue, job: Job[None]) -> None:
         reports: list[IndexReport] = []
         skipped: dict[Path, str] = {}
         already_known, seen, newest = 0, set[Path](), 0
 
-        def report_of_drop(progress: Progress) -> None:
+        def report_whole_drop(progress: Progress) -> None:
             """Report the progress of the whole drop, although it is indexed in batches."""
             if progress.stage == READING and progress.total:
                 total = len(seen) + progress.total + len(queue.changed)
                 progress = replace(progress, done=len(seen) + progress.done, total=total)
             job.report(progress)
 
-        on_progress = report_of_drop if queue is self._dropped else job.report
+        on_progress = report_whole_drop if queue is self._dropped else job.report
         while request := self._next(queue):
             try:
                 if not reports:
@@ -143,7 +182,7 @@ class BackgroundIndexer:
                 self._end_interrupted(queue, request, stopped=isinstance(error, Cancelled))
                 raise
             else:
-                skipped |= self._note_skipped(request, report)
+                skipped |= self._record_skipped(request, report)
                 self.in_cloud |= report.in_cloud > 0
                 already_known += report.added - report.new
                 if queue is self._dropped and self._library.dropped_folder not in request.paths:
@@ -164,7 +203,7 @@ class BackgroundIndexer:
             new = Counter[str](each.kind for each in latest if each.id > newest)
             job.message = _summary(reports, new, already_known, len(skipped), was_empty=not newest)
 
-    def _index(self, request: QueuedScan, progress: OnProgress) -> IndexReport:
+    def _index(self, request: _ScanRequest, progress: OnProgress) -> IndexReport:
         if not request.named:
             return self._library.rescan(request.paths, progress=progress)
         return self._library.index(
@@ -176,7 +215,7 @@ class BackgroundIndexer:
             progress=progress,
         )
 
-    def _end_interrupted(self, queue: ScanQueue, request: QueuedScan, *, stopped: bool) -> None:
+    def _end_interrupted(self, queue: _ScanQueue, request: _ScanRequest, *, stopped: bool) -> None:
         """End an interrupted run. A folder that was not recorded yet is queued again."""
         with self._lock:
             queue.job, self.runs = None, self.runs + 1
@@ -190,7 +229,7 @@ class BackgroundIndexer:
         known = [*status.folders, *(path for path, _ in status.exclusions)]
         return not any(map(Path(os.path.realpath(folder)).is_relative_to, known))
 
-    def _note_skipped(self, request: QueuedScan, report: IndexReport) -> dict[Path, str]:
+    def _record_skipped(self, request: _ScanRequest, report: IndexReport) -> dict[Path, str]:
         """Record the skipped files, and return those to report: new or explicitly requested."""
         found = {each.path: each.reason for each in report.skipped}
         scanned = {Path(os.path.realpath(path)) for path in request.paths}

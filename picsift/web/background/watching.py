@@ -15,6 +15,7 @@ from picsift.errors import PicsiftError
 from picsift.library import Library
 from picsift.photos import kind_of
 from picsift.photos.metadata.icloud import is_details_table
+from picsift.photos.metadata.sidecars import is_sidecar
 from picsift.tables import is_caption_table
 from picsift.web.background.background_indexer import BackgroundIndexer
 
@@ -34,7 +35,6 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
     events.DirMovedEvent,
     events.DirDeletedEvent,
 ]
-_SIDECAR_SUFFIXES = (".xmp", ".json")
 
 
 class ChangedPaths:
@@ -44,11 +44,12 @@ class ChangedPaths:
         self._at: dict[Path, float] = {}
         self._lock = threading.Lock()
 
-    def note(self, path: Path, now: float) -> None:
+    def add(self, path: Path, now: float) -> None:
         with self._lock:
             self._at[path] = now
 
-    def take_ripe(self, now: float) -> list[Path]:
+    def take_settled(self, now: float) -> list[Path]:
+        """Remove and return the paths that have stopped changing, once all have or one is late."""
         with self._lock:
             still = {path: at for path, at in self._at.items() if now - at > STILL_SECONDS}
             overdue = any(now - at > LONGEST_SECONDS for at in still.values())
@@ -70,16 +71,16 @@ class _Handler(events.FileSystemEventHandler):
             if any(step.startswith(".") for step in steps):
                 continue
             if os.path.islink(path):  # scanning the link itself would index its target
-                self._changes.note(path.parent, now)
+                self._changes.add(path.parent, now)
             elif event.is_directory or kind_of(name) != "other":
-                self._changes.note(path, now)
-            elif (
-                name.endswith(_SIDECAR_SUFFIXES) or is_caption_table(name) or is_details_table(name)
-            ):
-                self._changes.note(path.parent, now)
+                self._changes.add(path, now)
+            elif is_sidecar(name) or is_caption_table(name) or is_details_table(name):
+                self._changes.add(path.parent, now)
 
 
 class Watcher:
+    """Watch the library's folders in a thread, and queue what has changed for indexing."""
+
     def __init__(self, library: Library, indexer: BackgroundIndexer) -> None:
         self._library, self._indexer = library, indexer
         self._observer = Observer()
@@ -105,7 +106,7 @@ class Watcher:
             try:
                 self._follow_library()
                 self._follow_tables()
-                settled = self._changes.take_ripe(now)
+                settled = self._changes.take_settled(now)
                 self._indexer.rescan(None if now >= due else settled, quiet=True)
             except PicsiftError as error:
                 logging.getLogger(__name__).warning("%s", error)
@@ -121,7 +122,7 @@ class Watcher:
                 saved = table.stat().st_mtime_ns
                 if self._tables.setdefault(table, saved) != saved:
                     self._tables[table] = saved
-                    self._changes.note(table, time.monotonic())
+                    self._changes.add(table, time.monotonic())
 
     def _follow_library(self) -> None:
         """Watch the library's current folders, which other processes and disks can change."""
@@ -129,7 +130,7 @@ class Watcher:
         wanted.discard(self._library.dropped_folder)
         for folder in wanted ^ self._watches.keys():
             # Rescan it for the changes that happened while it was not watched.
-            self._changes.note(folder, time.monotonic() - LONGEST_SECONDS)
+            self._changes.add(folder, time.monotonic() - LONGEST_SECONDS)
             if folder in wanted:
                 self._watches[folder] = None
                 with suppress(OSError):

@@ -36,6 +36,8 @@ _MAX_FORM_BYTES = 200_000  # the form carries an address, which can be long
 
 
 class Guard:
+    """Middleware that checks a request's origin and role, and adds the security headers."""
+
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
         self._apps: dict[str, ASGIApp] = {OWNER: app, READER: ReaderLimits(app)}

@@ -31,9 +31,8 @@ def sign_in_page(status: int, *, then: str, problem: str = "") -> Response:
 
 def is_browser(connection: HTTPConnection) -> bool:
     """Return whether this is a browser's request for a page, and not for a script or image."""
-    return connection.scope["type"] == "http" and "text/html" in connection.headers.get(
-        "accept", ""
-    )
+    accepted = connection.headers.get("accept", "")
+    return connection.scope["type"] == "http" and "text/html" in accepted
 
 
 def _page(status: int, **fields: str) -> Response:

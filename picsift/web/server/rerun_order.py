@@ -20,8 +20,8 @@ class RerunSequencer:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket":
-            line = _Connection(receive, send)
-            receive, send = line.receive, line.send
+            connection = _Connection(receive, send)
+            receive, send = connection.receive, connection.send
         await self._app(scope, receive, send)
 
 

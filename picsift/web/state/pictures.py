@@ -43,10 +43,8 @@ class Pictures:
     def passing(self, chunks: Iterable[bytes]) -> Iterator[Picture]:
         """Store a picture for the duration of the block."""
         with self._read(chunks) as picture:
-            try:
-                yield picture
-            finally:
-                picture.path.unlink(missing_ok=True)
+            yield picture
+        picture.path.unlink(missing_ok=True)  # after an error, `_read` has done so
 
     def receive(self, chunks: Iterable[bytes]) -> Picture:
         """Store a picture that a page will fetch later with `get`."""
