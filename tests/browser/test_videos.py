@@ -114,6 +114,16 @@ def test_what_the_browser_cannot_play_is_converted_from_where_it_is_watched(visi
     playing(page, lambda state: state["colour"] == "green")
 
 
+def test_a_seek_does_not_wait_for_the_piece_that_was_asked_for_before(visit, cinema):
+    page, held = visit(cinema), []
+    page.route("**/video/1?*", lambda route: held.append(route))
+    page.get_by_alt_text("old.avi").click()
+    until(lambda: page.wait_for_timeout(10) or held)
+    page.get_by_role("dialog").locator("video").evaluate("(video) => (video.currentTime = 52)")
+    assert playing(page, lambda state: 52.2 < state["now"] < 60)["colour"] == "green"
+    expect(page.get_by_text("did not answer")).to_have_count(0)
+
+
 def test_a_converted_video_recovers_from_failed_requests(visit, cinema):
     page = visit(cinema)
     for address in ("**/playback?*", "**/video/1?*"):
