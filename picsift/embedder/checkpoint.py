@@ -1,67 +1,62 @@
 """Read a safetensors file in pieces, without torch and without holding it in memory."""
 
 import hashlib
-import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from safetensors import SafetensorError, safe_open
 
 from picsift.embedder.towers import Array
 from picsift.errors import ModelError
 
-CHUNK = 1 << 22
-# NumPy has no bfloat16, which is the upper half of a float32.
-TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I32": "<i4"}
+CHUNK = 1 << 22  # values
 
 
 class Checkpoint:
-    """A safetensors file whose values are read as float32, whatever type stores them."""
+    """A safetensors file whose values are read as float32. `tensors` has each one's shape."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        try:
-            size = path.stat().st_size
-            with path.open("rb") as file:
-                length = int.from_bytes(file.read(8), "little")
-                self.tensors = json.loads(file.read(length if length < size else 0))
-            self.tensors.pop("__metadata__", None)
-            self._start = 8 + length
-            whole = size == self._start + max(t["data_offsets"][1] for t in self.tensors.values())
-        except (OSError, ValueError, KeyError, TypeError, AttributeError):
-            whole = False
-        if not whole:
-            raise ModelError(
-                f"The weights file {path} is damaged or only partly downloaded; "
-                "delete it and fetch the model again."
-            )
+        with self._opened() as file:
+            names = file.keys()
+            self.tensors: dict[str, list[int]] = {n: file.get_slice(n).get_shape() for n in names}
+            if any(file.get_slice(name).get_dtype() == "BF16" for name in names):
+                import ml_dtypes  # noqa: F401  # gives NumPy that type
 
-    def rows(self, name: str, numbers: Array) -> Array:
+    def whole(self, name: str) -> Array:
+        with self._opened() as file:
+            return np.asarray(file.get_tensor(name), "<f4")
+
+    def rows(self, name: str, numbers: Sequence[int]) -> Array:
         """Read some rows of a large matrix, without reading the rest."""
-        width = self.tensors[name]["shape"][1]
-        wanted, places = np.unique(numbers, return_inverse=True)
-        found = np.stack(list(self._read(name, [(int(row) * width, width) for row in wanted])))
-        rows: Array = found[places]
-        return rows
-
-    def chunks(self, name: str) -> Iterator[Array]:
-        count = math.prod(self.tensors[name]["shape"])
-        return self._read(name, [(at, min(CHUNK, count - at)) for at in range(0, count, CHUNK)])
+        with self._opened() as file:
+            matrix = file.get_slice(name)
+            found = {row: matrix[row : row + 1] for row in set(numbers)}
+        return np.concatenate([found[row] for row in numbers], dtype="<f4")
 
     def digest(self, name: str) -> str:
-        values = hashlib.sha256()
-        for chunk in self.chunks(name):
-            values.update(chunk.data)
+        shape, values = self.tensors[name], hashlib.sha256()
+        if math.prod(shape) <= CHUNK:
+            return hashlib.sha256(self.whole(name).data).hexdigest()
+        step = max(1, CHUNK // math.prod(shape[1:]))
+        for start in range(0, shape[0], step):
+            with self._opened() as file:
+                chunk = file.get_slice(name)[start : min(start + step, shape[0])]
+            values.update(np.asarray(chunk, "<f4").data)
         return values.hexdigest()
 
-    def _read(self, name: str, spans: list[tuple[int, int]]) -> Iterator[Array]:
-        tensor = self.tensors[name]
-        kind = np.dtype(TYPES.get(tensor["dtype"], "u1"))
-        with self.path.open("rb") as file:
-            for first, count in spans:
-                file.seek(self._start + tensor["data_offsets"][0] + first * kind.itemsize)
-                values = np.frombuffer(file.read(count * kind.itemsize), kind)
-                if tensor["dtype"] == "BF16":
-                    values = (values.astype("<u4") << 16).view("<f4")
-                yield values.astype("<f4", copy=False)
+    @contextmanager
+    def _opened(self) -> Iterator[Any]:
+        """Map the file anew for each read, or all that was read would stay in memory."""
+        try:
+            with safe_open(self.path, "numpy") as file:
+                yield file
+        except (OSError, SafetensorError):
+            raise ModelError(
+                f"The weights file {self.path} is damaged or only partly downloaded; "
+                "delete it and fetch the model again."
+            ) from None

@@ -85,7 +85,7 @@ def _open_clip_facts(folder: Path, progress: OnProgress) -> dict[str, Any]:
     image, text, scalars = {}, {}, {}
     for done, name in enumerate(checkpoint.tensors, 1):
         if name in ("logit_scale", "logit_bias"):
-            scalars[name] = float(next(checkpoint.chunks(name))[0])
+            scalars[name] = checkpoint.whole(name).item()
         elif name.startswith("visual."):
             image[name] = checkpoint.digest(name)
         else:

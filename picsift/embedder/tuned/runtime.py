@@ -124,9 +124,9 @@ class WordRows:
         self._table = next(n for n in checkpoint.tensors if n.endswith("token_embedding.weight"))
 
     def __call__(self, text: str) -> Array:
-        ids = np.array(self.tokenizer.ids(text))
+        ids = self.tokenizer.ids(text)
         if self._end == "argmax":  # attention is causal, so later tokens change nothing
-            ids = ids[: ids.argmax() + 1]
+            ids = ids[: ids.index(max(ids)) + 1]
         return self._checkpoint.rows(self._table, ids)
 
 
