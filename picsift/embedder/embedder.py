@@ -1,9 +1,10 @@
 """Embed pictures and texts with one model, whichever back end runs it."""
 
+import functools
 from collections.abc import Iterable, Sequence, Sized
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -133,6 +134,9 @@ class Embedder:
         self.embed_texts(["a photo"], progress)
         self.image_tower(progress)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _open_on_worker, (self.info.name, self.info.image_fingerprint, self.exact)
+
     def _matrix(self, rows: list[Vectors]) -> Vectors:
         return np.array(rows, dtype=np.float32).reshape(len(rows), self.info.dim)
 
@@ -140,6 +144,15 @@ class Embedder:
         if not np.isfinite(vectors).all():
             raise ModelError(f"The model {self.info.name} gives vectors that are not numbers.")
         return vectors
+
+
+@functools.cache
+def _open_on_worker(model: str, image_fingerprint: str, exact: bool) -> Embedder:
+    """Unpickle an embedder on a Ray worker, which has the model under the same name."""
+    embedder = Embedder(model, exact=exact)
+    if embedder.info.image_fingerprint != image_fingerprint:
+        raise ModelError(f"Its copy of {model} has other weights.")
+    return embedder
 
 
 def _encodable(text: str) -> str:

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import huggingface_hub as client
-from filelock import FileLock, Timeout
 from huggingface_hub import constants, errors, hf_raise_for_status
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined,unused-ignore]
 
@@ -22,7 +21,7 @@ from picsift.embedder.layout import (
     needed_files,
     open_clip_config,
 )
-from picsift.embedder.storage import file_digest
+from picsift.embedder.storage import file_digest, locked
 from picsift.errors import ModelError, PicsiftError
 from picsift.progress import OnProgress, Progress
 
@@ -124,14 +123,7 @@ def _blob(repository: str, name: str, sha256: str | None) -> Blob:
 def _obtain(blob: Blob, report: Callable[[], None]) -> None:
     """Download under the client's own lock for the file, so that no other tool writes it."""
     repository = blob.path.parents[1]
-    lock = FileLock(repository.parent / ".locks" / repository.name / f"{blob.path.name}.lock")
-    while not lock.is_locked:
-        report()
-        try:
-            lock.acquire(timeout=0.5)
-        except Timeout:
-            continue
-    try:
+    with locked(repository.parent / ".locks" / repository.name / f"{blob.path.name}.lock", report):
         if not blob.path.exists():
             _receive(blob, report)
         held = blob.path if blob.path.exists() else blob.part
@@ -141,8 +133,6 @@ def _obtain(blob: Blob, report: Callable[[], None]) -> None:
         held.replace(blob.path)
         for abandoned in blob.path.parent.glob(f"{blob.path.name}*.incomplete"):
             abandoned.unlink()
-    finally:
-        lock.release()
 
 
 def _receive(blob: Blob, report: Callable[[], None]) -> None:

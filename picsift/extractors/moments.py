@@ -2,13 +2,10 @@
 
 import hashlib
 from collections.abc import Iterator
-from functools import cache
-from typing import Any
 
 from PIL import Image
 
 from picsift.embedder import Embedder
-from picsift.errors import ModelError
 from picsift.extractors.protocol import Needs
 from picsift.findings import Finding, Thumbnail, Vector
 from picsift.photos.frames import distinct_frames
@@ -45,15 +42,3 @@ class Moments:
         for still, vector in zip(stills[::every], vectors[::every], strict=True):
             yield Vector(self._space, vector, at=still.at)
             yield still
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild_on_worker, (self._embedder.info.name, self.name, self._embedder.exact)
-
-
-@cache
-def _rebuild_on_worker(model: str, name: str, exact: bool) -> Moments:
-    """Rebuild the extractor on a Ray worker, which has the model under the same name."""
-    moments = Moments(Embedder(model, exact=exact))
-    if moments.name != name:
-        raise ModelError(f"Its copy of {model} has other weights.")
-    return moments

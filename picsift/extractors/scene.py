@@ -16,7 +16,7 @@ from picsift.embedder.batching import Batcher
 from picsift.embedder.regions import merged
 from picsift.embedder.towers import Array, ImageEmbedding, ImageTower, RegionReader
 from picsift.embedder.tuned.fewer_pixels import SHARE
-from picsift.errors import ModelError, UnreadablePhoto
+from picsift.errors import UnreadablePhoto
 from picsift.extractors.protocol import Needs
 from picsift.findings import Box, Finding, Vector
 from picsift.maths.region_codec import RegionCodec
@@ -152,15 +152,8 @@ class Scene:
         return list(map(partial(_in_whole_photo, reader), found, inputs.crops, inputs.sizes))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        embedder, codec = self._embedder, self.prepare(silent)
-        coded = codec.to_bytes() if codec else None
-        return _rebuild_on_worker, (
-            embedder.info.name,
-            self._space,
-            embedder.exact,
-            coded,
-            self._look,
-        )
+        codec = self.prepare(silent)
+        return _rebuild_on_worker, (self._embedder, codec.to_bytes() if codec else None, self._look)
 
 
 def _without_regions(tower: ImageTower, pixels: Sequence[Array]) -> list[ImageEmbedding]:
@@ -181,11 +174,5 @@ def _in_whole_photo(
 
 
 @cache
-def _rebuild_on_worker(
-    model: str, space: str, exact: bool, coded: bytes | None, look: Look
-) -> Scene:
-    """Rebuild the extractor on a Ray worker, which has the model under the same name."""
-    embedder = Embedder(model, exact=exact)
-    if embedder.info.image_fingerprint != space:
-        raise ModelError(f"Its copy of {model} has other weights.")
+def _rebuild_on_worker(embedder: Embedder, coded: bytes | None, look: Look) -> Scene:
     return Scene(embedder, lambda _: RegionCodec.from_bytes(coded) if coded else None, look)

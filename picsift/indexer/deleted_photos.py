@@ -1,15 +1,12 @@
 """Leave out the photos that an export holds although their owner had deleted them."""
 
-import os
-from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
 
 from picsift.catalogue import Catalogue
 from picsift.catalogue.indexing import folders
-from picsift.catalogue.media import files
 from picsift.catalogue.paths import ancestors
-from picsift.indexer.scan import Scan
+from picsift.indexer.scan import Scan, by_folder
 from picsift.photos.cloud_trash import is_deleted, is_trash_folder
 from picsift.progress import OnProgress, Progress
 
@@ -22,13 +19,10 @@ def take_out_deleted(
     One stays if the library follows it, or its trash folder, by name. Reading every sidecar would
     slow each scan down, so known files are checked only if their folder's first was deleted.
     """
-    by_folder = defaultdict(list)
-    for path in found.photos:
-        by_folder[os.path.dirname(path)].append(path)
     with catalogue.reading() as db:
         followed = set(folders.followed(db))
     deleted, new = set[str](), set(unread)
-    for folder, paths in by_folder.items():
+    for folder, paths in by_folder(found.photos).items():
         named = followed.intersection((folder, *ancestors(folder)))
         if not any(is_trash_folder(Path(each)) for each in named):
             suspects = paths if is_deleted(Path(min(paths))) else new.intersection(paths)
@@ -36,11 +30,5 @@ def take_out_deleted(
                 path for path in suspects if path not in followed and is_deleted(Path(path))
             }
         progress(Progress("Looking for photos", len(found.photos)))
-    for path in deleted:
-        del found.photos[path]
-    with catalogue.reading() as db:
-        known = [path for path in deleted if files.id_at(db, path)]
-    if known:
-        with catalogue.writing() as db:
-            files.remove(db, known)
+    found.drop(deleted, catalogue)
     return deleted

@@ -7,6 +7,7 @@ from pathlib import Path
 from picsift.catalogue import Catalogue, albums
 from picsift.catalogue.media import files
 from picsift.catalogue.paths import readable
+from picsift.indexer.scan import by_folder
 from picsift.photos.metadata.sidecars import FolderSidecars
 from picsift.photos.metadata.takeout import is_photo_json
 from picsift.photos.metadata.takeout_albums import album_title
@@ -16,10 +17,7 @@ _PROBED = 5  # photos of a folder. A few of an export's photos come without a JS
 
 def import_albums(catalogue: Catalogue, scanned: Iterable[str]) -> None:
     """Import the albums among `scanned`, the paths of all photos that a scan saw, new or not."""
-    by_folder: dict[str, list[str]] = {}
-    for path in scanned:
-        by_folder.setdefault(path.rpartition(os.sep)[0], []).append(path)
-    for folder, paths in sorted(by_folder.items()):
+    for folder, paths in sorted(by_folder(scanned).items()):
         if title := _title(paths):
             with catalogue.writing() as db:
                 if ids := {photo_id for path in paths if (photo_id := files.id_at(db, path))}:

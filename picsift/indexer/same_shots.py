@@ -13,14 +13,8 @@ from picsift.photos.kinds import HEIC_SUFFIXES, RAW_SUFFIXES
 from picsift.photos.metadata.dates import ZONES_APART
 
 _DEVELOPED = (".jpg", ".jpeg", *HEIC_SUFFIXES)
-_FORMAT_FOLDERS = (
-    "raw",
-    "raws",
-    "jpg",
-    "jpeg",
-    "jpegs",
-    "dng",
-)  # folders that an import sorts into
+# The folders that an import sorts a camera's files into.
+_FORMAT_FOLDERS = ("raw", "raws", "jpg", "jpeg", "jpegs", "dng")
 _PIXEL_MARK = re.compile(r"\.raw-\d\d\..*")  # PXL_….RAW-01.COVER.jpg, PXL_….RAW-02.ORIGINAL.dng
 
 
@@ -39,12 +33,7 @@ def without_links(
     }
     with catalogue.reading() as db:
         needless = {k for k, to in targets.items() if to in found.photos or files.id_at(db, to)}
-        known = [link for link in needless if files.id_at(db, link)]
-    for link in needless:
-        del found.photos[link]
-    if known:
-        with catalogue.writing() as db:
-            files.remove(db, known)
+    found.drop(needless, catalogue)
     return [path for path in unread if path not in needless]
 
 
@@ -75,8 +64,8 @@ def pair_raw_files(catalogue: Catalogue, scanned: Iterable[str], read: Iterable[
 
 
 def _shot(path: str) -> tuple[str, str]:
+    """Return a key that the RAW and developed files of one shot share."""
     folder, name = os.path.split(normal(path).lower())
     above, last = os.path.split(folder)
-    return above if last in _FORMAT_FOLDERS else folder, _PIXEL_MARK.sub(
-        "", os.path.splitext(name)[0]
-    )
+    stem = _PIXEL_MARK.sub("", os.path.splitext(name)[0])
+    return above if last in _FORMAT_FOLDERS else folder, stem

@@ -2,12 +2,14 @@
 
 import os
 import stat
-from collections import deque
-from collections.abc import Iterable
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from picsift.catalogue import Catalogue
 from picsift.catalogue.indexing.exclusions import Exclusions, is_hidden
+from picsift.catalogue.media import files
 from picsift.catalogue.media.files import Stamp, stamp_of
 from picsift.indexer.placeholders import icloud_stub_target, is_placeholder
 from picsift.partial_files import is_partial, remove_if_abandoned
@@ -54,6 +56,24 @@ class Scan:
                 found = self.photos if kind != "other" else self.tables
                 found[path] = stamp_of(status)
         self.videos += kind == "video"
+
+    def drop(self, paths: Collection[str], catalogue: Catalogue) -> None:
+        """Remove these photos from the scan, and from the library if it has them."""
+        for path in paths:
+            del self.photos[path]
+        with catalogue.reading() as db:
+            known = [path for path in paths if files.id_at(db, path)]
+        if known:
+            with catalogue.writing() as db:
+                files.remove(db, known)
+
+
+def by_folder(paths: Iterable[str]) -> dict[str, list[str]]:
+    """Group absolute paths by the folder that holds them."""
+    found = defaultdict(list)
+    for path in paths:
+        found[path[: path.rfind(os.sep) + 1]].append(path)  # several times faster than `dirname`
+    return {os.path.dirname(prefix): inside for prefix, inside in found.items()}
 
 
 def scan(

@@ -1,14 +1,13 @@
 """Find the photos whose sidecars have come, changed or gone since their tags were read."""
 
 import os
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from picsift.catalogue import Db
 from picsift.catalogue.indexing import stored_findings
 from picsift.catalogue.media import files, photos
-from picsift.indexer.scan import Skipped
+from picsift.indexer.scan import Skipped, by_folder
 from picsift.indexer.visits import Visit
 from picsift.photos.metadata.sidecars import MAX_SIDECAR_BYTES, FolderSidecars
 
@@ -46,12 +45,11 @@ def _stamps_of(db: Db, photo_id: int) -> Collection[str]:
 
 def _stamps(paths: Iterable[str]) -> tuple[dict[str, str], set[Path]]:
     """Return the stamp of each file that has a sidecar, and the sidecars that are too large."""
-    by_folder, stamps, too_large = defaultdict(list), dict[str, str](), set[Path]()
-    for path in paths:
-        folder, _, name = path.rpartition(os.sep)
-        by_folder[folder + os.sep].append(name)
-    for folder, names in by_folder.items():
+    stamps, too_large = dict[str, str](), set[Path]()
+    for folder, inside in by_folder(paths).items():
         sidecars = FolderSidecars(Path(folder))
-        stamps.update((folder + name, stamp) for name in names if (stamp := sidecars.stamp(name)))
+        stamps.update(
+            (p, stamp) for p in inside if (stamp := sidecars.stamp(p.rpartition(os.sep)[2]))
+        )
         too_large |= sidecars.too_large
     return stamps, too_large

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from picsift.embedder import child
 from picsift.embedder.info import ModelInfo, checkpoint_of, describe
-from picsift.embedder.storage import cache_folder, writing_cache
+from picsift.embedder.storage import cache_folder, locked, writing_cache
 from picsift.embedder.towers import Side
 from picsift.errors import ModelError
 from picsift.progress import OnProgress, Progress
@@ -67,23 +67,13 @@ def write_manifest(export: Export, folder: Path) -> None:
 
 
 def _build(info: ModelInfo, side: Side, progress: OnProgress, *, exact: bool) -> None:
-    import filelock
-
     # Loading the model is half the cost, so the other tower is built while it is in memory.
     sides: tuple[Side, ...] = ("text", "image")
     folders = {each: export_folder(info, each, exact=exact) for each in sides}
     towers = folders[side].parent
     towers.mkdir(parents=True, exist_ok=True)
     # One lock for all models: two builds at once would need twice the memory.
-    lock = filelock.FileLock(towers / "build.lock")
-    while True:
-        progress(Progress(STAGE, unit="steps"))
-        try:
-            lock.acquire(timeout=0.5)
-            break
-        except filelock.Timeout:
-            continue
-    try:
+    with locked(towers / "build.lock", lambda: progress(Progress(STAGE, unit="steps"))):
         if read_export(folders[side]):
             return
         if describe(info.name, info.folder, progress) != info:
@@ -94,5 +84,3 @@ def _build(info: ModelInfo, side: Side, progress: OnProgress, *, exact: bool) ->
         small = checkpoint_of(info.folder, progress).path.stat().st_size < SMALL_MODEL_BYTES
         run = child.run_here if small and "torch" in sys.modules else child.run
         run("tuned.build:build", [info, missing, exact], progress)
-    finally:
-        lock.release()

@@ -25,6 +25,7 @@ from picsift.findings import FoundFace
 from picsift.vectors import Vectors, unit
 
 _ALIGNED = 112
+_WIDEST_VECTOR = 4096  # a network with more outputs is of another kind
 _AROUND = 1.2  # from its middle, in lengths of a face: more than alignment takes at any tilt
 # A network serves one thread at a time, and each copy holds its own weights.
 _COPIES = 4
@@ -89,10 +90,8 @@ class Networks:
             recogniser = cv2.FaceRecognizerSF.create(
                 "onnx", np.fromfile(second, np.uint8), _NO_CONFIG
             )
-            if (
-                len(recogniser.feature(np.zeros((_ALIGNED, _ALIGNED, 3), np.uint8)).squeeze())
-                > 4096
-            ):
+            vector = recogniser.feature(np.zeros((_ALIGNED, _ALIGNED, 3), np.uint8))
+            if len(vector.squeeze()) > _WIDEST_VECTOR:
                 raise ValueError
         except (cv2.error, OSError, ValueError, TypeError) as error:
             raise ModelError(f"{trying} is damaged, or is not a {kind}.") from error
