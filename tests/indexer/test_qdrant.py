@@ -19,7 +19,7 @@ VECTORS = unit(np.random.default_rng(0).standard_normal((40, 16)))
 
 
 def payload(number):
-    fields = {"keys": ["root", f"f{number % 2}", f"l{number % 5}"], "missing": int(number < 3)}
+    fields = {"keys": ["root", f"f{number % 2}", f"l{number % 5}", *["missing"] * (number < 3)]}
     return fields | ({"taken": number - 20} if number % 4 else {})
 
 
@@ -89,8 +89,8 @@ def test_each_condition_and_their_conjunction_filter(index):
     assert ids(index, Conditions((["l0"], ["f1"]))) == [5, 15, 25, 35]
     assert ids(index, Conditions(taken=(-2, 3))) == [18, 19, 21, 22]
     assert ids(index, Conditions(taken=(18, None))) == [38, 39]
-    assert ids(index, Conditions(hide_missing=True)) == list(range(3, 40))
-    assert ids(index, Conditions((["f1"],), ids=[1, 4, 5], hide_missing=True)) == [5]
+    assert ids(index, Conditions(none_of=("missing",))) == list(range(3, 40))
+    assert ids(index, Conditions((["f1"],), ids=[1, 4, 5], none_of=("missing",))) == [5]
 
 
 def test_writes_replace_and_remove_and_a_reset_empties(index):
@@ -126,7 +126,7 @@ def test_a_removed_point_leaves_the_same_bytes_whatever_it_held(tmp_path, coarse
         index.reset(1)
         index.write([Point(1, VECTORS[:2], payload(1))], [])
         for count in (3, 5, 2):  # more parts than before are stored at another place
-            secret = {"keys": [f"secret {number}"], "taken": 10**9 + number, "missing": 0}
+            secret = {"keys": [f"secret {number}"], "taken": 10**9 + number}
             index.write([Point(2, VECTORS[8 * number :][:count], secret)], [])
             index.commit(str(count))
         index.write([], [2])

@@ -104,7 +104,7 @@ def index_on(stand_in, tmp_path, width, **options):
 
 def test_a_full_batch_of_photos_with_regions_fits_the_servers_request_limit(tmp_path):
     regions = unit(np.random.default_rng(0).standard_normal((BATCH * 20, 192)))
-    points = [Point(n, each, {"missing": 0}) for n, each in enumerate(np.split(regions, BATCH))]
+    points = [Point(n, each, {"keys": []}) for n, each in enumerate(np.split(regions, BATCH))]
     with qdrant_stand_in() as stand_in:
         index = index_on(stand_in, tmp_path, 192, parts=True)
         index.write(points, [])

@@ -37,7 +37,6 @@ class Conditions:
     any_of: tuple[list[str], ...] = ()
     taken: tuple[int | None, int | None] | None = None
     ids: Sequence[int] | None = None
-    hide_missing: bool = False
     none_of: tuple[str, ...] = ()
 
     def among(self, ids: Sequence[int]) -> "Conditions":
@@ -126,13 +125,16 @@ class Selection:
 
     def conditions(self) -> Conditions:
         dated = self._start is not None or self._end is not None
-        hides = not self._where.hidden and photos.any_hidden(self._db)
+        # Checking every point costs time, so a key is excluded only if some photo has it.
+        none_of = []
+        if not self._where.hidden and photos.any_hidden(self._db):
+            none_of.append(_key("hidden", ONLY_HIDDEN))
+        if not self._where.missing and files.counts(self._db)[2] > 0:
+            none_of.append(_key("missing", True))
         conditions = Conditions(
             tuple([_key(n, v) for v in c.any_of] for n, c in self._clauses if c.any_of is not None),
             (self._start, self._end) if dated else None,
-            # Checking every point costs time, so only where there is something to hide.
-            hide_missing=not self._where.missing and files.counts(self._db)[2] > 0,
-            none_of=(_key("hidden", ONLY_HIDDEN),) if hides else (),
+            none_of=tuple(none_of),
         )
         for _, clause in self._clauses:
             if clause.any_of is None and not clause.taken:
@@ -181,7 +183,9 @@ def payloads(db: Db, ids: Sequence[int]) -> dict[int, dict[str, object]]:
     query = f"SELECT id, present, taken_at FROM photos WHERE id {IN_LIST} AND last_path IS NULL"
     found: dict[int, dict[str, object]] = {}
     for photo_id, present, taken_at in db.execute(f"{query} AND {LEADS}", [as_list(ids)]):
-        found[photo_id] = {"keys": list(keys[photo_id]), "missing": int(not present)}
+        if not present:
+            keys[photo_id].add(_key("missing", True))
+        found[photo_id] = {"keys": list(keys[photo_id])}
         if taken_at:
             found[photo_id]["taken"] = seconds(datetime.fromisoformat(taken_at))
     return found

@@ -197,8 +197,6 @@ def _filter(where: Conditions) -> edge.Filter | None:
         must.append(edge.FieldCondition("taken", range=edge.RangeFloat(gte=start, lt=end)))
     if where.ids is not None:
         must.append(edge.HasIdCondition(set(where.ids)))
-    if where.hide_missing:
-        must.append(edge.FieldCondition("missing", range=edge.RangeFloat(lt=1)))
     must_not: list[edge.ConditionType] = [
         edge.FieldCondition("keys", match=edge.MatchValue(key)) for key in where.none_of
     ]

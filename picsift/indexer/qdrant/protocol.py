@@ -10,7 +10,7 @@ from picsift.vectors import Vectors
 
 VECTOR = "vector"  # the name that points keep theirs under
 # The payload fields that filters use, with their Qdrant index types.
-FIELDS = {"keys": "keyword", "taken": "integer", "missing": "integer"}
+FIELDS = {"keys": "keyword", "taken": "integer"}
 
 
 @dataclass(frozen=True)

@@ -253,8 +253,6 @@ def _filter(where: Conditions) -> models.Filter | None:
         must.append(models.FieldCondition(key="taken", range=models.Range(gte=start, lt=end)))
     if where.ids is not None:
         must.append(models.HasIdCondition(has_id=list(where.ids)))
-    if where.hide_missing:
-        must.append(models.FieldCondition(key="missing", match=models.MatchValue(value=0)))
     must_not: list[models.Condition] = [
         models.FieldCondition(key="keys", match=models.MatchValue(value=key))
         for key in where.none_of
