@@ -5,7 +5,7 @@ import os
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -92,23 +92,6 @@ class Catalogue:
             yield db
             if db.total_changes > before:
                 db.commit()
-
-    def scrub(self, *, rewrite: bool) -> bool:
-        """Erase deleted data from the full-text index and the WAL. Return False if that is busy.
-
-        SQLite overwrites a row that it deletes, but not the copy that it can leave behind when it
-        moves one between pages. `rewrite` removes those too, and takes as long as copying the file.
-        """
-        with self._connection() as db:
-            query = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL%USING fts5%'"
-            for table in db.column(query):
-                db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-            if rewrite:
-                db.execute("VACUUM")
-        # It holds writers up while it waits for readers, so it does not wait long.
-        with self._connection(), closing(sqlite3.connect(self.path, timeout=5)) as own:
-            busy, _, _ = own.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        return not busy
 
     def close(self) -> None:
         self._closed = True

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from picsift.adding.indexing import LibraryIndexer
 from picsift.adding.passes import BackgroundPass, Passes
-from picsift.catalogue import Db, history
+from picsift.catalogue import Db, scrubbing
 from picsift.catalogue.database import set_setting, setting
 from picsift.catalogue.indexing import due, stored_findings
 from picsift.catalogue.people import decisions, listing
@@ -106,9 +106,9 @@ class FacePass:
             else:
                 stored_faces.erase(db)
                 stored_findings.erase(db, FACES)
-                history.note_purge(db)
+                scrubbing.request_scrub(db)
         if not on:
-            self._catalogue.scrub(rewrite=True)  # now: the app may stay open for weeks
+            scrubbing.scrub_if_due(self._catalogue)  # now: the app may stay open for weeks
 
     def _faces(self, db: Db) -> "Faces":
         from picsift.extractors.faces.extractor import Faces

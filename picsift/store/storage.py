@@ -7,7 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from picsift.catalogue import Catalogue, Db, albums, history, models
+from picsift.catalogue import Catalogue, Db, albums, history, models, scrubbing
 from picsift.catalogue.database import set_setting, setting
 from picsift.catalogue.indexing import folders
 from picsift.catalogue.paths import AnyPath, canonical, is_within
@@ -46,7 +46,7 @@ class Storage:
     def erase_traces(self) -> None:
         """Overwrite forgotten data now, because a killed process never reaches `close`."""
         with suppress(PicsiftError):  # `close` tries again
-            self.catalogue.scrub(rewrite=False)
+            scrubbing.scrub_if_due(self.catalogue)
             with self.catalogue.reading() as db:
                 purged = history.last_purge(db)
             self.spaces.erase_traces(purged)
@@ -56,10 +56,8 @@ class Storage:
         purged = 0
         with suppress(PicsiftError):
             with self.catalogue.reading() as db:
-                purged, scrubbed = history.last_purge(db), setting(db, "scrubbed") or "0"
-            if str(purged) != scrubbed and self.catalogue.scrub(rewrite=True):
-                with self.catalogue.writing() as db:
-                    set_setting(db, "scrubbed", str(purged))
+                purged = history.last_purge(db)
+            scrubbing.scrub_if_due(self.catalogue)
         self.decoders.close()
         self.spaces.close(purged)
         self.catalogue.close()

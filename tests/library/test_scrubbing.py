@@ -1,0 +1,102 @@
+import random
+import re
+import threading
+from contextlib import closing
+
+import pytest
+
+from picsift.catalogue import Catalogue
+from picsift.catalogue.database import setting
+from picsift.catalogue.scrubbing import request_scrub, scrub_if_due
+
+ROWS = 6000
+
+
+@pytest.fixture
+def catalogue(tmp_path):
+    """Rows of many sizes are added out of order, so that SQLite moves them between pages."""
+    rng = random.Random(0)
+    with closing(Catalogue(tmp_path / "catalogue.sqlite")) as opened:
+        with opened.writing() as db:
+            db.execute("CREATE TABLE notes (id INTEGER PRIMARY KEY, name TEXT UNIQUE, body BLOB)")
+            for number in rng.sample(range(ROWS), ROWS):
+                size = 40_000 if number % 100 == 0 else rng.randrange(600)  # some overflow
+                row = [number, f"note-{number:05}", rng.randbytes(size)]
+                db.execute("INSERT INTO notes VALUES (?, ?, ?)", row)
+        yield opened
+
+
+def delete_odd_rows(catalogue):
+    with catalogue.writing() as db:
+        db.execute("DELETE FROM notes WHERE id % 2")
+        request_scrub(db)
+
+
+def odd_rows_on_disk(catalogue):
+    files = catalogue.path.parent.glob("*.sqlite*")
+    stored = b"".join(path.read_bytes() for path in files if not path.name.endswith("-shm"))
+    return {name for name in re.findall(rb"note-(\d{5})", stored) if int(name) % 2}
+
+
+def contents(catalogue):
+    with catalogue.reading() as db:
+        assert db.value("PRAGMA integrity_check") == "ok"
+        return db.execute("SELECT * FROM notes").fetchall()
+
+
+def page_count(catalogue):
+    with catalogue.reading() as db:
+        return db.number("PRAGMA page_count")
+
+
+def test_the_copies_that_sqlite_leaves_are_erased_without_rewriting_the_file(catalogue):
+    delete_odd_rows(catalogue)
+    with closing(catalogue._connect()) as db:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    assert odd_rows_on_disk(catalogue)
+    before = contents(catalogue), page_count(catalogue)
+    scrub_if_due(catalogue)
+    assert not odd_rows_on_disk(catalogue)
+    assert (contents(catalogue), page_count(catalogue)) == before
+    with catalogue.writing() as db:  # this connection had the old pages in its cache
+        db.execute("UPDATE notes SET body = zeroblob(length(body))")
+    assert not odd_rows_on_disk(catalogue)
+
+
+def test_a_file_that_did_not_always_overwrite_is_rewritten_once(catalogue):
+    with catalogue.writing() as db:
+        db.execute("DELETE FROM settings WHERE name = 'overwrites deleted rows'")
+        db.execute("PRAGMA secure_delete = OFF")
+    delete_odd_rows(catalogue)
+    scrub_if_due(catalogue)
+    assert not odd_rows_on_disk(catalogue)
+    with catalogue.reading() as db:
+        assert setting(db, "overwrites deleted rows")
+
+
+def test_writing_and_checkpointing_meanwhile_loses_nothing(catalogue):
+    done, added = threading.Event(), []
+
+    def keep_writing():
+        with closing(catalogue._connect()) as db:
+            while not done.wait(0.005):
+                number = 2 * (ROWS + len(added))
+                row = [number, f"new-{number % 97}-{number}", bytes([1]) * 300]
+                db.execute("INSERT INTO notes VALUES (?, ?, ?)", row)
+                added.append(tuple(row))
+                db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    delete_odd_rows(catalogue)
+    before, writer = contents(catalogue), threading.Thread(target=keep_writing)
+    writer.start()
+    try:
+        for _ in range(3):
+            with catalogue.writing() as db:
+                request_scrub(db)
+            scrub_if_due(catalogue)
+    finally:
+        done.set()
+        writer.join()
+    scrub_if_due(catalogue)  # in case the writer never left a gap
+    assert contents(catalogue) == before + added
+    assert not odd_rows_on_disk(catalogue)
