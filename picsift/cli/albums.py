@@ -13,8 +13,11 @@ class _ListingGroup(click.Group):
     """Runs `list` unless another command is named."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        is_bare = not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names)
-        return super().parse_args(ctx, ["list", *args] if is_bare else args)
+        if args:
+            means_list = args[0].startswith("-") and args[0] not in ctx.help_option_names
+        else:
+            means_list = not ctx.resilient_parsing  # Tab completion offers the commands
+        return super().parse_args(ctx, ["list", *args] if means_list else args)
 
 
 @click.group(cls=_ListingGroup)

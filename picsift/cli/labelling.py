@@ -3,13 +3,15 @@
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, get_args
 
 import click
 
 from picsift.cli.options import with_library
 from picsift.cli.output import line, note, notes, print_json, print_outcome
-from picsift.cli.pipes import with_piped, with_piped_picture
+from picsift.cli.pipes import STANDARD_INPUT, with_piped, with_piped_picture
 from picsift.cli.progress_bar import progress_bar
 from picsift.exports import label_tables
 from picsift.exports.exporting import Format
@@ -59,6 +61,9 @@ def classify(
         else:
             library.save_labels(save, chosen, progress=progress, **options)
             photos = library.labelled(save)
+    if STANDARD_INPUT in paths:  # a piped picture's temporary file is gone by now
+        piped = Path(STANDARD_INPUT)
+        photos = [each if each.path.exists() else replace(each, path=piped) for each in photos]
     if as_csv:
         sys.stdout.write(label_tables.as_csv(photos, multi=options["multi"]).replace("\r\n", "\n"))
     else:

@@ -86,7 +86,18 @@ def _paths_in(data: bytes) -> list[str]:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as PowerShell saves a list
         data = data.decode("utf-16", errors="replace").encode()
     data = data.removeprefix(codecs.BOM_UTF8)
-    names = data.split(b"\0") if b"\0" in data else data.splitlines()
-    if paths := [os.fsdecode(name) for name in names if name.strip()]:
-        return paths
-    raise InputError("Standard input names no photos.")
+    if b"\0\0" in data:
+        raise InputError("Standard input is neither a list of paths nor a still picture.")
+    if b"\0" in data:
+        paths = [os.fsdecode(name) for name in data.split(b"\0") if name.strip()]
+    else:
+        paths = [_path_in(os.fsdecode(name)) for name in data.splitlines() if name.strip()]
+    if not paths:
+        raise InputError("Standard input names no photos.")
+    return paths
+
+
+def _path_in(text: str) -> str:
+    """Return the path on a line. Spaces and quotes around it count only if the file has them."""
+    bare = text.strip().strip('"')  # Windows copies a path in quotes
+    return bare if not os.path.lexists(text) and os.path.lexists(bare) else text

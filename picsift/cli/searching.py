@@ -55,6 +55,7 @@ def search(
     End a text or photo with ^2 to give it twice the weight. With `--like -`, standard input
     has the picture or its path.
     """
+    by_filters_alone = not (text or more or like or avoid or unlike)  # so all that pass match
     with with_piped_picture(like) as liked, progress_bar() as progress:
         hits = library.search(
             typed_weights([" ".join(text), *more]),
@@ -63,7 +64,7 @@ def search(
             unlike=typed_weights(unlike),
             crop=None if crop is None else checked_box(crop),
             where=where,
-            matches=matches,
+            matches=matches or by_filters_alone,
             possible=possible,
             sort=sort,
             limit=limit,
@@ -72,7 +73,8 @@ def search(
         )
     notes(hits.notes)
     if hits.total:
-        note(f"{counted(hits.total, 'match', 'matches')}.")
+        shown = f"{len(hits):,} of " if len(hits) < hits.total else ""
+        note(f"{shown}{counted(hits.total, 'match', 'matches')}.")
     elif not hits and matches and not possible:
         note("No photo is a clear match. Use --possible to see the less sure ones.")
     elif not hits:

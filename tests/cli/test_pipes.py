@@ -49,6 +49,7 @@ def test_a_list_of_paths_is_read_however_it_was_saved(run, files, tmp_path):
     lists = [
         "\0".join(files[1:]).encode(),
         "\n\n".join(files[1:]).encode(),
+        f' {files[1]}\t\n"{files[2]}"\n'.encode(),
         *("\r\n".join([*files[1:], ""]).encode(each) for each in ("utf-8-sig", "utf-16")),
     ]
     for number, piped in enumerate(lists):
@@ -64,6 +65,20 @@ def test_like_takes_a_path_or_the_picture_itself(run, files):
             assert run("search", "--like", "-", "--json", piped=piped)[0]["path"] == files[1]
 
 
+def test_a_piped_picture_is_labelled_as_a_dash_and_a_video_is_refused(run, files):
+    with open(files[1], "rb") as picture:
+        labels = ["--label", "a", "--label", "b"]
+        assert run("classify", "-", *labels, "--json", piped=picture.read())[0]["path"] == "-"
+    video = b"\0\0\0\x18ftypisom\0\0\2\0"
+    assert "neither a list" in run("search", "--like", "-", piped=video, code=1)
+
+
+def test_a_search_by_an_album_alone_gives_all_of_it(run, library, files, monkeypatch):
+    monkeypatch.setattr("picsift.search.searching.DEFAULT_LIMIT", 2)
+    library.create_album("All", files)
+    assert sorted(run("search", "--album", "All", "--paths", "--json")) == files
+
+
 def test_an_empty_pipe_does_not_stand_for_the_whole_library(run, files, tmp_path):
     for command in (["copy", tmp_path / "out"], ["classify", "--label", "a", "--multi"]):
         assert "names no photos" in run(*command, "-", piped=b"\n", code=1)
@@ -77,6 +92,7 @@ def test_tab_completes_commands_and_options_and_else_file_names(capsys, monkeypa
     for typed, offered in (
         ("picsift sea", "plain,search"),
         ("picsift search --pat", "plain,--paths"),
+        ("picsift albums cr", "plain,create"),
         ("picsift index Pic", "file,Pic"),
     ):
         monkeypatch.setenv("COMP_WORDS", typed)
