@@ -89,8 +89,8 @@ class StandIn:
     def _query(self, name, request):
         if request.limit < 1:
             raise Refused(422, "limit must be 1 or larger")
-        declared = self.store.get_collection(name).config.params.vectors
-        _check_vector(request.query.nearest, declared[request.using])
+        declared = _by_name(self.store.get_collection(name).config.params.vectors)
+        _check_vector(request.query.nearest, declared[request.using or ""])
         return self.store.query_batch_points(name, [request])[0]
 
 

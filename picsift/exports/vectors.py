@@ -58,11 +58,14 @@ class VectorExporter:
         """
         from picsift.indexer.qdrant.own_collection import fill
 
-        columns, vectors = self._table(where, self._all_sets(), progress)
-        payloads = [
-            {name: value for name, value in zip(columns, row, strict=True) if value is not None}
-            for row in zip(*columns.values(), strict=True)
-        ]
+        files, vectors = self._embedded(where, progress)
+        columns = self._columns(files, self._all_sets())
+        payloads = {
+            file.path: {
+                name: cells[row] for name, cells in columns.items() if cells[row] is not None
+            }
+            for row, file in enumerate(files)
+        }
         fingerprint = self.models.embedder().info.image_fingerprint
         model = {"model": self.models.name(), "fingerprint": fingerprint}
         fill(url, collection, payloads, vectors, model=model, progress=progress)
@@ -76,7 +79,8 @@ class VectorExporter:
         import pyarrow.parquet
 
         require_named_as(target, "parquet")
-        columns, vectors = self._table(where, sets, progress)
+        files, vectors = self._embedded(where, progress)
+        columns = self._columns(files, sets)
         packed = pyarrow.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
         table = pyarrow.table({**columns, "vector": packed}, metadata={"model": self.models.name()})
         with atomic_output(target) as partial:
@@ -86,33 +90,35 @@ class VectorExporter:
     def _all_sets(self) -> dict[str, str]:
         return {f"label_{each.name}": each.name for each in self.sets.label_sets()}
 
-    def _table(
-        self, where: Filter, sets: Mapping[str, str], progress: OnProgress
-    ) -> tuple[Columns, Vectors]:
+    def _embedded(self, where: Filter, progress: OnProgress) -> tuple[list[File], Vectors]:
+        """Return the files that pass `where` and have a vector, and those vectors (n, d)."""
         embedder, passing = self.models.ready(progress), self.browsing.photos(where=where)
         ids, vectors = self.models.images(embedder).vectors(sorted({file.id for file in passing}))
-        rows = {photo_id: row for row, photo_id in enumerate(ids)}
-        chosen = [file for file in passing if file.id in rows]
         with self.storage.catalogue.reading() as db:
             if stored_vectors.any_first_look(db, ids, embedder.info.image_fingerprint):
                 raise InputError("Some photos have had only a first look: finish indexing first.")
-            splits = splits_of([file.path for file in chosen], captions.splits(db))
+        rows = {photo_id: row for row, photo_id in enumerate(ids)}
+        files = [file for file in passing if file.id in rows]
+        return files, vectors[[rows[file.id] for file in files]]
+
+    def _columns(self, files: Sequence[File], sets: Mapping[str, str]) -> Columns:
         columns: Columns = {
-            "id": [file.id for file in chosen],
-            "path": [readable(file.path) for file in chosen],
+            "id": [file.id for file in files],
+            "path": [readable(file.path) for file in files],
         }
-        if splits:
-            columns["split"] = [splits.get(file.path) for file in chosen]
-        if shown := self.people.names_in(file.id for file in chosen):
-            columns["people"] = ["|".join(shown.get(file.id, ())) or None for file in chosen]
+        with self.storage.catalogue.reading() as db:
+            if splits := splits_of([file.path for file in files], captions.splits(db)):
+                columns["split"] = [splits.get(file.path) for file in files]
+        if names := self.people.names_in(file.id for file in files):
+            columns["people"] = ["|".join(names.get(file.id, ())) or None for file in files]
         for column, name in sets.items():
             by_id = {each.id: each for each in self.sets.labelled(name)}
-            said = [by_id.get(file.id) for file in chosen]
-            columns[column] = [(each and "|".join(each.labels)) or None for each in said]
-            columns[f"{column}_score"] = [each and each.score for each in said]
-            columns[f"{column}_confirmed"] = [bool(each and each.confirmed) for each in said]
-        _add_table_columns(columns, chosen)
-        return columns, vectors[[rows[file.id] for file in chosen]]
+            labelled = [by_id.get(file.id) for file in files]
+            columns[column] = [(each and "|".join(each.labels)) or None for each in labelled]
+            columns[f"{column}_score"] = [each and each.score for each in labelled]
+            columns[f"{column}_confirmed"] = [bool(each and each.confirmed) for each in labelled]
+        _add_table_columns(columns, files)
+        return columns
 
 
 def _add_table_columns(columns: Columns, files: Sequence[File]) -> None:

@@ -1,4 +1,4 @@
-"""Check and convert the arguments of `search` and `classify`, such as images and vectors."""
+"""Check and convert the arguments of `search`, `classify` and `embed`, such as images."""
 
 import functools
 import inspect
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from picsift.catalogue.filters.facets import Filter
@@ -21,15 +22,13 @@ from picsift.store.queries import RawVector
 from picsift.store.results import Results
 
 _Arguments = ParamSpec("_Arguments")
-_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
-_PHOTOS, _TEXTS = ("like", "unlike", "paths"), ("text", "avoid", "labels", "templates")
+_PHOTOS, _TEXTS = ("like", "unlike", "paths", "photos"), ("text", "avoid", "labels", "templates")
 _SAVED_MODES = ("1", "L", "LA", "I;16", "P", "RGB", "RGBA")
 
 
-def taking_pictures(
-    method: Callable[_Arguments, Results[_Item]],
-) -> Callable[_Arguments, Results[_Item]]:
+def taking_pictures(method: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
     """Let a method take PIL images and arrays, by saving them as temporary files.
 
     The file lasts as long as the results, which may name it.
@@ -37,7 +36,7 @@ def taking_pictures(
     signature = inspect.signature(method)
 
     @functools.wraps(method)
-    def call(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> Results[_Item]:
+    def call(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
         bound, pictures = signature.bind(*args, **kwargs), _PictureFiles()
         given = bound.arguments
         if _is_in_memory(given.get("text")) and "like" not in given:
@@ -52,7 +51,8 @@ def taking_pictures(
             elif name in ("limit", "offset") and not isinstance(value or 0, Integral):
                 raise _type_error(name, "a whole number", value)
         results = method(*bound.args, **bound.kwargs)
-        results.files = pictures
+        if isinstance(results, Results):
+            results.files = pictures
         return results
 
     return call
@@ -85,7 +85,14 @@ def _is_vector(value: Any) -> bool:
         is_numbers = all(isinstance(each, Real) for each in value)
         return is_numbers and not all(isinstance(each, Integral) for each in value)
     shape = tuple(getattr(value, "shape", ()))
-    return bool(shape) and shape[:-1] in ((), (1,)) and np.asarray(value).dtype.kind == "f"
+    return bool(shape) and shape[:-1] in ((), (1,)) and _array(value).dtype.kind == "f"
+
+
+def _array(value: Any) -> NDArray[Any]:
+    """Convert to NumPy, which refuses a torch tensor with a gradient, on a GPU or in bfloat16."""
+    if hasattr(value, "detach"):
+        value = (value.float() if value.is_floating_point() else value).detach().cpu()
+    return np.asarray(value)
 
 
 def _is_picture(value: Any) -> bool:
@@ -102,8 +109,8 @@ class _PictureFiles:
         self._count = 0
 
     def term(self, name: str, value: Any) -> object:
-        if name != "paths" and _is_vector(value):
-            return RawVector(tuple(np.asarray(value, float).ravel().tolist()))
+        if name in ("like", "unlike") and _is_vector(value):
+            return RawVector(tuple(_array(value).astype(float).ravel().tolist()))
         if _is_picture(value):
             return self._saved(value if isinstance(value, Image.Image) else _image_of(value))
         by_id = name != "paths"
@@ -132,7 +139,7 @@ class _PictureFiles:
 
 def _image_of(value: Any) -> Image.Image:
     """Convert an HWC or CHW array to an image. Values run to 255, or to 1 for floats."""
-    array = np.asarray(value)
+    array = _array(value)
     if array.ndim == 3 and array.shape[0] in (1, 3, 4) and array.shape[2] not in (1, 3, 4):
         array = array.transpose(1, 2, 0)
     if (
@@ -147,6 +154,9 @@ def _image_of(value: Any) -> Image.Image:
     top = 65535 if array.dtype == np.uint16 else 255
     top = 1 if array.dtype.kind in "bf" and array.max() <= 1 else top
     if not (array.min() >= 0 and array.max() <= top):
-        raise InputError("An array's levels must run from 0 to 1, or to 255: is it normalised?")
+        raise InputError(
+            "An array's levels must run from 0 to 1, or to 255: is it normalised? "
+            "Give several vectors as a list."
+        )
     levels = np.rint(array * (255 / top)).astype(np.uint8)
     return Image.fromarray(levels[..., 0] if levels.shape[2:] == (1,) else levels)

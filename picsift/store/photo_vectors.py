@@ -44,7 +44,7 @@ class PhotoVectors:
 
     def vectors(self, photo_ids: Sequence[int]) -> Vectors:
         """Return the stored unit vectors of these photo ids, as an array (n, dim)."""
-        found, vectors = self.models.images(self.models.embedder()).vectors(photo_ids)
+        found, vectors = self.models.images(self.models.embedder()).vectors([*map(int, photo_ids)])
         if len(found) < len(photo_ids):
             raise InputError("Some of these photos have not been embedded with this model.")
         return vectors
@@ -58,8 +58,8 @@ class PhotoVectors:
     ) -> Vectors:
         """Return a unit vector for each text, and then for each photo, as an array (n, dim).
 
-        A photo is an id or the path of any file, which is not added. The vectors can be compared
-        with those of `vectors` and `export_vectors` by their dot product.
+        A photo is an id, a result, an image, or the path of any file, which is not added. The
+        vectors can be compared with those of `vectors` and `export_vectors` by their dot product.
         """
         embedder = self.models.embedder(progress)
         typed = [*map(checked, [texts] if isinstance(texts, str) else texts)]
