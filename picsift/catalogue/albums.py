@@ -194,7 +194,8 @@ def follow_facet(db: Db, facet: str, renamed: Callable[[str], str]) -> None:
 
 def follow_name(db: Db, facet: str, old: str, new: str) -> None:
     """Update the albums that filter this facet by the name `old`, in any letter case."""
-    follow_facet(db, facet, lambda value: new if caseless(value) == caseless(old) else value)
+    # A value may be a number, as in `Filter(trip=2019)`.
+    follow_facet(db, facet, lambda value: new if caseless(str(value)) == caseless(old) else value)
 
 
 def follow_photo(db: Db, old: int, new: int) -> None:

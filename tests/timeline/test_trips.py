@@ -179,6 +179,15 @@ def test_a_name_survives_new_photos_and_can_be_undone_with_its_albums(travelled)
     assert len(travelled.album("Kept")) == 27
 
 
+def test_an_album_that_filters_by_numbers_does_not_prevent_renaming(travelled):
+    travelled.create_album("2019", travelled.browse(where=Filter(trip=NAMES[1])))
+    travelled.save_search("Kept", Search(where=Filter(trip=2019, album=2019)))
+    travelled.rename_trip("Tokyo", "Honeymoon")
+    travelled.rename_album("2019", "Japan")
+    assert travelled.saved_searches()["Kept"].where == Filter(trip=2019, album="Japan")
+    assert len(travelled.album("Kept")) == 15
+
+
 def test_a_name_that_is_a_thing_does_not_take_over_the_search_for_it(travelled):
     travelled.rename_trip("first", "Beach")
     assert not travelled.interpret("beach").filters
