@@ -26,8 +26,7 @@ from picsift.extractors.faces.models import FaceModel
 from picsift.maths.face_pairing import overlaps, paired
 from picsift.people.maths import recognition
 from picsift.people.maths.lookalikes import likely_merges
-from picsift.people.maths.placement import after_decision
-from picsift.people.maths.regrouping import update
+from picsift.people.maths.regrouping import after_decision, update
 from picsift.photos import decode
 
 STAND_IN = DEFAULT_DATA.parent / "models" / "faces"

@@ -21,14 +21,16 @@ def following(db: Db) -> Iterator[dict[str, Any]]:
     """Rewrite albums so that they mean the same people and pets after the block as before it.
 
     A typed name that would no longer be recognised becomes a filter, and one after "without" is
-    replaced. Afterwards, the yielded dict holds each rewritten album's wording before and after.
+    replaced. Afterwards, the yielded dict holds each rewritten album's terms before and after.
     """
     rewritten: dict[str, Any] = {}
-    before = _wordings(db)
+    before = _naming_terms(db)
     with _keeping_meaning(db):
         yield rewritten
     rewritten |= {
-        album: [before[album], now] for album, now in _wordings(db).items() if now != before[album]
+        album: [before[album], now]
+        for album, now in _naming_terms(db).items()
+        if now != before[album]
     }
 
 
@@ -36,9 +38,9 @@ def following(db: Db) -> Iterator[dict[str, Any]]:
 def restoring(db: Db, rewritten: Mapping[str, Any]) -> Iterator[None]:
     """As `following`, for a block that undoes the change for which albums were `rewritten`.
 
-    Those albums get their earlier wording back, unless they have been edited since.
+    Those albums get their earlier terms back, unless they have been edited since.
     """
-    now = _wordings(db)
+    now = _naming_terms(db)
     with _keeping_meaning(db):
         yield
     for album, (before, after) in rewritten.items():
@@ -48,7 +50,7 @@ def restoring(db: Db, rewritten: Mapping[str, Any]) -> Iterator[None]:
             albums.update(db, album, terms | {"text": text, "avoid": avoid, "where": where})
 
 
-def _wordings(db: Db) -> dict[str, list[Any]]:
+def _naming_terms(db: Db) -> dict[str, list[Any]]:
     """Return the parts of each album that can name someone."""
     return {
         album: [terms["text"], terms["avoid"], terms["where"].get("person")]
@@ -61,7 +63,7 @@ def _keeping_meaning(db: Db) -> Iterator[None]:
     if not (listing.is_on(db) or names.pets(db)):
         yield
         return
-    read, excluded = _readings(db), _excluded_people(db)
+    read, excluded = _interpretations(db), _excluded_people(db)
     typed = [c.conditions[0][1] for each in read.values() for c in _people(each.filters)]
     wanted = [v for terms in albums.every(db).values() for v in _person_filters(terms)]
     meant = {
@@ -69,7 +71,7 @@ def _keeping_meaning(db: Db) -> Iterator[None]:
         for value in map(str, (*typed, *wanted))
     }
     yield
-    for album, now in _readings(db).items():
+    for album, now in _interpretations(db).items():
         if not {*_people(read[album].filters)} <= {*_people(now.filters)}:
             albums.update(db, album, _with_people_as_filters(albums.every(db)[album], read[album]))
     albums.follow_facet(db, "person", lambda old: _updated_filter(db, old, meant[str(old)]))
@@ -123,7 +125,7 @@ def _person_filters(terms: dict[str, Any]) -> tuple[str, ...]:
     return Filter(**terms["where"]).values("person")
 
 
-def _readings(db: Db) -> dict[str, Interpretation]:
+def _interpretations(db: Db) -> dict[str, Interpretation]:
     texts = {album: terms["text"] for album, terms in albums.every(db).items() if terms["text"]}
     if not texts:
         return {}

@@ -5,6 +5,7 @@ A decision changes the people and faces that it names, and nobody else.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from picsift.albums import name_changes
 from picsift.catalogue import Db, undo
@@ -19,11 +20,11 @@ from picsift.photos.metadata.face_regions import MAX_NAME, tidy_name
 from picsift.store.storage import Storage
 
 
+@dataclass(frozen=True)
 class PeopleEditor:
     """The user's edits to people. Each method returns its decision, for `undo_people`."""
 
-    def __init__(self, storage: Storage) -> None:
-        self._catalogue = storage.catalogue
+    storage: Storage
 
     def name(self, person: Who, name: str) -> Decision:
         """Name a person, given by id or name, and return the decision.
@@ -136,7 +137,7 @@ class PeopleEditor:
 
     def latest(self) -> Decision | None:
         """Return the decision that `undo_people` would take back, if there is one."""
-        with self._catalogue.reading() as db:
+        with self.storage.catalogue.reading() as db:
             return decisions.latest(db) if listing.is_on(db) else None
 
     def undo(self, decision: int | None = None) -> Decision:
@@ -146,7 +147,7 @@ class PeopleEditor:
         """
         if decision == 0:
             return Decision(0, "Nothing changed.")
-        with self._catalogue.writing() as db:
+        with self.storage.catalogue.writing() as db:
             require_on(db)
             latest = decisions.latest(db)
             if latest is None:
@@ -160,7 +161,7 @@ class PeopleEditor:
     @contextmanager
     def _decision_transaction(self) -> Iterator[Db]:
         """Open the transaction for a decision, in which albums follow any change of name."""
-        with self._catalogue.writing() as db:
+        with self.storage.catalogue.writing() as db:
             require_on(db)
             with name_changes.following(db) as rewritten:
                 yield db

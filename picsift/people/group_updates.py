@@ -20,10 +20,10 @@ def group_new_faces(db: Db, progress: OnProgress = silent) -> None:
 
     published = json.loads(setting(db, "faces.published") or "null")
     ids, found = stored_face_arrays.read(db)
-    people, likeness = update(found, stored_face_threshold(db), published, progress)
+    people, matching = update(found, stored_face_threshold(db), published, progress)
     stored_face_arrays.write(db, ids, found.people, people)
     faces.mark_grouped(db)
-    kept = [faces.current_space(db), likeness.threshold, likeness.spread]
+    kept = [faces.current_space(db), matching.threshold, matching.spread]
     set_setting(db, "faces.likeness", json.dumps(kept))
     set_setting(db, "faces.settled", str(history.latest(db)[0]))
 
@@ -31,18 +31,18 @@ def group_new_faces(db: Db, progress: OnProgress = silent) -> None:
 def place(
     db: Db, moved: Sequence[int], changes: Changes | None = None, *, given_to: int | None = None
 ) -> None:
-    """Assign the faces that a decision `moved` to people, by `placement.after_decision`.
+    """Assign the faces that a decision `moved` to people, by `regrouping.after_decision`.
 
     Every face that changes person is recorded in `changes`, so that undoing is exact.
     """
-    likeness = stored_face_threshold(db)
-    if not (likeness and moved):
+    matching = stored_face_threshold(db)
+    if not (matching and moved):
         return
     from picsift.catalogue.people import stored_face_arrays
-    from picsift.people.maths.placement import after_decision
+    from picsift.people.maths.regrouping import after_decision
 
     ids, found = stored_face_arrays.read(db)
-    people = after_decision(found, likeness, ids.searchsorted(moved), given_to)
+    people = after_decision(found, matching, ids.searchsorted(moved), given_to)
     if changes:
         changes.record_faces(ids[people != found.people].tolist())
     stored_face_arrays.write(db, ids, found.people, people)

@@ -85,12 +85,12 @@ class PeopleDirectory:
 
         with self.storage.catalogue.reading() as db:
             shown = sorted(self.people(), key=lambda each: each.name is None)
-            people, likeness = {each.id: each for each in shown}, stored_face_threshold(db)
-            if not (people and likeness):
+            people, matching = {each.id: each for each in shown}, stored_face_threshold(db)
+            if not (people and matching):
                 return []
             leading = min(sum(map(_is_known, shown)), _MERGE_CANDIDATES)
             _, all_faces = stored_face_arrays.read(db)
-            pairs = likely_merges(all_faces, np.array(list(people)), leading, likeness)
+            pairs = likely_merges(all_faces, np.array(list(people)), leading, matching)
             distinct = decisions.distinctions(db)
             worth_asking = (
                 (one, other)
@@ -111,9 +111,9 @@ class PeopleDirectory:
 
         found = self.read(picture, progress)
         with self.storage.catalogue.reading() as db:
-            people, likeness = listing.people(db), stored_face_threshold(db)
+            people, matching = listing.people(db), stored_face_threshold(db)
             _, all_faces = stored_face_arrays.read(db)
-        if not (found and people and likeness and all_faces.vectors.any()):
+        if not (found and people and matching and all_faces.vectors.any()):
             return [Resemblance(f.box or (0, 0, 1, 1), f.portrait, None, None, 0) for f in found]
         ids = np.array([each.id for each in people])
         scores = np.array([face.vector for face in found]) @ means(all_faces, ids)[0].T
@@ -121,7 +121,7 @@ class PeopleDirectory:
         known = np.array([_is_known(each) for each in people])
         # As in grouping, an unclear face cannot match such a single face.
         allowed = known | np.array([[face.clear] for face in found])
-        passing = np.where(allowed & (scores > likeness.threshold), scores + 1 + known, -1)
+        passing = np.where(allowed & (scores > matching.threshold), scores + 1 + known, -1)
         chosen = paired(passing.astype(np.float32), 0)
         return [
             Resemblance(

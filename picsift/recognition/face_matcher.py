@@ -45,13 +45,13 @@ class FaceMatcher:
 
         one, other = (self._vectors(photo, progress) for photo in (first, second))
         with self.storage.catalogue.reading() as db:
-            likeness = _face_threshold(db)
+            matching = _face_threshold(db)
             pairs = recognition.pairs(stored_face_arrays.read(db)[1])
         cosines = one @ other.T
 
         def at(rate: float) -> Threshold:
             # Each pair of faces is another chance of a false accept.
-            return pairs.at(recognition.pair_score(likeness, rate / cosines.size), rate)
+            return pairs.at(recognition.pair_score(matching, rate / cosines.size), rate)
 
         trade_off = tuple(at(each) for each in _RATES if each >= pairs.lowest_rate)
         return Comparison(float(cosines.max()), at(rate), trade_off)
@@ -64,10 +64,10 @@ class FaceMatcher:
 
         notes: list[str] = []
         with self.storage.catalogue.reading() as db:
-            likeness, (ids, faces) = _face_threshold(db), stored_face_arrays.read(db)
+            matching, (ids, faces) = _face_threshold(db), stored_face_arrays.read(db)
             people = sorted(listing.people(db), key=lambda person: person.id)
             names = {each.id: each.name for each in people if each.name and not each.hidden}
-            recogniser = recognition.recogniser(faces, np.array([*names], np.intp), likeness, rate)
+            recogniser = recognition.recogniser(faces, np.array([*names], np.intp), matching, rate)
             if recogniser is None:
                 raise InputError("Nobody has a name yet: name some people first.")
             read = faces.vectors.any(axis=1)
@@ -123,8 +123,8 @@ def _faces_in_library(db: Db, vectors: dict[int, Vectors]) -> Iterator[_Face]:
 
 def _face_threshold(db: Db) -> FaceThreshold:
     require_on(db)
-    if likeness := stored_face_threshold(db):
-        return likeness
+    if matching := stored_face_threshold(db):
+        return matching
     raise InputError(
         "The library has no faces yet to set a threshold by: add some photos of people."
     )

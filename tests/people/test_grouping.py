@@ -13,8 +13,7 @@ from picsift.people.maths import grouping
 from picsift.people.maths.grouping import group
 from picsift.people.maths.linkage import link
 from picsift.people.maths.lookalikes import likely_merges
-from picsift.people.maths.placement import after_decision
-from picsift.people.maths.regrouping import regroup, update
+from picsift.people.maths.regrouping import after_decision, regroup, update
 from picsift.vectors import unit
 
 # Width, how much faces of one person differ, and how much all faces have in common.

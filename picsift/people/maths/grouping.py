@@ -1,7 +1,6 @@
 """Assign new faces to existing people or to new ones. The other faces stay where they are."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +25,7 @@ _BLOCK_SCORES = 8_000_000
 _REJECTION_WEIGHT = 1e4  # a rejection's weight, whose square exceeds the size of any group
 
 
-def group(faces: FaceArrays, likeness: FaceThreshold, progress: OnProgress = silent) -> Rows:
+def group(faces: FaceArrays, matching: FaceThreshold, progress: OnProgress = silent) -> Rows:
     """Return each face's person: one in `faces.people`, a new higher number, or -1 for nobody."""
     loose = faces.clear & (faces.people < 0)
     people = faces.people.copy()
@@ -40,29 +39,29 @@ def group(faces: FaceArrays, likeness: FaceThreshold, progress: OnProgress = sil
     changed[queue] = True
     if len(queue) > _BLOCK:
         # A block may lack a face's true match, so only confident merges are made within it.
-        strict = replace(likeness, threshold=likeness.threshold + STRICTEST * likeness.spread)
+        strict = FaceThreshold(matching.threshold + STRICTEST * matching.spread, spread=0)
         for tree in range(_TREES):
             progress(Progress("Grouping faces", tree, _TREES + 1, "steps"))
             for block in _blocks(
-                merging.means, merging.standing(queue), np.random.default_rng(tree)
+                merging.means, merging.current(queue), np.random.default_rng(tree)
             ):
-                merging.link(block, replace(strict, spread=0))
-        queue = merging.standing(queue)
-        if len(queue) * len(merging.standing()) > _EXHAUSTIVE:
+                merging.link(block, strict)
+        queue = merging.current(queue)
+        if len(queue) * len(merging.current()) > _EXHAUSTIVE:
             queue = queue[(merging.sizes[queue] > 1) | merging.decided[queue]]
     for _ in range(_ROUNDS):
         before = merging.sizes.copy()
         for block in _blocks(merging.means, queue, np.random.default_rng(0)):
-            block, others = merging.standing(block), merging.standing()
+            block, others = merging.current(block), merging.current()
             _, near, _ = nearest_above(
-                merging.means[block], merging.means[others], likeness.threshold
+                merging.means[block], merging.means[others], matching.threshold
             )
-            merging.link(np.union1d(block, others[near]), likeness)
-        queue = merging.standing(np.flatnonzero(merging.sizes != before))
+            merging.link(np.union1d(block, others[near]), matching)
+        queue = merging.current(np.flatnonzero(merging.sizes != before))
         changed[queue] = True
-    changed[merging.standing(np.flatnonzero(changed))] = True
+    changed[merging.current(np.flatnonzero(changed))] = True
     rows = np.where(merging.rows >= 0, merging.into[merging.rows], -1)
-    _admit_unclear(faces, merging, rows, changed, likeness)
+    _admit_unclear(faces, merging, rows, changed, matching)
     return np.asarray(np.where(rows >= 0, merging.people[rows], -1))
 
 
@@ -81,32 +80,26 @@ class _MergingGroups:
         # person, which keeps the two apart.
         refused = faces.refusals[np.isin(faces.refusals[:, 1], self.people)]
         refused = refused[self.rows[refused[:, 0]] >= 0]
-        rows = [
-            self.rows[placed],
-            self.rows[refused[:, 0]],
-            self.people.searchsorted(refused[:, 1]),
-        ]
+        of_faces, of_people = self.rows[refused[:, 0]], self.people.searchsorted(refused[:, 1])
         extra = faces.shots.max(initial=0) + 1 + np.arange(len(refused))
-        self._groups = np.concatenate(rows)
-        self._shots = np.concatenate([faces.shots[placed], extra, extra])
-        self._weights = np.repeat(
-            np.array([1, _REJECTION_WEIGHT], np.float32), [len(placed), 2 * len(refused)]
-        )
+        groups = np.concatenate([self.rows[placed], of_faces, of_people])
+        shots = np.concatenate([faces.shots[placed], extra, extra])
+        weights = np.full(len(shots), _REJECTION_WEIGHT, np.float32)
+        weights[: len(placed)] = 1
         # Only photos with several faces can keep groups apart.
-        several = np.bincount(self._shots)[self._shots] > 1
-        self._groups, self._shots = self._groups[several], self._shots[several]
-        self._weights = self._weights[several]
+        several = np.bincount(shots)[shots] > 1
+        self._groups, self._shots, self._weights = groups[several], shots[several], weights[several]
 
-    def standing(self, rows: Rows | None = None) -> Rows:
+    def current(self, rows: Rows | None = None) -> Rows:
         """Return the current groups of `rows`, or else all groups, that have embeddings."""
         found = np.flatnonzero(self.sizes) if rows is None else np.unique(self.into[rows])
         return found[self.sizes[found] > 0]
 
-    def link(self, block: Rows, likeness: FaceThreshold) -> None:
+    def link(self, block: Rows, matching: FaceThreshold) -> None:
         if len(block) < 2:
             return
         means, sizes, decided = self.means[block], self.sizes[block], self.decided[block]
-        joined = link(means, sizes, self._shared(block), decided, likeness)
+        joined = link(means, sizes, self._shared(block), decided, matching)
         # Of groups that merge, the one with a user's decision survives, or else the largest.
         order = np.lexsort((block, -sizes, ~decided, joined))
         labels, first = np.unique(joined[order], return_index=True)
@@ -132,34 +125,28 @@ class _MergingGroups:
 
 
 def _admit_unclear(
-    faces: FaceArrays, merging: _MergingGroups, rows: Rows, changed: Mask, likeness: FaceThreshold
+    faces: FaceArrays, merging: _MergingGroups, rows: Rows, changed: Mask, matching: FaceThreshold
 ) -> None:
     """Assign small, blurred and sideways faces to the nearest person, without moving any mean."""
-    candidates = merging.standing()
+    candidates = merging.current()
     candidates = candidates[(merging.sizes[candidates] > 1) | merging.decided[candidates]]
     for fresh, among in (True, candidates), (False, candidates[changed[candidates]]):
         unassigned = np.flatnonzero((rows < 0) & (faces.fresh == fresh))
         face_rows, near, cosines = nearest_above(
-            faces.vectors[unassigned], merging.means[among], likeness.threshold
+            faces.vectors[unassigned], merging.means[among], matching.threshold
         )
         face_rows, near = unassigned[face_rows], among[near]
         tightness = merging.sizes[near] * (merging.means[near] ** 2).sum(axis=1) - 1
-        passed = np.flatnonzero(
-            cosines > joining_threshold(tightness, merging.sizes[near] - 1, likeness)
-        )
-        in_same_shots = np.isin(faces.shots, faces.shots[face_rows])
-        taken = set(
-            zip(faces.shots[in_same_shots].tolist(), rows[in_same_shots].tolist(), strict=True)
-        )
+        needed = joining_threshold(tightness, merging.sizes[near] - 1, matching)
+        passed = np.flatnonzero(cosines > needed)
+        beside = np.isin(faces.shots, faces.shots[face_rows])
+        taken = set(zip(faces.shots[beside].tolist(), rows[beside].tolist(), strict=True))
         refused = set(map(tuple, faces.refusals.tolist()))
         for pair in passed[np.argsort(-cosines[passed])]:
             face, candidate = face_rows[pair], near[pair]
             shot_and_group = faces.shots[face], candidate
-            if (
-                rows[face] < 0
-                and shot_and_group not in taken
-                and (face, merging.people[candidate]) not in refused
-            ):
+            is_refused = (face, merging.people[candidate]) in refused
+            if rows[face] < 0 and shot_and_group not in taken and not is_refused:
                 rows[face] = candidate
                 taken.add(shot_and_group)
 

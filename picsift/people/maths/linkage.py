@@ -26,7 +26,7 @@ def link(
     sizes: Vectors,
     shared: Vectors,
     decided: NDArray[np.bool_],
-    likeness: FaceThreshold,
+    matching: FaceThreshold,
 ) -> Rows:
     """Merge m groups, and return for each the row of the group that it ends up in.
 
@@ -37,17 +37,18 @@ def link(
     cosines = means @ means.T
     tightness = sizes * cosines.diagonal() - 1  # (size - 1) times the mean cosine within
     np.fill_diagonal(cosines, -1)
-    alive = cosines.max(axis=1) > likeness.threshold
+    alive = cosines.max(axis=1) > matching.threshold
     waiting, chain = np.flatnonzero(alive).tolist(), list[int]()
     while chain or waiting:
         if not chain:
             chain.append(waiting.pop())
         top = chain[-1]
-        near = (
-            np.flatnonzero(alive & (cosines[top] > likeness.threshold)) if alive[top] else into[:0]
-        )
+        if not alive[top]:
+            chain.pop()
+            continue
+        near = np.flatnonzero(alive & (cosines[top] > matching.threshold))
         thresholds = joining_threshold(
-            tightness[near] + tightness[top], sizes[near] + sizes[top] - 2, likeness
+            tightness[near] + tightness[top], sizes[near] + sizes[top] - 2, matching
         )
         allowed = shared[top, near] * SHARED_AT_MOST <= np.minimum(sizes[near], sizes[top])
         near = near[allowed & (cosines[top, near] > thresholds) & ~(decided[near] & decided[top])]
@@ -73,16 +74,16 @@ def link(
     return into
 
 
-def joining_threshold(tightness: Vectors, others: Vectors, likeness: FaceThreshold) -> Vectors:
+def joining_threshold(tightness: Vectors, others: Vectors, matching: FaceThreshold) -> Vectors:
     """Return the mean cosine needed to join a group, which is higher for a tight group.
 
     `others` is the group's size less one, and `tightness` is that times its mean internal cosine.
     """
-    raised = np.clip(excess(tightness, others, likeness), 0, STRICTEST * likeness.spread)
-    return np.asarray(likeness.threshold + raised, np.float32)
+    raised = np.clip(excess(tightness, others, matching), 0, STRICTEST * matching.spread)
+    return np.asarray(matching.threshold + raised, np.float32)
 
 
-def excess(tightness: Vectors, others: Vectors, likeness: FaceThreshold) -> Vectors:
+def excess(tightness: Vectors, others: Vectors, matching: FaceThreshold) -> Vectors:
     """Return how much more similar a group's faces are to each other than is usual."""
-    usual = likeness.threshold + _SLACK * likeness.spread
+    usual = matching.threshold + _SLACK * matching.spread
     return np.asarray((tightness - others * usual) / (others + _UNSURE_FACES), np.float32)

@@ -4,7 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from picsift.embedder.calibration import Calibration, Threshold
+from picsift.embedder.calibration import Calibration
 from picsift.maths.face_arrays import FaceArrays
 from picsift.maths.face_threshold import FaceThreshold
 from picsift.maths.identification import Gallery, Recogniser
@@ -25,14 +25,14 @@ def pairs(faces: FaceArrays) -> Calibration:
     return Calibration.of_pairs(faces.vectors[rows], faces.people[rows])
 
 
-def pair_score(likeness: FaceThreshold, false_accepts: float) -> float:
+def pair_score(matching: FaceThreshold, false_accepts: float) -> float:
     """Return the cosine that the share `false_accepts` of pairs of strangers exceeds."""
     further = NormalDist().inv_cdf(_GROUPING_FALSE_ACCEPTS) - NormalDist().inv_cdf(false_accepts)
-    return min(likeness.threshold + further * likeness.spread, 1)
+    return min(matching.threshold + further * matching.spread, 1)
 
 
 def recogniser(
-    faces: FaceArrays, named: Rows, likeness: FaceThreshold, false_accepts: float
+    faces: FaceArrays, named: Rows, matching: FaceThreshold, false_accepts: float
 ) -> Recogniser | None:
     """Build a recogniser for the people `named` (p,), or None if none has an embedding.
 
@@ -54,13 +54,11 @@ def recogniser(
     others = others[np.unique(faces.people[others], return_index=True)[1]][:_STRANGERS]
     tried = gallery.nearest(faces.vectors[others])[1] if len(others) else np.empty(0, np.float32)
     calibration = Calibration(gallery.calibration().same, tried)
-    score = pair_score(likeness, false_accepts / len(named))
+    score = pair_score(matching, false_accepts / len(named))
     if calibration.lowest_rate <= false_accepts:
         seen = calibration.threshold(false_accepts).score
-        score = min(max(seen, pair_score(likeness, false_accepts)), score + likeness.spread)
-    threshold: Threshold = calibration.at(score, false_accepts)
+        score = min(max(seen, pair_score(matching, false_accepts)), score + matching.spread)
     refused = faces.refusals[np.isin(faces.refusals[:, 1], named)]
-    rejected = Gallery(
-        faces.vectors[refused[:, 0]], named.searchsorted(refused[:, 1]), refused[:, 0]
-    )
-    return Recogniser.at(gallery, threshold, rejected=rejected if len(refused) else None)
+    rows, people = refused.T
+    rejected = Gallery(faces.vectors[rows], named.searchsorted(people), rows) if len(rows) else None
+    return Recogniser.at(gallery, calibration.at(score, false_accepts), rejected=rejected)

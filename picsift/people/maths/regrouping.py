@@ -1,4 +1,4 @@
-"""Update the groups incrementally, and regroup all faces only when the threshold has moved."""
+"""Update the groups after new faces or a decision. All are regrouped if the threshold moves."""
 
 from dataclasses import replace
 
@@ -29,15 +29,30 @@ def update(
     return regroup(faces, now, ~faces.pinned, progress), now
 
 
+def after_decision(
+    faces: FaceArrays, matching: FaceThreshold, moved: Rows, given_to: int | None = None
+) -> Rows:
+    """Return each face's person, numbered as by `group`.
+
+    The `moved` rows that have no person join or start a group. If they were `given_to` a person,
+    similar faces join that person too. Every other face stays where it is.
+    """
+    is_moved = np.isin(np.arange(len(faces.people)), moved)
+    # Faces that still wait to be grouped must not start groups here.
+    clear = faces.clear & (is_moved | (faces.people >= 0))
+    grouped = group(replace(faces, fresh=is_moved, clear=clear), matching)
+    return np.where(is_moved | (grouped == given_to), grouped, faces.people)
+
+
 def regroup(
-    faces: FaceArrays, likeness: FaceThreshold, released: Mask, progress: OnProgress = silent
+    faces: FaceArrays, matching: FaceThreshold, released: Mask, progress: OnProgress = silent
 ) -> Rows:
     """Run `group` after removing the `released` faces from their people.
 
     A new group takes the number of the dissolved one that most of its faces were in.
     """
     kept = np.where(released, -1, faces.people)
-    people = group(replace(faces, people=kept, fresh=faces.fresh | released), likeness, progress)
+    people = group(replace(faces, people=kept, fresh=faces.fresh | released), matching, progress)
     founded = (people >= 0) & ~np.isin(people, kept)
     people[founded] += faces.people.max(initial=0)  # clear of the old numbers
     stayed = founded & (faces.people >= 0) & ~np.isin(faces.people, kept)
@@ -50,7 +65,7 @@ def regroup(
     return np.array([numbers.get(number, number) for number in people.tolist()], np.intp)
 
 
-def _unsettled(faces: FaceArrays, likeness: FaceThreshold) -> Mask:
+def _unsettled(faces: FaceArrays, matching: FaceThreshold) -> Mask:
     """Mark the faces of small groups that lie near new faces and have no user's decision."""
     means, sizes = means_of(faces, faces.people, int(faces.people.max(initial=0)) + 1)
     small = np.setdiff1d(
@@ -58,5 +73,5 @@ def _unsettled(faces: FaceArrays, likeness: FaceThreshold) -> Mask:
     )
     new = faces.vectors[faces.clear & (faces.people < 0)]
     if len(new) < len(faces.people) / 2:
-        small = small[nearest_above(new, means[small], likeness.threshold)[1]]
+        small = small[nearest_above(new, means[small], matching.threshold)[1]]
     return np.isin(faces.people, small)
