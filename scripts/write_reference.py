@@ -193,7 +193,7 @@ def note_names(module: str, nodes: Iterable[ast.AST | None], used: dict) -> None
         if not isinstance(name, str) or not (found := definition(module, name)):
             continue
         home, defined = found
-        if (home, name) in used or name == "Library":
+        if (home, name) in used or name in ("Library", "Db"):  # users never hold a connection
             continue
         used[home, name] = defined
         if isinstance(defined, ast.ClassDef):

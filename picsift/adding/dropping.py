@@ -59,7 +59,7 @@ class UploadReceiver:
             for path in (dropped, kept):
                 folders.follow(db, str(path))
             if is_table:
-                captions.name(db, str(kept), TableReading())
+                captions.mark_indexed(db, str(kept), TableReading())
         return kept
 
     @disk_errors()

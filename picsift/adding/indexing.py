@@ -87,7 +87,7 @@ class LibraryIndexer:
         self.models.embedder(progress)  # so that a model which cannot be had changes nothing
         with self.storage.catalogue.writing() as db:
             for path, reading in tables.items():
-                captions.name(db, path, reading)
+                captions.mark_indexed(db, path, reading)
             for path in targets:
                 if paths is not None or globs or reset_exclusions:
                     folders.follow(db, path, globs, reset=reset_exclusions)

@@ -49,7 +49,9 @@ def is_excluded_path(path: str, exclusions: Exclusions) -> bool:
 def release(db: Db, paths: Iterable[str]) -> list[str]:
     """Remove those of these files that neither a folder nor a table keeps in the library."""
     scope = folders.ScanScope(db)
-    loose = [path for path in paths if not (scope.covers(path) or captions.brought_in(db, path))]
+    loose = [
+        path for path in paths if not (scope.covers(path) or captions.indexed_by_table(db, path))
+    ]
     files.remove(db, loose)
     return loose
 

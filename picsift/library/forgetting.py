@@ -41,7 +41,9 @@ class PhotoForgetter:
                 path: [form for form in forms if _is_held(db, scope, form)]
                 for path, forms in chosen.items()
             }
-            tables = {t for forms in held.values() for f in forms for t in captions.naming(db, f)}
+            tables = {
+                t for forms in held.values() for f in forms for t in captions.tables_for(db, f)
+            }
             for path, forms in held.items():
                 if not forms:
                     raise InputError(f"{path} is not in the library.")
@@ -87,7 +89,7 @@ class PhotoForgetter:
             for form in known:
                 folders.remove_rule(db, (form, glob))
                 if not glob:
-                    forgotten.recall(db, form)
+                    forgotten.bring_back(db, form)
                     if os.path.exists(form):
                         folders.follow(db, form)
 

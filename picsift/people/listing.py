@@ -154,7 +154,7 @@ def _is_known(person: Person) -> bool:
 
 def person_of(db: Db, person: Who) -> Person:
     require_on(db)
-    found = names.meant(db, str(person))
+    found = names.resolve(db, str(person))
     if shown := listing.people(db, [found] if found else []):
         return shown[0]
     if str(person).isdecimal():

@@ -46,7 +46,7 @@ def vocabulary_of(db: Db) -> LibraryVocabulary:
         overlap=partial(places.overlap, db),
         is_place=is_well_known if has_places else lambda name: False,
         has_word=partial(word_search.has_word, db),
-        trips_to=lambda place: [trip.name for trip in trip_facet.meant(db, place)],
+        trips_to=lambda place: [trip.name for trip in trip_facet.matching_trips(db, place)],
         is_southern=cache(partial(places.is_southern, db)),
     )
 
@@ -74,7 +74,7 @@ def chips_if_only_filters(db: Db, text: str) -> Sequence[Chip]:
     """
     numbered = re.fullmatch(r"person (\d+)", text)
     person = numbered[1] if numbered else text if text in names.every(db).values() else None
-    if person and listing.is_on(db) and names.meant(db, person):
+    if person and listing.is_on(db) and names.resolve(db, person):
         return [Chip(person, text, text, (("person", person),))]
     reading = interpret(text, vocabulary_of(db))
     return () if reading.text else reading.filters

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from picsift.catalogue import Db, albums, undo
-from picsift.catalogue.filters.trip_facet import meant
+from picsift.catalogue.filters.trip_facet import matching_trips
 from picsift.catalogue.timeline import trips
 from picsift.catalogue.timeline.trips import Trip
 from picsift.catalogue.undo import Recorded, Undoable
@@ -30,7 +30,7 @@ class Trips:
             with self.storage.catalogue.writing(versioned=False) as db:
                 trips.store(db)
         with self.storage.catalogue.reading() as db:
-            return [each.trip for each in meant(db, text)]
+            return [each.trip for each in matching_trips(db, text)]
 
     def rename_trip(self, trip: str, name: str) -> Undoable:
         """Give `name` to the one trip that `trip` stands for, and return the step to `undo`.
@@ -43,7 +43,7 @@ class Trips:
         if name.casefold() in ("any", "first", "last"):
             raise InputError(f"“{name}” already selects trips: choose another name.")
         with self.storage.catalogue.writing() as db:
-            found = meant(db, trip)
+            found = matching_trips(db, trip)
             if len(found) != 1:
                 names = "; ".join(each.name for each in found[:5])
                 raise InputError(

@@ -77,7 +77,7 @@ class Filter:
             "Person",
             "Only photos of this person or pet, by name or number, or of “ANNA or BILL”.",
             listing.APPEARANCES,
-            meanings=listing.meant,
+            meanings=listing.filter_ids,
             choices=listing.choices,
             names=by_typed_name,
         )

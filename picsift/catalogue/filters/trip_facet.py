@@ -24,7 +24,7 @@ _DATED_TRIP = rf"(?<=\d{{4}} )(?:trip|vacation)|(?:(?:my|our) {TRIP}|trip|vacati
 _OWN_DATED_TRIP = rf"{_DURING}(?:my|our) {TRIP}{_WHEN}|(?:(?<=my \d{{4}} )|(?<=our \d{{4}} )){TRIP}"
 
 
-def meant(db: Db, text: str) -> list[NamedTrip]:
+def matching_trips(db: Db, text: str) -> list[NamedTrip]:
     """Return the trips that `text` stands for, the latest first.
 
     An automatic name can change as photos arrive. The old one still finds its trip, because it is
@@ -55,7 +55,7 @@ def meant(db: Db, text: str) -> list[NamedTrip]:
 def _clauses(db: Db, wanted: Sequence[object]) -> list[Clause]:
     chosen: dict[str, trips.FoundTrip] = {}
     for text in map(str, wanted):
-        if not (found := meant(db, text)):
+        if not (found := matching_trips(db, text)):
             raise InputError(f"The library has no trip “{text}”.")
         chosen |= {trip.name: trip.found for trip in found}
     ids = (photo_id for trip in chosen.values() for photo_id in trips.photos_of(db, trip))
@@ -66,7 +66,7 @@ def _phrases(db: Db) -> list[Phrase]:
     """Return the search phrases for trips. Trips are computed only once a phrase matches."""
 
     def by_position(match: re.Match[str]) -> str:
-        found = meant(db, "first" if match["first"] else "last")
+        found = matching_trips(db, "first" if match["first"] else "last")
         return found[0].name if found else ""
 
     def any_trip(_: re.Match[str]) -> str:

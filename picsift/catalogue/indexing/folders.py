@@ -43,7 +43,7 @@ def follow(db: Db, path: str, globs: Sequence[str] = (), *, reset: bool = False)
     """Follow `path`, even if it was forgotten. `globs` join earlier ones, unless `reset`."""
     stored = os.fsencode(path)
     remove_rule(db, (path, ""))
-    forgotten.recall(db, path, everything=reset)
+    forgotten.bring_back(db, path, everything=reset)
     if reset:
         db.execute(f"DELETE FROM exclusions WHERE {IN_SUBTREE}", subtree(path))
 

@@ -26,7 +26,7 @@ def add(db: Db, path: str, digest: str | None, *, along_with: str) -> None:
     )
 
 
-def recall(db: Db, path: str, *, everything: bool = False) -> None:
+def bring_back(db: Db, path: str, *, everything: bool = False) -> None:
     """Undo the forgetting of `path` itself and, with `everything`, of all files inside it."""
     key = _key(os.path.dirname(path), path)
     db.execute("DELETE FROM forgotten WHERE path = ? AND name = ?", key)

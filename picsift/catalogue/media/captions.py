@@ -36,7 +36,7 @@ def known(db: Db, starts: Iterable[str] | None = None) -> dict[str, KnownTable]:
     }
 
 
-def name(db: Db, table: str, reading: TableReading) -> None:
+def mark_indexed(db: Db, table: str, reading: TableReading) -> None:
     """Record that the user indexed this table, so that scans read it and add the photos in it."""
     db.execute(
         "INSERT INTO caption_tables (path, stamp, reading) VALUES (?1, '', ?2)"
@@ -54,12 +54,12 @@ def names(db: Db, path: str) -> bool:
     return db.exists("SELECT 1 FROM captions WHERE path = ?", [os.fsencode(path)])
 
 
-def naming(db: Db, path: str) -> list[str]:
+def tables_for(db: Db, path: str) -> list[str]:
     """Return the tables that list any file at or below `path`."""
     return db.paths(f"SELECT DISTINCT source FROM captions WHERE {IN_SUBTREE}", subtree(path))
 
 
-def brought_in(db: Db, path: str) -> bool:
+def indexed_by_table(db: Db, path: str) -> bool:
     """Return whether a table that the user indexed by name lists this file."""
     query = (
         "SELECT 1 FROM captions JOIN caption_tables AS t ON t.path = source"

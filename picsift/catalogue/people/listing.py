@@ -88,7 +88,7 @@ def moments(db: Db, who: Sequence[str], photos: Iterable[int]) -> dict[int, list
         "SELECT photo_id, at FROM faces WHERE at IS NOT NULL"
         f" AND photo_id {IN_LIST} AND person_id {IN_LIST} GROUP BY photo_id, at"
         " ORDER BY count(DISTINCT person_id) DESC, max(quality) DESC, at",
-        [as_list(photos), as_list(person for text in who for person in meant(db, text))],
+        [as_list(photos), as_list(person for text in who for person in filter_ids(db, text))],
     )
 
 
@@ -110,14 +110,14 @@ def together(db: Db, person: int, other: int) -> int:
     return db.number(f"SELECT count(*) FROM ({query} INTERSECT {query})", [person, other])
 
 
-def meant(db: Db, text: str) -> Sequence[int]:
+def filter_ids(db: Db, text: str) -> Sequence[int]:
     """Return the person filter's values for a name, an id, or a list such as "Anna or Rex".
 
     A name that both a person and a pet have means both.
     """
     found = []
     for name in names.alternatives(db, str(text)):
-        person = names.meant(db, name) if is_on(db) else None
+        person = names.resolve(db, name) if is_on(db) else None
         ids = {person, *names.pets_called(db, name)}
         if not any(ids):
             raise InputError(f"Nobody in the library is called “{name}”.")

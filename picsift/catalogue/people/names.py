@@ -64,7 +64,7 @@ def id_of(db: Db, text: str) -> int | None:
     return person_named(db, text) or number
 
 
-def meant(db: Db, text: str) -> int | None:
+def resolve(db: Db, text: str) -> int | None:
     """Return the id of the person or pet with this name or id, following merges."""
     person = id_of(db, text)
     return after_merges(db, person) if person else None
@@ -72,7 +72,7 @@ def meant(db: Db, text: str) -> int | None:
 
 def alternatives(db: Db, text: str) -> list[str]:
     """Split "Anna, Bill or Rose" into names, unless the whole text is one person's name."""
-    return _BETWEEN.split(text) if OR.search(text) and not meant(db, text) else [text]
+    return _BETWEEN.split(text) if OR.search(text) and not resolve(db, text) else [text]
 
 
 def filter_value(db: Db, person_id: int, *, alone: bool) -> str:
