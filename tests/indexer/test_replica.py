@@ -7,8 +7,11 @@ import pytest
 
 from picsift import Library
 from picsift.errors import LibraryError
+from picsift.indexer import priority
+from picsift.indexer.qdrant import replica
 from picsift.indexer.qdrant.embedded import EmbeddedIndex
 from tests.pictures import write_photo, write_photos
+from tests.running_app import until
 
 
 def ranking(folder, model):
@@ -42,6 +45,27 @@ def test_a_sound_shard_is_not_rebuilt(library, folder, tiny_model, monkeypatch):
     monkeypatch.delattr(EmbeddedIndex, "reset")
     for _ in range(3):
         assert len(ranking(library.folder, tiny_model)) == 2
+
+
+def test_a_change_is_saved_after_the_search_that_applies_it(
+    library, folder, tiny_model, tmp_path, monkeypatch
+):
+    def sealed():
+        shards = [path for path in library.folder.glob("qdrant/*/0") if path.is_dir()]
+        return {path.with_suffix(".json").exists() for path in shards}
+
+    files = write_photos(folder, 2)
+    library.index(folder)
+    monkeypatch.setattr(priority, "LONGEST_PAUSE_SECONDS", 60)
+    monkeypatch.setattr(replica, "SAVE_SECONDS", 0)
+    with priority.FOREGROUND.work():
+        library.hide(files[0])
+        assert len(library.search("cat")) == 1
+        assert sealed() == {False}
+    until(lambda: sealed() == {True})
+    shutil.copytree(library.folder, tmp_path / "as after a kill")
+    monkeypatch.delattr(EmbeddedIndex, "reset")
+    assert [path for path, _ in ranking(tmp_path / "as after a kill", tiny_model)] == files[1:]
 
 
 def test_a_shard_deleted_under_an_open_library_is_rebuilt(library, folder):

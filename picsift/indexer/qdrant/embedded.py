@@ -46,6 +46,7 @@ class EmbeddedIndex:
         self._lock, self._folder, self._seal_file = slot.claim(), slot.shard, slot.seal_file
         self._shard: edge.EdgeShard | None = None
         self._cursor: str | None = None
+        self._unsaved = False
         # The engine maps its files and trusts them, so one that was touched is not given to it.
         # Whatever goes wrong here, the answer is a rebuild; the engine raises plain Exception.
         with suppress(Exception):
@@ -54,6 +55,7 @@ class EmbeddedIndex:
                 self._erased = seal["erased"]
                 self._shard = edge.EdgeShard.load(str(self._folder))
                 self.commit(seal["cursor"])
+                self.save()  # opening has touched the files
 
     def read_ahead(self) -> None:
         """Read the vectors into the system's cache. A search would do it ten times more slowly."""
@@ -110,14 +112,18 @@ class EmbeddedIndex:
                 self._shard.update(edge.UpdateOperation.delete_points(list(removed)))
 
     def commit(self, cursor: str) -> None:
-        assert self._shard
-        with self._failures():
-            self._shard.flush()
-        self._cursor = cursor
-        self._seal()
+        self._cursor, self._unsaved = cursor, True
+
+    def save(self) -> None:
+        if self._shard and self._cursor and self._unsaved:
+            with self._failures():
+                self._shard.flush()
+                self._seal()
+            self._unsaved = False
 
     def erase_traces(self, version: int) -> None:
         if self._cursor and self._erased < version:
+            self.save()
             with self._failures():
                 self._seal_file.unlink(missing_ok=True)
                 zero_free_space(self._folder)
@@ -140,6 +146,8 @@ class EmbeddedIndex:
             return [(int(point.id), point.score) for point in self._shard.query(request)]
 
     def close(self) -> None:
+        with suppress(LibraryError):
+            self.save()
         self._close_shard()
         if self._cursor:
             with suppress(OSError):  # an unsealed shard is only rebuilt

@@ -38,6 +38,9 @@ class VectorIndex(Protocol):
 
     def commit(self, cursor: str) -> None: ...
 
+    def save(self) -> None:
+        """Make the last commit outlast a kill. This is slow, and `close` does it too."""
+
     def erase_traces(self, version: int) -> None:
         """Once that `version` is committed, leave nothing on disk of the points removed so far."""
 

@@ -2,19 +2,22 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from picsift.catalogue import Catalogue, Db, history
 from picsift.catalogue.filters import selection
 from picsift.catalogue.filters.facets import FACETS
 from picsift.catalogue.filters.selection import Conditions
 from picsift.errors import LibraryError
+from picsift.indexer.priority import FOREGROUND
 from picsift.indexer.qdrant.protocol import Point, VectorIndex
 from picsift.progress import OnProgress, Progress, silent
 from picsift.vectors import Vectors
 
 # The embedded engine holds the GIL for a whole call.
 BATCH = 500
+# Saving takes longer than a search, so it follows a change by this long, and waits for searches.
+SAVE_SECONDS = 2.0
 _MOST_ERASED = 10_000  # points, beyond which deleting an index is far quicker
 _UPDATING = "Updating the search index"
 # Part of each cursor, so that an index which holds other facets is filled anew.
@@ -33,6 +36,7 @@ class Replica:
         self._catalogue, self._index, self._vectors = catalogue, index, vectors
         # Reentrant, since the garbage collector can close a library in a thread that holds it.
         self._lock, self._closed = threading.RLock(), False
+        self._saving: threading.Timer | None = None
         self.replaying: Progress | None = None  # how far a long replay has come
 
     def catch_up(self, progress: OnProgress = silent) -> None:
@@ -53,6 +57,12 @@ class Replica:
                     self.replaying = Progress(_UPDATING, start + len(ids), len(changed))
                     progress(self.replaying)
             self._index.commit(f"{version}:{token}:{LAYOUT}")
+            if since is None:
+                self._index.save()
+            elif not self._saving:
+                self._saving = threading.Timer(SAVE_SECONDS, self._save)
+                self._saving.daemon = True
+                self._saving.start()
 
     def erase_traces(self, version: int) -> None:
         """Erase from disk whatever the catalogue deleted up to that `version`."""
@@ -82,7 +92,15 @@ class Replica:
     def close(self) -> None:
         with self._lock:
             self._closed = True
+            if self._saving:
+                self._saving.cancel()
             self._index.close()
+
+    def _save(self) -> None:
+        FOREGROUND.give_way()
+        with suppress(LibraryError), self._locked():  # an index that is not saved is rebuilt
+            self._saving = None
+            self._index.save()
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

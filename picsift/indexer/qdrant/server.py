@@ -116,6 +116,9 @@ class ServerIndex:
         metadata = {"cursor": cursor}
         retried(lambda: self._client.update_collection(self._collection, metadata=metadata))
 
+    def save(self) -> None:
+        """Do nothing: a server has saved what it has confirmed."""
+
     def erase_traces(self, version: int) -> None:
         """Do nothing: a server frees the space of deleted points in its own time."""
 
