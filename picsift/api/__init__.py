@@ -1,1 +1,1 @@
-"""picsift for other programs: the HTTP API, and the MCP server for assistants."""
+"""The interfaces for other programs: the HTTP API, and the MCP server for assistants."""

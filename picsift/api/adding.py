@@ -1,4 +1,4 @@
-"""Routes that add photos, and that tell how far indexing has come."""
+"""Routes that add photos, and that report the progress of indexing."""
 
 from collections.abc import Iterator
 from contextlib import AsyncExitStack
@@ -10,16 +10,16 @@ import anyio.to_thread
 from fastapi import APIRouter, Query, Request
 from pydantic import Field
 
-from picsift.api.answers import Answer
 from picsift.api.parameters import ParameterSet
-from picsift.api.receiving import (
+from picsift.api.request_parsing import (
     CurrentApp,
+    body_schema,
     chunks_of,
-    described_body,
     is_form,
     read_form,
     with_parameters,
 )
+from picsift.api.responses import ResponseModel
 from picsift.errors import InputError
 from picsift.photos import kind_of
 from picsift.web.routes.endpoints import body, sending_thread
@@ -28,7 +28,7 @@ from picsift.web.state.app_state import AppState
 router = APIRouter(prefix="/api", tags=["Adding photos"])
 
 
-class JobRecord(Answer):
+class JobRecord(ResponseModel):
     id: str
     title: str
     state: Literal["running", "done", "failed", "stopped"]
@@ -41,12 +41,12 @@ class JobRecord(Answer):
     undoable: bool
 
 
-class SkippedFile(Answer):
+class SkippedFile(ResponseModel):
     path: str
     reason: str
 
 
-class StatusRecord(Answer):
+class StatusRecord(ResponseModel):
     library: str
     model: str
     photos: int = Field(description="Copies, and the two halves of a pair, count once.")
@@ -66,12 +66,12 @@ class StatusRecord(Answer):
 @router.get("/status", response_model=StatusRecord)
 def status(app: CurrentApp) -> Any:
     """Tell what the library holds, and what is being done."""
-    indexing = app.indexer.busy  # first: once it is false, the counts below are final
-    held, skipped = app.library.status(), [*app.indexer.skipped.items()]
-    return asdict(held) | {
-        "library": str(held.library),
-        "folders": [*map(str, held.folders)],
-        "exclusions": [(str(path), glob) for path, glob in held.exclusions],
+    indexing = app.indexer.busy  # read first, so that the counts are final if it is false
+    summary, skipped = app.library.status(), [*app.indexer.skipped.items()]
+    return asdict(summary) | {
+        "library": str(summary.library),
+        "folders": [*map(str, summary.folders)],
+        "exclusions": [(str(path), glob) for path, glob in summary.exclusions],
         "ready": app.ready,
         "indexing": indexing,
         "catching_up": indexing or app.scheduler.busy,
@@ -89,7 +89,7 @@ class ScanParameters(ParameterSet):
     "/scan",
     status_code=202,
     response_model=StatusRecord,
-    openapi_extra=described_body(ScanParameters, file=False),
+    openapi_extra=body_schema(ScanParameters, file=False),
 )
 def scan(app: CurrentApp, given: Annotated[ScanParameters, with_parameters(ScanParameters)]) -> Any:
     """Start to index each `folder`, or else to scan all that the library follows.
@@ -106,15 +106,15 @@ def scan(app: CurrentApp, given: Annotated[ScanParameters, with_parameters(ScanP
 
 
 class UploadParameters(ParameterSet):
-    name: str = Field("", description="The file's name, which may hold folders. A form's has one.")
+    name: str = Field("", description="The file's name, with any folders. Optional with a form.")
     beside: str = Field("", description="For a sidecar: the file name that its photo was given.")
 
 
-class Uploaded(Answer):
+class Uploaded(ResponseModel):
     path: str = Field(description="Where the photo is kept.")
 
 
-_FILE = described_body(UploadParameters, json=False)
+_FILE = body_schema(UploadParameters, json=False)
 
 
 @router.put("/upload", response_model=Uploaded, openapi_extra=_FILE, operation_id="put_upload")
@@ -124,24 +124,24 @@ async def upload(
 ) -> Any:
     """Keep a photo, video, sidecar or table in the library's own folder, and index it.
 
-    The answer comes once the file is safely on disk.
+    The response comes once the file is safely on disk.
     """
-    async with AsyncExitStack() as leaving:
+    async with AsyncExitStack() as cleanup:
         name = given.name
         if is_form(request):
-            given, file = await read_form(request, given, leaving, "video")
+            given, file = await read_form(request, given, cleanup, "video")
             if not file:
                 raise InputError("The form has no file.")
             name, chunks = given.name or file.filename or "", chunks_of(file)
         else:
             chunks = body(request, "video" if kind_of(name) == "video" else "photo")
         path = await anyio.to_thread.run_sync(
-            _keep, app, name, given.beside, chunks, limiter=sending_thread(request)
+            _store, app, name, given.beside, chunks, limiter=sending_thread(request)
         )
     return {"path": str(path)}
 
 
-def _keep(app: AppState, name: str, beside: str, chunks: Iterator[bytes]) -> Path:
+def _store(app: AppState, name: str, beside: str, chunks: Iterator[bytes]) -> Path:
     if not name:
         raise InputError("Give the photo's file name, as in /api/upload?name=beach.jpg.")
     if beside:

@@ -1,19 +1,18 @@
 """The HTTP API as one FastAPI application, and its place among the web app's routes."""
 
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse
 from fastapi.routing import iter_route_contexts
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect
 from starlette.routing import BaseRoute, Route
 
-from picsift.api import adding, changes, labelling, listing, photos, searching, timeline
-from picsift.api.answers import ErrorAnswer
-from picsift.api.reference import reference_page
+from picsift.api import adding, changes, labelling, listing, photos, reference, searching, timeline
+from picsift.api.responses import ErrorResponse
 from picsift.errors import PicsiftError
 from picsift.library import PlaceMap
 from picsift.web.routes import page_routes
@@ -22,29 +21,38 @@ from picsift.web.state.app_state import AppState
 from picsift.web.state.lru_cache import LruCache
 
 # In memory, so that nothing of a video outlives the app. A piece has at most about 2 MB.
-_PIECES_KEPT = 64
-_MAPS_KEPT = 4  # one of 200,000 photos takes 6 MB
+_CACHED_PIECES = 64
+_CACHED_MAPS = 4  # a map of 200,000 photos takes 6 MB
 
 
 def routes(app: AppState) -> list[BaseRoute]:
-    """Every address that picsift answers itself. Streamlit has all the others.
+    """Return every route that picsift serves itself. Streamlit serves all other URLs.
 
     Each of the API's routes is listed by itself, because the read-only token is checked against
     this list.
     """
-    api = application(app)
+    api = _application(app)
     declared = [
         Route(route.path, api, methods=route.methods)
         for route in iter_route_contexts(api.routes)
         if route.path
     ]
-    # Streamlit would answer a mistyped address with its page.
+    # Streamlit would answer a mistyped URL with its page.
     others = [Route(path, api) for path in ("/api", "/api/{rest:path}", "/photos/{rest:path}")]
     return [*declared, *page_routes(app), *others]
 
 
-def application(app: AppState) -> FastAPI:
-    api = FastAPI(
+class _Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Describe the token too. The guard in front of the app checks it, where one is set."""
+        description = super().openapi()
+        bearer = {"type": "http", "scheme": "bearer"}
+        description["components"]["securitySchemes"] = {"token": bearer}
+        return description | {"security": [{}, {"token": []}]}
+
+
+def _application(app: AppState) -> FastAPI:
+    api = _Api(
         title="picsift",
         version=version("picsift"),
         summary="Private photo search that learns your words.",
@@ -58,39 +66,24 @@ def application(app: AppState) -> FastAPI:
         default_response_class=AsciiJson,
         generate_unique_id_function=lambda route: route.name,
         responses={
-            "4XX": {"model": ErrorAnswer, "description": "The request is wrong or not allowed."},
-            503: {"model": ErrorAnswer, "description": "The model, library or disk is unusable."},
+            "4XX": {"model": ErrorResponse, "description": "The request is wrong or not allowed."},
+            503: {"model": ErrorResponse, "description": "The model, library or disk is unusable."},
         },
         exception_handlers={
-            RequestValidationError: _invalid,
-            HTTPException: _unanswerable,
-            **dict.fromkeys((PicsiftError, OSError, ClientDisconnect, Exception), _failed),
+            RequestValidationError: _validation_error,
+            HTTPException: _http_error,
+            **dict.fromkeys((PicsiftError, OSError, ClientDisconnect, Exception), _other_error),
         },
     )
     api.state.app = app
-    api.state.video_pieces = LruCache[bytes](_PIECES_KEPT)
-    api.state.maps = LruCache[PlaceMap](_MAPS_KEPT)
-    for module in (searching, photos, listing, timeline, labelling, adding, changes):
+    api.state.video_pieces = LruCache[bytes](_CACHED_PIECES)
+    api.state.maps = LruCache[PlaceMap](_CACHED_MAPS)
+    for module in (searching, photos, listing, timeline, labelling, adding, changes, reference):
         api.include_router(module.router)
-
-    @api.get("/api/docs", include_in_schema=False)
-    def reference() -> Response:
-        return HTMLResponse(reference_page(api.openapi()))
-
-    # The guard in front of the app checks the token, which is needed only where one is set.
-    describe = api.openapi
-    bearer = {"token": {"type": "http", "scheme": "bearer"}}
-
-    def with_token() -> dict[str, object]:
-        description = describe()
-        description["components"]["securitySchemes"] = bearer
-        return description | {"security": [{}, {"token": []}]}
-
-    api.openapi = with_token  # type: ignore[method-assign]
     return api
 
 
-async def _invalid(request: Request, error: RequestValidationError) -> Response:
+async def _validation_error(request: Request, error: RequestValidationError) -> Response:
     first = error.errors()[0]
     name = next((part for part in first["loc"][1:] if isinstance(part, str)), None)
     if first["type"] == "extra_forbidden":
@@ -100,7 +93,7 @@ async def _invalid(request: Request, error: RequestValidationError) -> Response:
     return AsciiJson({"error": message}, 400)
 
 
-async def _unanswerable(request: Request, error: HTTPException) -> Response:
+async def _http_error(request: Request, error: HTTPException) -> Response:
     message, headers = f"{error.detail}.", error.headers
     if error.status_code in (404, 405):
         message = f"The API has no {request.method} at this address: /api/docs lists what it has."
@@ -111,5 +104,5 @@ async def _unanswerable(request: Request, error: HTTPException) -> Response:
     return AsciiJson({"error": message}, error.status_code, headers)
 
 
-async def _failed(request: Request, error: Exception) -> Response:
+async def _other_error(request: Request, error: Exception) -> Response:
     return error_response(error)

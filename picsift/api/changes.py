@@ -1,6 +1,6 @@
 """Routes that change albums, trips, stacks, favourites, hidden photos and corrections.
 
-Most are served twice: under /api for programs, and under /page for the app, where the outcome shows
+Most are served twice: under /api for programs, and under /page for the app, which shows the outcome
 as a card with an Undo button.
 """
 
@@ -10,9 +10,9 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from picsift.api.answers import Answer, StepRecord
 from picsift.api.parameters import Id
-from picsift.api.receiving import CurrentApp, JsonRoute
+from picsift.api.request_parsing import CurrentApp, JsonRoute
+from picsift.api.responses import ResponseModel
 from picsift.errors import InputError
 from picsift.library import Undoable
 from picsift.store.queries import MAX_TEXT_CHARACTERS
@@ -25,6 +25,11 @@ _Route = TypeVar("_Route", bound=Callable[..., Any])
 router = APIRouter(tags=["Changes"], route_class=JsonRoute)
 
 
+class StepRecord(ResponseModel):
+    step: int | None = Field(description="What /api/undo takes. Null if nothing changed.")
+    title: str
+
+
 class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, str_max_length=MAX_TEXT_CHARACTERS)
 
@@ -34,7 +39,7 @@ class PhotosBody(_Body):
 
 
 class SwitchBody(PhotosBody):
-    on: bool = Field(True, description="False takes the mark away.")
+    on: bool = Field(True, description="False removes the mark.")
 
 
 class CorrectionBody(PhotosBody):
@@ -65,10 +70,12 @@ class StackBody(_Body):
 
 
 class UndoBody(_Body):
-    step: Id = Field(description="The `step` in the answer to a change.")
+    step: Id = Field(description="The `step` in the response to a change.")
 
 
 def _change(path: str) -> Callable[[_Route], _Route]:
+    """Declare a route both under /api and under /page."""
+
     def declare(route: _Route) -> _Route:
         router.post(f"/page{path}", response_model=StepRecord, include_in_schema=False)(route)
         return router.post(f"/api{path}", response_model=StepRecord)(route)
@@ -77,6 +84,8 @@ def _change(path: str) -> Callable[[_Route], _Route]:
 
 
 async def _reporter(request: Request, app: CurrentApp) -> Callable[[Undoable], dict[str, Any]]:
+    """Return the function that turns a change into the response, and shows it in the app."""
+
     def report(step: Undoable) -> dict[str, Any]:
         if request.url.path.startswith("/page/"):
             _show(app, step, as_done(step.title))
@@ -86,7 +95,7 @@ async def _reporter(request: Request, app: CurrentApp) -> Callable[[Undoable], d
 
 
 def _show(app: AppState, step: Undoable, message: str) -> None:
-    """Open pages follow the change, and offer to undo it."""
+    """Make the app's open pages refresh, and offer to undo the change."""
     done = Done(message, undo=lambda: app.library.undo(step))
     app.change("Saving", lambda _: done if step.id else "Nothing had to change.").wait()
 
@@ -118,7 +127,7 @@ def remove_album(app: CurrentApp, given: AlbumBody, report: _Report) -> Any:
     return report(app.library.remove_album(given.name))
 
 
-class Renamed(Answer):
+class Renamed(ResponseModel):
     renamed: str
 
 
@@ -167,13 +176,13 @@ def put_on_top(app: CurrentApp, given: StackBody) -> Any:
     return step.record()
 
 
-class Undone(Answer):
+class Undone(ResponseModel):
     undone: str
 
 
 @router.post("/api/undo", response_model=Undone)
 def undo(app: CurrentApp, given: UndoBody) -> Any:
-    """Take back a change."""
+    """Undo a change."""
     for step in app.library.undoable():
         if step.id == given.step:
             return {"undone": app.library.undo(step).title}

@@ -1,15 +1,22 @@
-"""Everything that the library knows about one photo, for HTTP and for MCP."""
+"""Look up one photo and all that the library knows about it, for HTTP and for MCP."""
 
 import os
 from typing import Any
 
 from picsift.library import File, Library, terms_in
 from picsift.text.highlighting import marked
+from picsift.web.routes.endpoints import NotFound
 from picsift.wording import legible
 
 
+def photo_with_id(library: Library, photo_id: int) -> File:
+    if photo := library.photos_by_id([photo_id]).get(photo_id):
+        return photo
+    raise NotFound(f"The library has no photo number {photo_id}.")
+
+
 def details_of(library: Library, photo: File, query: str = "") -> dict[str, Any]:
-    """The photo's record, with its tags, faces, labels and text. `query` is marked in the text."""
+    """Return the photo's record, tags, faces, labels and OCR text, in which `query` is marked."""
     return photo.record() | {
         **vars(library.tags_of(photo.id)),
         "paths": [legible(path) for path in library.files_of([photo.id])],
@@ -21,8 +28,10 @@ def details_of(library: Library, photo: File, query: str = "") -> dict[str, Any]
 
 
 def _text(library: Library, photo: File, query: str) -> list[dict[str, Any]]:
-    lines = library.text_of(photo.id)
-    readings = map(library.interpret, terms_in(query)) if lines else ()
-    parts = (part for read in readings for part in (read.text, *(c.typed for c in read.filters)))
-    cut = marked([line.text for line in lines], " ".join(parts))
-    return [{"stretches": each, "box": line.box} for line, each in zip(lines, cut, strict=True)]
+    lines, words = library.text_of(photo.id), []
+    if not lines:
+        return []
+    for parsed in map(library.interpret, terms_in(query)):
+        words += [parsed.text, *(mention.typed for mention in parsed.filters)]
+    split = marked([line.text for line in lines], " ".join(words))
+    return [{"stretches": each, "box": line.box} for line, each in zip(lines, split, strict=True)]

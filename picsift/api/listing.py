@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from picsift.api.answers import Answer, PhotoRecord, ResultList, ResultPage, page_of
-from picsift.api.parameters import FilterParameters, Paging, ParameterSet
-from picsift.api.receiving import CurrentApp
+from picsift.api.parameters import FilterParameters, NoParameters, Paging
+from picsift.api.request_parsing import CurrentApp
+from picsift.api.responses import PhotoRecord, ResponseModel, ResultList, ResultPage, page_of
 from picsift.library import Person, terms_in
 from picsift.web.routes.queues import LIBRARY_SCANS, QUERIES, queued
 
@@ -26,7 +26,7 @@ def photos(app: CurrentApp, given: Annotated[PhotoListParameters, Query()]) -> A
     return page_of(app.library.browse(where=given.where(), **options))
 
 
-class AlbumRecord(Answer):
+class AlbumRecord(ResponseModel):
     name: str
     kind: Literal["picked", "imported", "search"]
     count: int | None = Field(description="Null for a saved search: only running it tells.")
@@ -35,14 +35,14 @@ class AlbumRecord(Answer):
 
 @router.get("/albums", response_model=ResultList[AlbumRecord])
 @queued(QUERIES)
-def albums(app: CurrentApp, _: Annotated[ParameterSet, Query()]) -> Any:
+def albums(app: CurrentApp, _: NoParameters) -> Any:
     """List the albums. The filter `album` gives an album's photos."""
     return {"results": [album.record() for album in app.library.albums()]}
 
 
 @router.get("/people", response_model=ResultList[Person])
 @queued(QUERIES)
-def people(app: CurrentApp, _: Annotated[ParameterSet, Query()]) -> Any:
+def people(app: CurrentApp, _: NoParameters) -> Any:
     """List the people, those with the most photos first. The filter `person` gives their photos.
 
     A person's `cover` is the id of their best face, and not of a photo.
@@ -55,7 +55,7 @@ class ClusterParameters(FilterParameters):
     k: int | None = Field(None, ge=1, lt=10**9, description="How many clusters to make.")
 
 
-class ClusterRecord(Answer):
+class ClusterRecord(ResponseModel):
     name: str
     ids: list[int] = Field(description="Its photos, the most typical first.")
     paths: list[str]
@@ -71,7 +71,7 @@ def clusters(app: CurrentApp, given: Annotated[ClusterParameters, Query()]) -> A
     return page_of(found) | {"total": len(found)}
 
 
-class DuplicatesRecord(Answer):
+class DuplicatesRecord(ResponseModel):
     kind: Literal["exact", "copy", "similar"]
     ids: list[int] = Field(description="The id of each file. The one to keep is first.")
     paths: list[str]
@@ -79,7 +79,7 @@ class DuplicatesRecord(Answer):
 
 @router.get("/duplicates", response_model=ResultPage[DuplicatesRecord])
 @queued(LIBRARY_SCANS)
-def duplicates(app: CurrentApp, _: Annotated[ParameterSet, Query()]) -> Any:
+def duplicates(app: CurrentApp, _: NoParameters) -> Any:
     """List the groups of identical files, copies and bursts."""
     found = app.library.duplicates()
     return page_of(found) | {"total": len(found)}

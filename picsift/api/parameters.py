@@ -3,23 +3,22 @@
 The same Pydantic model reads a query string, a JSON body and a form.
 """
 
-from typing import Annotated, Any, Literal, get_origin
+from typing import Annotated, Any, get_origin
 
+from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator, model_validator
 
 from picsift.catalogue.filters.facet_kinds import Facet
 from picsift.library import FACETS, Filter, Search
 from picsift.store.queries import MAX_TEXT_CHARACTERS, checked_box
 
-MAX_LIMIT = 10_000
-
 Id = Annotated[int, Field(ge=0, lt=2**53)]
-Limit = Annotated[int, Field(ge=1, le=MAX_LIMIT, description="How many results to give.")]
-Offset = Annotated[int, Field(ge=0, lt=10**15, description="How many results to pass over first.")]
+Limit = Annotated[int, Field(ge=1, le=10_000, description="How many results to give.")]
+Offset = Annotated[int, Field(ge=0, lt=10**15, description="How many results to skip.")]
 
 
 class ParameterSet(BaseModel):
-    """Takes no other parameters than its fields."""
+    """The base of all parameter models. It refuses an unknown parameter."""
 
     model_config = ConfigDict(
         extra="forbid", coerce_numbers_to_str=True, str_max_length=MAX_TEXT_CHARACTERS
@@ -28,7 +27,7 @@ class ParameterSet(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: Any) -> Any:
-        """A blank value counts as not given, and a single value can stand for a list."""
+        """Drop blank values, and wrap a single value where a list is expected."""
         if not isinstance(given, dict):
             return given
         lists, kept = cls.list_names(), {}
@@ -42,15 +41,20 @@ class ParameterSet(BaseModel):
 
     @classmethod
     def list_names(cls) -> set[str]:
+        """Return the names of the parameters that can be repeated."""
         fields = cls.model_fields.items()
         return {f.alias or name for name, f in fields if get_origin(f.annotation) is list}
+
+
+# FastAPI ignores the query string of a route that declares no model for it.
+NoParameters = Annotated[ParameterSet, Query()]
 
 
 def is_blank(value: object) -> bool:
     return value is None or value == [] or (isinstance(value, str) and not value.strip())
 
 
-def facet_model(name: str, *, without: str = "") -> Any:
+def filter_model(name: str, *, without: str = "") -> Any:
     """Return a model with a field for each filter, so that a new filter needs no work here."""
     fields: dict[str, Any] = {
         key: (list[str], Field([], description=_described(facet)))
@@ -65,7 +69,7 @@ def _described(facet: Facet) -> str:
     return facet.help if facet.metavar.isalpha() else f"{facet.help} Give `{facet.metavar}`."
 
 
-_Facets: Any = facet_model("Facets")
+_Facets: Any = filter_model("Facets")
 
 
 class FilterParameters(_Facets):
@@ -94,7 +98,9 @@ class _Terms(ParameterSet):
 
 
 class SearchTerms(FilterParameters, _Terms):
-    def search(self, sort: Literal["fit", "date"] = "fit") -> Search:
+    """What to search for. The order of the bases puts the terms before the filters."""
+
+    def search(self) -> Search:
         return Search(
             text=self.q,
             avoid=self.avoid,
@@ -104,7 +110,6 @@ class SearchTerms(FilterParameters, _Terms):
             right=tuple(self.right),
             wrong=tuple(self.wrong),
             where=self.where(),
-            sort=sort,
         )
 
 

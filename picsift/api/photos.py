@@ -8,9 +8,9 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.responses import FileResponse
 from pydantic import Field
 
-from picsift.api.answers import Answer, PhotoRecord, binary_response
-from picsift.api.details import details_of
-from picsift.api.receiving import CurrentApp
+from picsift.api.details import details_of, photo_with_id
+from picsift.api.request_parsing import CurrentApp
+from picsift.api.responses import PhotoRecord, ResponseModel, binary_response
 from picsift.findings import Box
 from picsift.library import Face, File, SpokenLine
 from picsift.web.routes.endpoints import NotFound
@@ -28,8 +28,8 @@ _Version = Annotated[str, Query(description="The start of its `digest`, which al
 router = APIRouter(prefix="/photos", tags=["One photo"])
 
 
-class TextLine(Answer):
-    stretches: list[str] = Field(description="The line, cut so that every second piece is of `q`.")
+class TextLine(ResponseModel):
+    stretches: list[str] = Field(description="The line in pieces. Every second one matches `q`.")
     box: Box | None
 
 
@@ -44,7 +44,7 @@ class PhotoDetails(PhotoRecord):
     albums: list[str]
     labels: list[str]
     faces: list[Face]
-    text: list[TextLine] = Field(description="The lines that were read in the picture.")
+    text: list[TextLine] = Field(description="The lines of text that OCR found.")
 
 
 @router.get("/{id:int}", response_model=PhotoDetails)
@@ -54,7 +54,7 @@ def details(
     q: Annotated[str, Query(description="Words to mark in its text.")] = "",
 ) -> Any:
     """Get all that is known about a photo."""
-    return details_of(app.library, _photo(app, id), q)
+    return details_of(app.library, photo_with_id(app.library, id), q)
 
 
 @router.get("/{id:int}/thumbnail", **binary_response("image/jpeg"))
@@ -66,7 +66,7 @@ def thumbnail(
     v: _Version = "",
 ) -> Response:
     """Get a JPEG that is up to 256 pixels high."""
-    photo = _photo(app, id)
+    photo = photo_with_id(app.library, id)
     is_final = not app.library.thumbnails_to_come([photo.id])
     return _jpeg(app.library.thumbnail(photo.id, at), photo, v if is_final else "")
 
@@ -75,20 +75,20 @@ def thumbnail(
 @queued(PREVIEWS)
 def large(app: CurrentApp, id: _PhotoId, v: _Version = "") -> Response:
     """Get an upright sRGB JPEG for the screen."""
-    photo = _present(app, id)
+    photo = _photo_on_disk(app, id)
     return _jpeg(screen_jpeg(app.library.picture(photo.id, side=LARGE_SIDE)), photo, v)
 
 
 @router.get("/{id:int}/original", **binary_response("application/octet-stream"))
 def original(app: CurrentApp, id: _PhotoId) -> Response:
     """Get the file itself."""
-    path = _present(app, id).path
+    path = _photo_on_disk(app, id).path
     return FileResponse(
         path, headers=_UNCACHED, media_type="application/octet-stream", filename=legible(path.name)
     )
 
 
-class PlaybackRecord(Answer):
+class PlaybackRecord(ResponseModel):
     duration: float
     as_it_is: bool = Field(description="Some browsers play the file itself.")
     piece_type: str = Field(description="The media type of the converted pieces.")
@@ -100,14 +100,14 @@ class PlaybackRecord(Answer):
 @queued(PREVIEWS)
 def playback(app: CurrentApp, id: _PhotoId) -> Any:
     """Tell how to play a video."""
-    video = _photo(app, id)
+    video = photo_with_id(app.library, id)
     return asdict(app.library.playback(video.id)) | {"lines": app.library.transcript(video.id)}
 
 
 @router.get("/{id:int}/video", **binary_response("video/mp4", "video/webm"))
 def video(app: CurrentApp, id: _PhotoId) -> Response:
     """Get a video's file, or a range of its bytes."""
-    path = app.library.video_file(_photo(app, id).id)
+    path = app.library.video_file(photo_with_id(app.library, id).id)
     kind = "video/webm" if path.suffix.lower() in (".webm", ".mkv") else "video/mp4"
     return FileResponse(path, headers=_UNCACHED, media_type=kind)
 
@@ -121,26 +121,21 @@ def video_piece(
     number: Annotated[int, Path(ge=0, description="The piece's number, from 0.")],
 ) -> Response:
     """Get a few seconds of a video, converted so that any browser plays them."""
-    photo, kept = _photo(app, id), request.app.state.video_pieces
+    photo, cache = photo_with_id(app.library, id), request.app.state.video_pieces
     key = photo.digest, app.library.video_file(photo.id), number
-    piece = kept.get(key) or kept.put(key, app.library.video_piece(photo.id, number))
+    piece = cache.get(key) or cache.put(key, app.library.video_piece(photo.id, number))
     return Response(piece, headers=_UNCACHED, media_type="video/mp4")
 
 
-def _photo(app: AppState, photo_id: int) -> File:
-    if photo := app.library.photos_by_id([photo_id]).get(photo_id):
-        return photo
-    raise NotFound(f"The library has no photo number {photo_id}.")
-
-
-def _present(app: AppState, photo_id: int) -> File:
-    photo = _photo(app, photo_id)
+def _photo_on_disk(app: AppState, photo_id: int) -> File:
+    photo = photo_with_id(app.library, photo_id)
     if not os.path.isfile(photo.path):
         raise NotFound("This photo's file is missing.")
     return photo
 
 
 def _jpeg(data: bytes, photo: File, version: str) -> Response:
-    lasting = version and photo.digest.startswith(version)
-    caching = "private, max-age=31536000, immutable" if lasting else "no-store"
+    """Return a JPEG, which browsers may cache if the URL names the photo's content."""
+    is_cacheable = version and photo.digest.startswith(version)
+    caching = "private, max-age=31536000, immutable" if is_cacheable else "no-store"
     return Response(data, headers={"cache-control": caching}, media_type="image/jpeg")

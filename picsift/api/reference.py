@@ -1,16 +1,19 @@
-"""The API's description as a page to read. It has no script, and loads nothing from elsewhere."""
+"""Serve the OpenAPI description as a page. It has no script, and loads nothing from elsewhere."""
 
 import json
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 import jinja2
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse
+
+router = APIRouter()
 
 
-def reference_page(description: dict[str, Any]) -> str:
-    """Return the HTML for an OpenAPI `description`."""
-    sections = defaultdict(list)
+@router.get("/api/docs", include_in_schema=False, response_class=HTMLResponse)
+def reference_page(request: Request) -> str:
+    description, sections = request.app.openapi(), defaultdict(list)
     for path, methods in description["paths"].items():
         for method, operation in methods.items():
             sections[operation["tags"][0]].append({"method": method, "path": path, **operation})

@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import Field, model_validator
 
-from picsift.api.answers import Answer, HitRecord, ResultPage, binary_response, page_of
 from picsift.api.parameters import Id, Limit, Offset, ParameterSet, SearchTerms, is_blank
-from picsift.api.receiving import CurrentApp, Sent, get_or_post, with_picture
+from picsift.api.request_parsing import CurrentApp, Received, get_or_post, with_picture
+from picsift.api.responses import PhotoRecord, ResponseModel, ResultPage, binary_response, page_of
 from picsift.errors import InputError
+from picsift.findings import Box
 from picsift.library import Filter, Hit, Search
 from picsift.web.routes.downloads import zip_of
 from picsift.web.routes.queues import QUERIES, queued
@@ -23,21 +24,32 @@ router = APIRouter(prefix="/api", tags=["Search"])
 class SearchParameters(SearchTerms):
     matches: bool = Field(False, description="Only photos that show `q`. `total` counts them.")
     possible: bool = Field(False, description="The matches, and then the less sure ones.")
-    sort: Literal["fit", "date"] = "fit"
+    sort: Literal["fit", "date"] = Field("fit", description="The best first, or the newest.")
     limit: Limit = 20
     offset: Offset = 0
+
+
+class HitRecord(PhotoRecord):
+    score: float = Field(description="The cosine with the query, or 0 if no model was asked.")
+    worded: str | None = Field(description="For a full-text hit, the field that has the words.")
+    box: Box | None = Field(description="The part that fits: left, top, right and bottom, 0 to 1.")
+    at: float | None = Field(description="The second at which a video fits best.")
+    match: Literal["clear", "possible"] | None = Field(description="Set if matches were asked for.")
+    moments: list[float] = Field(description="The other seconds at which a video fits.")
+    thumbnail: str = Field(description="The address of its thumbnail.")
 
 
 @get_or_post(router, "/search", SearchParameters, ResultPage[HitRecord])
 @queued(QUERIES)
 def search(
-    app: CurrentApp, sent: Annotated[Sent[SearchParameters], with_picture(SearchParameters)]
+    app: CurrentApp,
+    sent: Annotated[Received[SearchParameters], with_picture(SearchParameters)],
 ) -> Any:
     """Find photos by words, by other photos, by a picture in the body, or by filters alone.
 
     The picture is not added to the library.
     """
-    given = sent.given
+    given = sent.parameters
     found = hits(
         app.library,
         given.search(),
@@ -61,7 +73,7 @@ class DownloadParameters(SearchTerms):
 @router.get("/download", **binary_response("application/zip"))
 @queued(QUERIES)
 def download(app: CurrentApp, given: Annotated[DownloadParameters, Query()]) -> Response:
-    """Get a zip of a search's matches, of all that pass the filters, or of each `photo`."""
+    """Get a zip of a search's matches, of the photos that pass the filters, or of each `photo`."""
     wanted: Search | str = given.search()
     if len(given.album) == 1 and wanted == Search(where=Filter(album=given.album)):
         wanted = given.album[0]  # it keeps its own order, which decides what a limit leaves
@@ -85,7 +97,7 @@ class EmbedParameters(ParameterSet):
         return given
 
 
-class Embeddings(Answer):
+class Embeddings(ResponseModel):
     model: str
     vectors: list[list[float]] = Field(
         description="A unit vector for each text, then for each photo, then for the picture."
@@ -95,11 +107,12 @@ class Embeddings(Answer):
 @get_or_post(router, "/embed", EmbedParameters, Embeddings)
 @queued(QUERIES)
 def embed(
-    app: CurrentApp, sent: Annotated[Sent[EmbedParameters], with_picture(EmbedParameters)]
+    app: CurrentApp, sent: Annotated[Received[EmbedParameters], with_picture(EmbedParameters)]
 ) -> Any:
-    """Embed texts, photos or a picture in the body, as `picsift vectors` does the library."""
-    photos: list[int | Path] = [*sent.given.photo, *filter(None, [sent.picture])]
-    if not (sent.given.text or photos):
+    """Embed texts, photos or a picture in the body, to compare with `picsift vectors`."""
+    given = sent.parameters
+    photos: list[int | Path] = [*given.photo, *filter(None, [sent.picture])]
+    if not (given.text or photos):
         raise InputError("Give a “text”, the id of a “photo”, or a picture as the body.")
-    vectors = app.library.embed(sent.given.text, photos)
+    vectors = app.library.embed(given.text, photos)
     return {"model": app.library.revision().model, "vectors": vectors.tolist()}

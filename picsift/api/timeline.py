@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from pydantic import Field
 
-from picsift.api.answers import Answer, PhotoRecord, ResultList, ResultPage, page_of
-from picsift.api.parameters import FilterParameters, Paging, ParameterSet, SearchTerms
-from picsift.api.receiving import CurrentApp
+from picsift.api.parameters import FilterParameters, NoParameters, Paging, ParameterSet, SearchTerms
+from picsift.api.request_parsing import CurrentApp
+from picsift.api.responses import PhotoRecord, ResponseModel, ResultList, ResultPage, page_of
 from picsift.library import MAX_ZOOM
 from picsift.places.boxes import WORLD, area_in
 from picsift.store.results import Month
@@ -22,7 +22,7 @@ class TimelineParameters(Paging, FilterParameters):
     start: str = Field("", description="The year, month or day to begin with, or “undated”.")
 
 
-class StackRecord(Answer):
+class StackRecord(ResponseModel):
     taken_at: str | None
     photos: list[PhotoRecord] = Field(description="A burst, or a photo and its edits. Best first.")
 
@@ -42,7 +42,7 @@ def months(app: CurrentApp, given: Annotated[FilterParameters, Query()]) -> Any:
     return {"results": app.library.months(where=given.where())}
 
 
-class HighlightRecord(Answer):
+class HighlightRecord(ResponseModel):
     kind: str = Field(description="“on this day”, “trip” or “search”.")
     title: str
     value: str = Field(description="The date, the trip's name, or the words to search for.")
@@ -51,7 +51,7 @@ class HighlightRecord(Answer):
 
 @router.get("/home", response_model=ResultList[HighlightRecord])
 @queued(QUERIES)
-def home(app: CurrentApp, _: Annotated[ParameterSet, Query()]) -> Any:
+def home(app: CurrentApp, _: NoParameters) -> Any:
     """List Home's cards: this day in earlier years, the latest trips, and searches to try."""
     return {"results": [each.record() for each in app.library.highlights()]}
 
@@ -60,7 +60,7 @@ class TripParameters(ParameterSet):
     trip: str = Field("any", description="A trip's name, a place, a date, “last” or “first”.")
 
 
-class TripRecord(Answer):
+class TripRecord(ResponseModel):
     name: str
     since: str = Field(description="Its first day, such as 2019-06-06.")
     until: str = Field(description="Its last day.")
@@ -79,7 +79,7 @@ class MapParameters(SearchTerms):
     view: str = Field(str(WORLD), description="The area in view: SOUTH,WEST,NORTH,EAST.")
 
 
-class MapMarker(Answer):
+class MapMarker(ResponseModel):
     lat: float
     lon: float
     count: int
@@ -89,9 +89,9 @@ class MapMarker(Answer):
     thumbnail: str
 
 
-class MapRecord(Answer):
+class MapRecord(ResponseModel):
     count: int = Field(description="How many of the photos have a position.")
-    bounds: str | None = Field(description="An area around all of those.")
+    bounds: str | None = Field(description="The area that contains all positions.")
     clusters: list[MapMarker]
 
 
@@ -99,20 +99,20 @@ class MapRecord(Answer):
 @queued(QUERIES)
 def place_map(request: Request, app: CurrentApp, given: Annotated[MapParameters, Query()]) -> Any:
     """Cluster the positions of the photos, or of a search's matches, for a map."""
-    # The search is run once, and each move of the map only clusters its positions.
-    library, kept = app.library, request.app.state.maps
+    # The search's positions are cached, so a move of the map only clusters them again.
+    library, cache = app.library, request.app.state.maps
     search, view = given.search(), area_in(given.view)
     key = search, app.revision(), request.headers.get(ROLE_HEADER)
-    if not (found := kept.get(key)):
+    if not (found := cache.get(key)):
         is_ranked = search.text or search.like or search.avoid
         among = [photo.id for photo in library.album(search)] if is_ranked else None
-        found = kept.put(key, library.place_map(where=search.where, among=among))
+        found = cache.put(key, library.place_map(where=search.where, among=among))
     clusters = found.clusters(given.zoom, view)
     covers = library.photos_by_id([cluster.cover for cluster in clusters])
-    listed = [
+    markers = [
         asdict(cluster)
         | {"place": cover.place, "thumbnail": f"/photos/{cover.id}/thumbnail?v={cover.digest[:12]}"}
         for cluster in clusters
         if (cover := covers.get(cluster.cover))
     ]
-    return {"count": found.count, "bounds": found.bounds and str(found.bounds), "clusters": listed}
+    return {"count": found.count, "bounds": found.bounds and str(found.bounds), "clusters": markers}

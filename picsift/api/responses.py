@@ -1,4 +1,4 @@
-"""The shapes of the answers, for the API's description.
+"""The response models that several routes share, from which the OpenAPI description is made.
 
 The values come from each result's own `record()`, which the command line and exports use too.
 """
@@ -8,7 +8,6 @@ from typing import Any, Generic, Literal, TypeVar
 from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from picsift.findings import Box
 from picsift.library import Results
 
 BINARY = {"type": "string", "format": "binary"}  # the JSON schema of a file
@@ -16,27 +15,27 @@ BINARY = {"type": "string", "format": "binary"}  # the JSON schema of a file
 _Item = TypeVar("_Item")
 
 
-class Answer(BaseModel):
+class ResponseModel(BaseModel):
     # A field that a result gains is passed on. A test fails until it is described here.
     model_config = ConfigDict(extra="allow", json_schema_serialization_defaults_required=True)
 
 
-class ErrorAnswer(Answer):
-    error: str = Field(description="One sentence, fit to show to a user.")
+class ErrorResponse(ResponseModel):
+    error: str = Field(description="A message to show to a user.")
 
 
-class ResultList(Answer, Generic[_Item]):
+class ResultList(ResponseModel, Generic[_Item]):
     results: list[_Item]
 
 
-class ResultPage(Answer, Generic[_Item]):
+class ResultPage(ResponseModel, Generic[_Item]):
     results: list[_Item]
     total: int | None = Field(description="How many there are on all pages, where that is known.")
-    notes: list[str] = Field(description="What a user should know, such as that a typo was mended.")
+    notes: list[str] = Field(description="What a user should know, such as a corrected typo.")
 
 
 def page_of(found: Results[Any], records: list[Any] | None = None) -> dict[str, Any]:
-    """The values of a `ResultPage`. `records` replaces the results' own."""
+    """Return `found` as a `ResultPage`. `records` replaces the results' own records."""
     records = [each.record() for each in found] if records is None else records
     return {"results": records, "total": found.total, "notes": found.notes}
 
@@ -47,7 +46,7 @@ def binary_response(*media_types: str) -> dict[str, Any]:
     return {"response_class": Response, "responses": {200: {"content": content}}}
 
 
-class PhotoRecord(Answer):
+class PhotoRecord(ResponseModel):
     id: int = Field(description="Files with the same bytes are one photo, and share an id.")
     path: str
     width: int
@@ -65,33 +64,3 @@ class PhotoRecord(Answer):
     live: bool = Field(description="It is a Live Photo or a motion photo.")
     favourite: bool
     hidden: bool
-
-
-class HitRecord(PhotoRecord):
-    score: float = Field(description="The cosine with the query, or 0 if no model was asked.")
-    worded: str | None = Field(description="Where it has the query's words, if those found it.")
-    box: Box | None = Field(description="The part that fits: left, top, right and bottom, 0 to 1.")
-    at: float | None = Field(description="The second at which a video fits best.")
-    match: Literal["clear", "possible"] | None = Field(description="Set if matches were asked for.")
-    moments: list[float] = Field(description="The other seconds at which a video fits.")
-    thumbnail: str = Field(description="The address of its thumbnail.")
-
-
-class LabelProbability(Answer):
-    label: str
-    score: float
-
-
-class LabelledRecord(Answer):
-    id: int | None = Field(description="Null for a picture that was sent, and so is `path`.")
-    path: str | None
-    label: str | None = Field(description="The best label, or null if none fits.")
-    score: float = Field(description="The probability of that label.")
-    labels: list[str] = Field(description="Every label that applies.")
-    top: list[LabelProbability] = Field(description="The likeliest labels, applied or not.")
-    confirmed: bool
-
-
-class StepRecord(Answer):
-    step: int | None = Field(description="What /api/undo takes. Null if nothing changed.")
-    title: str

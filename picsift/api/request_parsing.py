@@ -1,4 +1,4 @@
-"""Read a request's parameters and picture, and give its route the app state that it may use.
+"""Read a request's parameters and picture, and give its route the app state for its role.
 
 A picture is either the whole body or the file of a form. Parameters come in the URL, as a JSON
 body, or as the other fields of that form.
@@ -22,8 +22,8 @@ from starlette.datastructures import MutableHeaders, UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.types import Message
 
-from picsift.api.answers import BINARY
 from picsift.api.parameters import ParameterSet
+from picsift.api.responses import BINARY
 from picsift.errors import InputError
 from picsift.photos import most_bytes
 from picsift.web.routes.endpoints import app_for, body, sending_thread
@@ -32,7 +32,7 @@ from picsift.web.state.app_state import AppState
 MAX_JSON_BYTES = 4_000_000  # enough for the ids of 500,000 photos
 _CHUNK_BYTES = 1 << 20
 
-_Given = TypeVar("_Given", bound=ParameterSet)
+_Parameters = TypeVar("_Parameters", bound=ParameterSet)
 _Route = TypeVar("_Route", bound=Callable[..., Any])
 
 
@@ -44,21 +44,23 @@ CurrentApp = Annotated[AppState, Depends(_app)]
 
 
 @dataclass(frozen=True)
-class Sent(Generic[_Given]):
+class Received(Generic[_Parameters]):
     """A request's parameters, and the temporary file of its picture if it has one."""
 
-    given: _Given
+    parameters: _Parameters
     picture: Path | None = None
 
 
 def with_picture(model: type[ParameterSet]) -> Any:
-    """A dependency that gives a `Sent`. The picture is deleted before the answer goes out."""
+    """Return a dependency that gives a `Received`, and deletes the picture afterwards."""
 
-    async def receive(request: Request, app: CurrentApp, given: Any) -> AsyncIterator[Sent[Any]]:
+    async def receive(
+        request: Request, app: CurrentApp, given: Any
+    ) -> AsyncIterator[Received[Any]]:
         async with AsyncExitStack() as cleanup:
             given, chunks = await _read_body(request, given, cleanup)
             if chunks is None:
-                yield Sent(given)
+                yield Received(given)
                 return
             try:
                 picture = await anyio.to_thread.run_sync(
@@ -71,14 +73,14 @@ def with_picture(model: type[ParameterSet]) -> Any:
                     raise
                 hint = "For parameters, send application/json or multipart/form-data."
                 raise InputError(f"{error} {hint}") from error
-            yield Sent(given, picture.path)
+            yield Received(given, picture.path)
 
     receive.__annotations__["given"] = Annotated[model, Query()]
     return Depends(receive, scope="function")
 
 
 def with_parameters(model: type[ParameterSet]) -> Any:
-    """A dependency that gives a `model`, from the query string and any JSON body."""
+    """Return a dependency that reads a `model` from the query string and any JSON body."""
 
     async def receive(request: Request, given: Any) -> Any:
         return _merged(given, await _json_object(request))
@@ -88,8 +90,8 @@ def with_parameters(model: type[ParameterSet]) -> Any:
 
 
 async def _read_body(
-    request: Request, given: _Given, cleanup: AsyncExitStack
-) -> tuple[_Given, Iterator[bytes] | None]:
+    request: Request, given: _Parameters, cleanup: AsyncExitStack
+) -> tuple[_Parameters, Iterator[bytes] | None]:
     """Return `given` with the body's parameters added, and the bytes of the body's picture."""
     if request.method != "POST":
         return given, None
@@ -102,27 +104,27 @@ async def _read_body(
 
 
 def get_or_post(
-    router: APIRouter, path: str, model: type[ParameterSet], answer: Any
+    router: APIRouter, path: str, model: type[ParameterSet], response: Any
 ) -> Callable[[_Route], _Route]:
     """Declare a route that depends on `with_picture(model)`, for both methods."""
 
     def declare(route: _Route) -> _Route:
-        router.get(path, response_model=answer)(route)
+        router.get(path, response_model=response)(route)
         router.post(
             path,
-            response_model=answer,
+            response_model=response,
             operation_id=f"{route.__name__}_with_body",
-            openapi_extra=described_body(model),
+            openapi_extra=body_schema(model),
         )(route)
         return route
 
     return declare
 
 
-def described_body(
+def body_schema(
     model: type[ParameterSet], *, json: bool = True, file: bool = True
 ) -> dict[str, Any]:
-    """FastAPI describes one kind of body for a route, and these routes take several."""
+    """Return the OpenAPI for a body of several media types, of which FastAPI describes one."""
     fields = model.model_json_schema()
     schemas = {"application/json": fields} if json else {}
     if file:
@@ -138,8 +140,8 @@ def is_form(request: Request) -> bool:
 
 
 async def read_form(
-    request: Request, given: _Given, cleanup: AsyncExitStack, kind: str = "photo"
-) -> tuple[_Given, UploadFile | None]:
+    request: Request, given: _Parameters, cleanup: AsyncExitStack, kind: str = "photo"
+) -> tuple[_Parameters, UploadFile | None]:
     """Return `given` with the form's fields added, and the form's one file."""
     parser = MultiPartParser(
         request.headers,
@@ -204,7 +206,7 @@ async def _json_object(request: Request) -> dict[str, Any]:
     return fields
 
 
-def _merged(given: _Given, fields: dict[str, Any]) -> _Given:
+def _merged(given: _Parameters, fields: dict[str, Any]) -> _Parameters:
     """Return the URL's parameters together with the body's `fields`.
 
     A default value counts as not given, because generated clients send those in both places.
@@ -226,6 +228,7 @@ def _has_type(request: Request, media_type: str | tuple[str, ...]) -> bool:
 
 
 async def _at_most(request: Request, limit: int) -> AsyncGenerator[bytes, None]:
+    """Yield the body's chunks, and raise once they exceed `limit` bytes."""
     too_long = InputError(f"This body can have at most {limit // 10**6:,} MB.")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_long
