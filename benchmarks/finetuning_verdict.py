@@ -22,9 +22,9 @@ from picsift.finetune.captions import report
 from picsift.finetune.captions.adapter import adapted
 from picsift.finetune.captions.adapter_run import tune_adapter
 from picsift.finetune.captions.warm_start import embed_for_adapter
-from picsift.finetune.data.embedding import KnownVectors, embed_pairs
+from picsift.finetune.data.embedding import embed_pairs
 from picsift.finetune.data.pairs import CheckedPhoto
-from picsift.finetune.data.splits import CheckedRow, divide
+from picsift.finetune.data.splits import CheckedRow, split_captions
 from picsift.finetune.retrieval import gain_interval
 from picsift.finetune.settings import Settings
 from picsift.finetune.training.loop import Callbacks
@@ -40,7 +40,7 @@ def splits_of(rows):
         name = row["file_name"]
         photo = CheckedPhoto(Path(name), name, digest(name), labels=captions_of(row["label"]))
         checked.append(CheckedRow(name, photo, (row["caption"],), row["split"]))
-    return divide(checked)[0]
+    return split_captions(checked)[0]
 
 
 def tuned(embedder, splits, known):
@@ -59,7 +59,10 @@ def main():
     embedder, rows = Embedder(), table(args.data / "fashion/metadata.csv")
     names, vectors = photo_vectors("fashion", args.data)
     by_path = dict(zip(map(Path, names), vectors, strict=True))
-    known = KnownVectors(embedder.info.image_fingerprint, by_path)
+
+    def known(paths):
+        return by_path
+
     whole = splits_of(rows)
     [test] = embed_pairs(embedder, [whole.test], silent, known=known, labels=whole.labels)
     training = [row for row in rows if row["split"] == "train"]

@@ -22,7 +22,7 @@ from picsift import Library
 from picsift.embedder import Embedder
 from picsift.finetune import Data, HeadReport, finetune
 from picsift.finetune.data.checking import open_splits
-from picsift.finetune.data.embedding import KnownVectors
+from picsift.finetune.data.embedding import no_vectors
 from picsift.finetune.settings import HEAD_OBJECTIVES
 from picsift.finetune.similarity import head_data
 from picsift.finetune.similarity.image_retrieval import ImageRetrieval
@@ -36,9 +36,9 @@ LEFT_OUT = 10
 def objectives(data: Path, scratch: Path) -> None:
     embedder = Embedder()
     with open_splits(data / "fashion", silent, "groups") as (splits, _):
-        labelled, _ = head_data.of_groups(embedder, splits, KnownVectors(), silent)
+        labelled, _ = head_data.embed_groups(embedder, splits, no_vectors, silent)
     with open_splits(data / "fashion", silent, "photos") as (splits, _):
-        alone, by_view = head_data.of_views(embedder, splits, silent)
+        alone, by_view = head_data.embed_views(embedder, splits, silent)
     # All 500 test photos: training's own report leaves out those alone in their group.
     truth = {row["file_name"]: row["label"] for row in table(data / "fashion" / "metadata.csv")}
     names = [truth[photo.path.name] for photo in splits.test.photos]

@@ -143,13 +143,11 @@ def evaluate(
     as_json: bool,
 ) -> None:
     """Measure how well a model matches the photos and captions in DATA."""
-    from picsift.finetune import evaluation
+    from picsift.finetune import run
 
     with progress_bar() as progress:
         chosen, data = model or _model_of(library), with_library_data(data, library, model=model)
-        result = evaluation.evaluate(
-            data, model=chosen, split=split, exact=exact, progress=progress
-        )
+        result = run.evaluate(data, model=chosen, split=split, exact=exact, progress=progress)
     _note_check(result.data)
     if as_json:
         print_json(result)

@@ -4,7 +4,6 @@ from picsift.finetune.auditing.results import Audit
 from picsift.finetune.auditing.run import audit
 from picsift.finetune.data.checking import check_data
 from picsift.finetune.data.sources import Data
-from picsift.finetune.evaluation import evaluate
 from picsift.finetune.results import (
     CurvePoint,
     DataCheck,
@@ -14,7 +13,7 @@ from picsift.finetune.results import (
     Scores,
     SkippedRow,
 )
-from picsift.finetune.run import finetune
+from picsift.finetune.run import evaluate, finetune
 from picsift.finetune.settings import METHODS, OBJECTIVES, TOWERS, Settings
 from picsift.finetune.similarity.report import HeadReport
 

@@ -68,23 +68,27 @@ class EmbeddedPairs:
         pairs, captions = self.pairs.subset(photos)
         return replace(self, pairs=pairs, images=self.images[photos], texts=self.texts[captions])
 
-    def results(self, tested: Mask | None = None, rivals: Mask | None = None) -> QueryResults:
+    def results(self, tested: Mask | None = None, distractors: Mask | None = None) -> QueryResults:
         """Query with the `tested` photos and their captions. By default, all photos are tested.
 
-        True matches are ranked among the `rivals` and their captions, which are all by default.
+        True matches are ranked among the `distractors` (by default all) and their captions.
         A photo that is not tested may have been trained on, so it never counts as a true match.
         """
         everything = np.ones(len(self.images), bool)
-        tested, rivals = (everything if mask is None else mask for mask in (tested, rivals))
+        tested = everything if tested is None else tested
+        distractors = everything if distractors is None else distractors
         pairs, captions = self.pairs.subset(tested)
         truth, images = self.pairs.truth, self.images[tested]
         by_caption = truth.T.tocsr()
-        # A shared caption goes with its first photo, so that it is a rival in only one fold.
-        rival_captions = rivals[by_caption.indices[by_caption.indptr[:-1]]]
+        # A shared caption goes with its first photo, so that it is a distractor in only one fold.
+        distracting_captions = distractors[by_caption.indices[by_caption.indptr[:-1]]]
+        texts, true_photos = self.texts[captions], by_caption[captions]
         to_image = true_ranks(
-            self.texts[captions], self.images, by_caption[captions], counted=tested, rivals=rivals
+            texts, self.images, true_photos, counted=tested, distractors=distractors
         )
-        to_text = true_ranks(images, self.texts, truth[tested.nonzero()[0]], rivals=rival_captions)
+        to_text = true_ranks(
+            images, self.texts, truth[tested.nonzero()[0]], distractors=distracting_captions
+        )
         labelled = []
         if names := list(self.labels):
             chosen = np.argmax(images @ np.stack(list(self.labels.values())).T, axis=1)
@@ -119,11 +123,11 @@ def true_ranks(
     truth: csr_array,
     *,
     counted: Mask | None = None,
-    rivals: Mask | None = None,
+    distractors: Mask | None = None,
 ) -> Iterator[Indices]:
-    """For each query, the ranks of its true items in the gallery, ascending from 1.
+    """Yield, for each query, the ranks of its true items in the gallery, ascending from 1.
 
-    The ranking holds only the true items that are `counted` and the false ones that are `rivals`.
+    The ranking holds only the true items in `counted` and the false ones in `distractors`.
     A tie counts against the true item, or a model with one vector for everything would be perfect.
     """
     rows = max(1, _BLOCK // len(gallery))
@@ -133,13 +137,13 @@ def true_ranks(
             true = truth.indices[truth.indptr[query] : truth.indptr[query + 1]]
             wanted = np.sort(scores[true if counted is None else true[counted[true]]])[::-1]
             scores[true] = -np.inf
-            others = scores if rivals is None else scores[rivals]
+            others = scores if distractors is None else scores[distractors]
             ahead = np.sort(others[others >= wanted[-1]])
             yield len(ahead) - np.searchsorted(ahead, wanted) + np.arange(1, len(wanted) + 1)
 
 
 def average_precision(ranks: Indices) -> float:
-    """From the ascending ranks of one query's true items."""
+    """Return one query's average precision, given the ascending ranks of its true items."""
     return float(np.mean(np.arange(1, len(ranks) + 1) / ranks))
 
 
@@ -164,6 +168,11 @@ def bootstrap(statistic: Callable[[Indices], float], count: int) -> Interval:
     means = [statistic(rng.integers(count, size=count)) for _ in range(_DRAWS)]
     low, high = np.quantile(means, [0.025, 0.975])
     return float(low), float(high)
+
+
+def is_gain(interval: Interval) -> bool:
+    """Whether a change with this 95% interval is a gain that is too large to be chance."""
+    return interval[0] > 1e-9
 
 
 def wilson(hits: int, count: int) -> Interval:

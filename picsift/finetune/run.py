@@ -1,4 +1,4 @@
-"""`finetune`: check the data, train a model or a similarity head, and write its folder."""
+"""`finetune` trains a model or a similarity head, and `evaluate` scores any model."""
 
 import os
 import time
@@ -13,12 +13,13 @@ from picsift.embedder.derivation import Derivation, record_derivation
 from picsift.embedder.info import checkpoint_of, describe
 from picsift.errors import InputError, ModelError
 from picsift.finetune.captions.report import make_report
-from picsift.finetune.data.checking import DataLike, as_data, open_splits
+from picsift.finetune.data.checking import open_split, open_splits
+from picsift.finetune.data.embedding import embed_pairs
 from picsift.finetune.data.kinds import known_vectors
-from picsift.finetune.data.sources import absolute
+from picsift.finetune.data.sources import DataLike, absolute
 from picsift.finetune.output.pages import write_pages
 from picsift.finetune.output.workspace import Workspace, writing
-from picsift.finetune.results import CurvePoint, DataCheck, Report
+from picsift.finetune.results import CurvePoint, DataCheck, Evaluation, Report
 from picsift.finetune.settings import Settings
 from picsift.finetune.similarity.report import HeadReport
 from picsift.progress import OnProgress, Progress, parts, silent
@@ -52,7 +53,7 @@ def finetune(
         embedder = Embedder(model, exact=settings.exact, progress=opening)
         if embedder.head:  # training starts from the model beneath it
             embedder = Embedder(embedder.head.base, exact=settings.exact)
-        info, known = embedder.info, known_vectors(as_data(data))
+        info, known = embedder.info, known_vectors(data, embedder)
         if check.kind != "captions":
             if not is_first_process():
                 raise InputError("A head is trained by one process: start it without a launcher.")
@@ -97,6 +98,26 @@ def finetune(
                         tuned = describe(str(workspace.out), workspace.out, silent)
                         record_derivation(tuned, Derivation(info, result.text_map), silent)
     return report
+
+
+def evaluate(
+    data: DataLike,
+    *,
+    model: str | Path = DEFAULT_MODEL,
+    split: str | None = None,
+    exact: bool = False,
+    progress: OnProgress = silent,
+) -> Evaluation:
+    """Return the recall in both directions on one split of the data.
+
+    The default is the data's own test split, or else all of it. For data without a test split,
+    "test" is the part that `finetune` holds out.
+    """
+    with open_split(data, split, progress) as (pairs, check):
+        embedder = Embedder(model, exact=exact, progress=progress)
+        [embedded] = embed_pairs(embedder, [pairs], progress, known=known_vectors(data, embedder))
+    [name] = check.splits
+    return Evaluation(**vars(embedded.scores()), model=embedder.info.name, split=name, data=check)
 
 
 def is_first_process() -> bool:

@@ -71,6 +71,10 @@ class Settings:
         free = self.method == "adapter" and not self.towers and self.objective != "sigmoid"
         return None if free else "captions"
 
+    @property
+    def seconds(self) -> float | None:
+        return self.minutes and 60 * self.minutes
+
     def head_objective(self, kind: Kind) -> str:
         named = "supcon" if self.objective == "infonce" else self.objective
         return named if named in HEAD_OBJECTIVES[kind] else HEAD_OBJECTIVES[kind][0]

@@ -62,7 +62,6 @@ class TrainingData:
 
         It holds the confirmed labels of the set `name` as groups, or else the captioned photos.
         """
-        from picsift.finetune.data.embedding import KnownVectors
         from picsift.finetune.data.kinds import LibraryData
         from picsift.finetune.data.sources import DataRows
 
@@ -77,8 +76,10 @@ class TrainingData:
         ids, vectors = self.models.images(embedder).vectors(sorted({i for i, _ in entries}))
         by_id = dict(zip(ids, vectors, strict=True))
         by_path = {Path(row.name): by_id[i] for i, row in entries if i in by_id}
-        known = KnownVectors(embedder.info.image_fingerprint, by_path)
-        return LibraryData(source=rows.source, rows=rows, vectors=known)
+        by_tower = {embedder.info.image_fingerprint: by_path}
+        return LibraryData(
+            source=rows.source, rows=rows, stored=lambda tower, _: by_tower.get(tower, {})
+        )
 
     def audit(self, data: "Data | str | Path", *, progress: OnProgress = silent) -> "Audit":
         """Return an audit of `data` or "labels:SET": wrong labels and captions, outliers, leaks.
@@ -86,7 +87,7 @@ class TrainingData:
         Photos that the library has are not embedded again, and no others are added to it.
         """
         from picsift.finetune import audit
-        from picsift.finetune.data.checking import as_data
+        from picsift.finetune.data.sources import as_data
 
         data = as_data(data)
         if is_library_source(data):

@@ -133,7 +133,7 @@ def test_the_page_is_private_and_replaces_only_its_own(library, sorted_photos, t
 
 def test_too_many_photos_are_refused_before_any_is_opened(library, sorted_photos, monkeypatch):
     monkeypatch.setattr(annotations, "MAX_PHOTOS", 39)
-    monkeypatch.setattr(annotations, "readable", None)
+    monkeypatch.setattr(annotations, "usable_rows", None)
     with pytest.raises(InputError, match="at most 39"):
         library.audit(sorted_photos)
 

@@ -7,12 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from picsift.errors import InputError
-from picsift.finetune.data.checking import readable, split_key
-from picsift.finetune.data.copies import with_copies_marked
+from picsift.finetune.data.checking import usable_rows, with_copies_marked
 from picsift.finetune.data.kinds import read_all_kinds
 from picsift.finetune.data.pairs import CheckedPhoto, caption_key
 from picsift.finetune.data.sources import Data
-from picsift.finetune.data.splits import CheckedRow
+from picsift.finetune.data.splits import CheckedRow, split_key
 from picsift.finetune.results import SkippedRow
 from picsift.progress import OnProgress, parts
 
@@ -21,21 +20,24 @@ MAX_PHOTOS = 200_000  # each is compared with every other, which then takes a qu
 
 @dataclass(frozen=True)
 class PhotoTexts:
-    """The distinct `texts`. `of` maps each photo's name to the positions of its own texts."""
+    """The distinct `texts`. `by_photo` maps a photo's name to the positions of its own."""
 
     texts: list[str]
-    of: dict[str, list[int]]
+    by_photo: dict[str, list[int]]
 
     @classmethod
     def in_rows(cls, rows: Iterable[CheckedRow]) -> "PhotoTexts":
-        texts: dict[str, tuple[int, str]] = {}
-        of = defaultdict[str, dict[int, None]](dict)
+        texts: list[str] = []
+        positions: dict[str, int] = {}
+        by_photo = defaultdict[str, list[int]](list)
         for row in rows:
             for text in row.captions:
-                of[row.photo.name][texts.setdefault(caption_key(text), (len(texts), text))[0]] = (
-                    None
-                )
-        return cls([text for _, text in texts.values()], {n: list(own) for n, own in of.items()})
+                position = positions.setdefault(caption_key(text), len(texts))
+                if position == len(texts):
+                    texts.append(text)
+                if position not in by_photo[row.photo.name]:
+                    by_photo[row.photo.name].append(position)
+        return cls(texts, dict(by_photo))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +65,9 @@ def read_annotations(data: Data, scratch: Path, progress: OnProgress) -> Annotat
         raise InputError(f"An audit takes at most {MAX_PHOTOS:,} photos: set a limit on the rows.")
     checking, comparing = parts(progress, 4, 1)
     opened: dict[Path, CheckedPhoto | str] = {}
-    read = {source.kind: readable(source, source.entries, checking, opened) for source in sources}
+    read = {
+        source.kind: usable_rows(source, source.entries, checking, opened) for source in sources
+    }
     rows = with_copies_marked([row for found, _ in read.values() for row in found], comparing)
     splits = defaultdict[str, dict[str, None]](dict)
     any_split = any(row.split for row in rows)

@@ -33,7 +33,7 @@ def zero_shot(
     texts, guesses = annotations.labels.texts, nearest(vectors, names, 1)[:, 0].tolist()
     right, confused, hits = defaultdict(list), Counter[tuple[int, int]](), []
     for family, guess in zip(annotations.families, guesses, strict=True):
-        for own in filter(None, (annotations.labels.of.get(photo.name) for photo in family)):
+        for own in filter(None, (annotations.labels.by_photo.get(photo.name) for photo in family)):
             hits.append(guess in own)
             for label in own:
                 right[label].append(guess in own)
@@ -49,12 +49,12 @@ def zero_shot(
 def wrong_labels(annotations: Annotations, vectors: Vectors, names: Vectors) -> list[WrongLabel]:
     """Labels that look wrong. A photo with several is listed only if none of them fits."""
     labels = annotations.labels
-    doubts = doubt_labels(vectors, names, _given(annotations))
+    doubts = doubt_labels(vectors, names, _label_matrix(annotations))
     doubted = {(doubt.photo, doubt.label) for doubt in doubts}
     found: dict[str, WrongLabel] = {}
     for doubt in doubts:
         for name in (photo.name for photo in annotations.families[doubt.photo]):
-            own = labels.of.get(name, [])
+            own = labels.by_photo.get(name, [])
             if doubt.label in own and all((doubt.photo, label) in doubted for label in own):
                 texts = labels.texts[doubt.label], labels.texts[doubt.suggested]
                 found.setdefault(name, WrongLabel(name, *texts, doubt.chance))
@@ -70,12 +70,12 @@ def wrong_captions(
         WrongCaption(photo.name, captions.texts[caption], captions.texts[best[row]])
         for row, caption in links[doubted].tolist()
         for photo in annotations.families[row]
-        if caption in captions.of.get(photo.name, ())
+        if caption in captions.by_photo.get(photo.name, ())
     ]
 
 
 def outliers(annotations: Annotations, vectors: Vectors) -> list[Outlier]:
-    members = _given(annotations).tocsc()
+    members = _label_matrix(annotations).tocsc()
     rows = find_outliers(vectors, np.split(members.indices, members.indptr[1:-1]))
     return [Outlier(photo.name) for row in rows for photo in annotations.families[row]]
 
@@ -91,18 +91,19 @@ def leaks(annotations: Annotations) -> list[Leak]:
     return found
 
 
-def _links(annotations: Annotations, said: PhotoTexts) -> Rows:
+def _links(annotations: Annotations, texts: PhotoTexts) -> Rows:
     """(p, 2): a family and a text that one of its photos has."""
     links = {
         (row, text)
         for row, family in enumerate(annotations.families)
         for photo in family
-        for text in said.of.get(photo.name, ())
+        for text in texts.by_photo.get(photo.name, ())
     }
     return np.array(sorted(links), np.intp).reshape(-1, 2)
 
 
-def _given(annotations: Annotations) -> csr_array:
+def _label_matrix(annotations: Annotations) -> csr_array:
+    """(families, labels), true where a photo of the family has that label."""
     links = _links(annotations, annotations.labels)
     shape = len(annotations.families), len(annotations.labels.texts)
     return csr_array((np.ones(len(links), bool), tuple(links.T)), shape=shape)

@@ -6,10 +6,8 @@ from typing import Any
 
 from picsift.errors import InputError
 from picsift.finetune.data.sources import absolute
-from picsift.finetune.output.workspace import writing
+from picsift.finetune.output.workspace import has_title, writing
 from picsift.finetune.results import SkippedRow
-
-_TITLE = b"<title>Audit of the data</title>"
 
 
 @dataclass(frozen=True)
@@ -100,11 +98,6 @@ def page_path(file: str | Path) -> Path:
     with writing(path):
         if not path.parent.is_dir():
             raise InputError(f"The folder {path.parent} does not exist.")
-        if path.exists() and not (path.is_file() and _TITLE in _start(path)):
+        if path.exists() and not has_title(path, "Audit of the data"):
             raise InputError(f"{path} is already in use: name a new file for the page.")
     return path
-
-
-def _start(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(4096)

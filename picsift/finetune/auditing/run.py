@@ -1,7 +1,6 @@
 """`audit`: read and embed the data, run the checks, and render the page."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,22 +11,26 @@ from picsift.embedder import DEFAULT_MODEL, Embedder
 from picsift.finetune.auditing import checks
 from picsift.finetune.auditing.annotations import Annotations, read_annotations
 from picsift.finetune.auditing.results import Audit
-from picsift.finetune.data.checking import DataLike, as_data
-from picsift.finetune.data.embedding import embed_captions, embed_photos, label_vectors
+from picsift.finetune.data.embedding import (
+    VectorLookup,
+    embed_captions,
+    embed_unless_known,
+    label_vectors,
+    no_vectors,
+)
+from picsift.finetune.data.sources import DataLike, as_data
 from picsift.finetune.output.html import inline, render
 from picsift.partial_files import scratch_folder
 from picsift.progress import OnProgress, Progress, parts, silent
 from picsift.vectors import Vectors
 from picsift.wording import legible
 
-VectorLookup = Callable[[Sequence[Path]], Mapping[Path, Vectors]]
-
 
 def audit(
     data: DataLike,
     *,
     model: str | Path | Embedder = DEFAULT_MODEL,
-    known: VectorLookup = lambda paths: {},
+    known: VectorLookup = no_vectors,
     progress: OnProgress = silent,
 ) -> Audit:
     """Look for wrong labels and captions, photos that do not belong, and leaks between splits.
@@ -39,7 +42,9 @@ def audit(
     with scratch_folder() as scratch:
         annotations = read_annotations(as_data(data), scratch, reading)
         embedder = model if isinstance(model, Embedder) else Embedder(model, progress=opening)
-        vectors = _vectors(annotations, embedder, known, for_photos)
+        # Of several copies, the largest is the likeliest original.
+        photos = [max(family, key=lambda photo: photo.pixels) for family in annotations.families]
+        vectors = np.stack(list(embed_unless_known(embedder, photos, known, for_photos)))
         for_labels, for_captions = parts(
             for_texts, 1 + len(annotations.labels.texts), len(annotations.captions.texts)
         )
@@ -52,16 +57,6 @@ def audit(
     return replace(result, page=legible(page))  # paths need not be UTF-8
 
 
-def _vectors(
-    annotations: Annotations, embedder: Embedder, known: VectorLookup, progress: OnProgress
-) -> Vectors:
-    """One vector for each family of copies. It is the largest copy's, the likeliest original."""
-    photos = [max(family, key=lambda photo: photo.pixels) for family in annotations.families]
-    stored = known([photo.path for photo in photos])
-    new = embed_photos(embedder, [(p, None) for p in photos if p.path not in stored], progress)
-    return np.stack([stored[p.path] if p.path in stored else next(new) for p in photos])
-
-
 def _run_checks(
     annotations: Annotations, vectors: Vectors, names: Vectors, texts: Vectors, embedder: Embedder
 ) -> Audit:
@@ -70,6 +65,7 @@ def _run_checks(
     )
     scale = embedder.info.logit_scale
     captions = checks.wrong_captions(annotations, vectors, texts, scale=scale) if len(texts) else []
+    labels = checks.wrong_labels(annotations, vectors, names)
     outliers = checks.outliers(annotations, vectors)
     # An outlier's label and caption are wrong too. It is listed already, so they go last.
     outlying = {outlier.path for outlier in outliers}
@@ -81,11 +77,7 @@ def _run_checks(
         accuracy=accuracy,
         labels=tuple(scores),
         confusions=tuple(confusions),
-        mislabelled=tuple(
-            sorted(
-                checks.wrong_labels(annotations, vectors, names), key=lambda e: e.path in outlying
-            )
-        ),
+        mislabelled=tuple(sorted(labels, key=lambda each: each.path in outlying)),
         captions=len(texts),
         miscaptioned=tuple(sorted(captions, key=lambda each: each.path in outlying)),
         outliers=tuple(outliers),

@@ -16,7 +16,7 @@ from picsift.finetune.captions.losses import ContrastiveLoss, label_loss
 from picsift.finetune.results import TrainingStage
 from picsift.finetune.retrieval import EmbeddedPairs
 from picsift.finetune.settings import OBJECTIVES, Settings
-from picsift.finetune.training.blending import blend, summary
+from picsift.finetune.training.blending import blend
 from picsift.finetune.training.loop import Callbacks, Schedule, snapshot, train
 from picsift.vectors import Vectors, unit
 
@@ -28,7 +28,7 @@ _EPOCHS, _MIN_STEPS, _MAX_STEPS = 20, 40, 3000
 _ANCHOR_WEIGHT = 0.5
 _LABEL_WEIGHTS = {"infonce": 0.1, "sigmoid": 0.5}  # the sigmoid loss is the larger one
 _DECAY = 0.05  # divided by the root of the number of captions, so few captions change little
-_FOCUS_RIDGE = 0.3
+_DAMPING_RIDGE = 0.3
 
 _BLENDS = tuple(share / 20 for share in range(20, 0, -1))
 
@@ -78,12 +78,12 @@ def fit_adapter(
         start = snapshot(learner)
         history = train(learner, schedule, part, stage=stage)
         tried = blend(learner, start, history, max_drift=settings.max_drift, weights=_BLENDS)
-        fits.append((learner.matrix(), summary("adapter", objective, history, tried)))
+        fits.append((learner.matrix(), history.summary("adapter", objective, tried)))
     return max(fits, key=lambda fit: fit[1].blend.validation or 0)
 
 
 class AdapterLearner:
-    """The map is I + change @ focus, where only `change` is learned."""
+    """Learns the map I + change @ damping. Only `change` is trained; see `_damping`."""
 
     def __init__(self, data: AdapterData, objective: str, settings: Settings) -> None:
         self._data, self._seed = data, settings.seed
@@ -94,29 +94,29 @@ class AdapterLearner:
         )
         self._anchor_loss = AnchorLoss(data.anchors, data.train.images, weight=_ANCHOR_WEIGHT)
         self._label_weight = _LABEL_WEIGHTS[objective]
-        self._focus = _away_from(torch.from_numpy(data.anchors.prompts))
+        self._damping = _damping(torch.from_numpy(data.anchors.prompts))
         # A label with no training photo is left out, as it could only ever be pushed away.
         names = [name for name in pairs.labels if name in data.train.labels]
         self._has_label = pairs.label_matrix(names)
         labels = np.array([data.train.labels[name] for name in names], np.float32)
         self._captions, self._anchors, self._labels = (
-            torch.stack([texts, texts @ self._focus])
+            torch.stack([texts, texts @ self._damping])
             for texts in map(
                 torch.from_numpy,
-                (data.train.texts, data.anchors.prompts, labels.reshape(-1, len(self._focus))),
+                (data.train.texts, data.anchors.prompts, labels.reshape(-1, len(self._damping))),
             )
         )
-        self._change = nn.Parameter(torch.zeros_like(self._focus))
+        self._change = nn.Parameter(torch.zeros_like(self._damping))
         self.weights = {"change": self._change, **dict(self._loss.named_parameters())}
         # Adam moves every entry about equally, so one step changes a wider map by more.
-        rate = settings.learning_rate or _RATES[objective] * _RATES_WIDTH / len(self._focus)
+        rate = settings.learning_rate or _RATES[objective] * _RATES_WIDTH / len(self._damping)
         self.optimizer: torch.optim.Optimizer = torch.optim.Adam(
             self.weights.values(), rate, fused=True
         )
         self.scaler = torch.amp.GradScaler(enabled=False)
 
     def matrix(self) -> Tensor:
-        return torch.eye(len(self._focus)) + self._change.detach() @ self._focus
+        return torch.eye(len(self._damping)) + self._change.detach() @ self._damping
 
     def backward(self, step: int) -> float:
         train = self._data.train
@@ -142,7 +142,7 @@ class AdapterLearner:
         return adapter_drift(self._data.probes, self.matrix())
 
     def _map(self, texts: Tensor) -> Tensor:
-        """`texts` is (2, n, d): the vectors as they are, and after `focus`."""
+        """`texts` is (2, n, d): the vectors as they are, and after the damping."""
         return functional.normalize(texts[0] + texts[1] @ self._change.T)
 
 
@@ -158,12 +158,12 @@ def _fitted_bias(data: AdapterData) -> float:
     return max(data.bias, balanced) if data.bias else balanced
 
 
-def _away_from(prompts: Tensor) -> Tensor:
+def _damping(prompts: Tensor) -> Tensor:
     """A symmetric (d, d) map that damps the directions in which general prompts lie.
 
     Learning then goes to what sets the user's captions apart, which gains more and forgets less.
     """
-    ridge = _FOCUS_RIDGE * torch.eye(prompts.shape[1])
+    ridge = _DAMPING_RIDGE * torch.eye(prompts.shape[1])
     return cast(Tensor, torch.linalg.solve(prompts.T @ prompts + ridge, ridge))
 
 

@@ -46,7 +46,9 @@ def tune_adapter(
         # Three folds leave a third to train on, which is enough for the smaller points.
         share_of_a_third = 3 * (FOLDS - 2) / FOLDS
         runs = [*(CrossValidation(gallery, 3, s * share_of_a_third) for s in CURVE_SHARES), full]
-        fits = _Fits("Testing on every photo", sum(run.fits for run in runs), testing.progress)
+        fits = _TestAdapters(
+            "Testing on every photo", sum(run.fits for run in runs), testing.progress
+        )
         curve = []
         for run in runs:
             variants = run.run(fits.tuner(data, gallery, settings, STRENGTHS))
@@ -58,7 +60,7 @@ def tune_adapter(
         kept = Blend(weight=strength * stage.blend.weight, validation=None, drift=drift)
         stage = replace(stage, blend=kept)
     else:
-        fits = _Fits("Measuring the learning curve", len(CURVE_SHARES), testing.progress)
+        fits = _TestAdapters("Measuring the learning curve", len(CURVE_SHARES), testing.progress)
         tune, order = fits.tuner(data, gallery, settings, [1]), data.train.pairs.family_numbers()
         parts = [data.train.subset(order <= share * order.max()) for share in CURVE_SHARES]
         before = gallery.results(in_test)
@@ -78,7 +80,7 @@ def tune_adapter(
 
 
 @dataclass
-class _Fits:
+class _TestAdapters:
     """The `total` extra adapters that are trained for testing. The user sees them as one stage."""
 
     stage: str

@@ -41,12 +41,12 @@ class Batches:
 
 def _groups(vectors: Vectors) -> list[Indices]:
     """Group each vector that has no group yet with its nearest ungrouped neighbours."""
-    likeness = vectors @ vectors.T
+    cosines = vectors @ vectors.T
     free = np.ones(len(vectors), bool)
     groups = []
     for first in range(len(vectors)):
         if free[first]:
             left = np.flatnonzero(free)
-            groups.append(left[np.argsort(-likeness[first, left], kind="stable")[:_GROUP]])
+            groups.append(left[np.argsort(-cosines[first, left], kind="stable")[:_GROUP]])
             free[groups[-1]] = False
     return groups

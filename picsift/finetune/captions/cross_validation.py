@@ -2,8 +2,8 @@
 
 An adapter scores the photos and captions that it was trained on differently from new ones. Ranking
 a held-out photo among those would mislead, in either direction. So one adapter is trained for each
-pair of folds, on the other folds, and a true match is only ever compared with a rival by an adapter
-that saw neither. A query's rank counts the rivals that beat it in all folds.
+pair of folds, on the other folds, and a true match is compared with a distractor only by an adapter
+that saw neither. A query's rank counts the distractors that beat it in all folds.
 """
 
 from collections import defaultdict
@@ -37,7 +37,7 @@ class CrossValidation:
         return round(len(self.whole.images) * self.share * (self.folds - 2) / self.folds)
 
     def run(self, tune: Tune) -> list[QueryResults]:
-        """The results of each variant. Runs with as many folds have their queries in one order."""
+        """Return each variant's results. The queries' order depends only on `folds`."""
         order = self.whole.pairs.family_numbers()
         fold = order % self.folds
         drawn = order < self.folds * np.ceil(self.share * (order.max() + 1) / self.folds)
@@ -47,14 +47,14 @@ class CrossValidation:
             for variant, tuned in enumerate(tune(train)):
                 for own, other in ((first, second), (second, first)):
                     parts = found[variant][own]
-                    # Rivals from a query's own fold are counted once, with the first model.
-                    rivals = np.isin(fold, [other] if parts else [own, other])
-                    parts.append(tuned.results(fold == own, rivals))
+                    # Distractors from a query's own fold count once, with the first model.
+                    distractors = np.isin(fold, [other] if parts else [own, other])
+                    parts.append(tuned.results(fold == own, distractors))
         return [QueryResults.joined([*map(_summed, by_fold)]) for by_fold in found.values()]
 
 
 def _summed(parts: list[QueryResults]) -> QueryResults:
-    """The ranks among all rivals, from the ranks among each part of them."""
+    """The ranks among all distractors, from the ranks among each part of them."""
     return replace(
         parts[0],
         to_image=1 + np.sum([part.to_image - 1 for part in parts], axis=0),

@@ -38,14 +38,14 @@ def fast_precision(device: torch.device) -> torch.dtype | None:
 
 
 class Encoders:
-    """The model stays in evaluation mode: gradient caching needs dropout to be off."""
+    """Encodes with a model that stays in evaluation mode: gradient caching forbids dropout."""
 
     def __init__(self, model: Any, folder: Path, processes: Processes, settings: Settings) -> None:
         self.model = model.eval().to(processes.device)
         self.processes = processes
         self.precision = None if settings.exact else fast_precision(processes.device)
-        self._on_card = processes.device.type == "cuda"
-        self._inference_batch = settings.chunk_size or (128 if self._on_card else 16)
+        self._on_gpu = processes.device.type == "cuda"
+        self._inference_batch = settings.chunk_size or (128 if self._on_gpu else 16)
         config = open_clip_config(folder)
         self.dim: int = config["model_cfg"]["embed_dim"]
         self._preprocess = Preprocess.of(config)
@@ -57,7 +57,7 @@ class Encoders:
 
     def pixels(self, items: Sequence[Item], draw: Callable[[Item], Image]) -> Tensor:
         """Decode on all cores, straight into one (n, 3, height, width) tensor."""
-        pixels = torch.empty(len(items), 3, *self._preprocess.size, pin_memory=self._on_card)
+        pixels = torch.empty(len(items), 3, *self._preprocess.size, pin_memory=self._on_gpu)
 
         def fill(row: Array, item: Item) -> None:
             row[...] = self._preprocess(draw(item))
@@ -89,7 +89,7 @@ class Encoders:
     def _encode(self, tower: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:
         device = self.processes.device
         with torch.autocast(device.type, self.precision) if self.precision else nullcontext():
-            features = tower(inputs.to(device, non_blocking=self._on_card))
+            features = tower(inputs.to(device, non_blocking=self._on_gpu))
         return functional.normalize(features.float(), dim=-1)
 
     @torch.no_grad()

@@ -22,9 +22,9 @@ def info_nce(logits: Tensor, positives: Tensor) -> Tensor:
 
 def _row_loss(logits: Tensor, positives: Tensor) -> Tensor:
     # A finite floor, since a row with no false pair would give -inf and then NaN gradients.
-    rivals = logits.masked_fill(positives, -1e4).logsumexp(dim=1, keepdim=True)
+    negatives = logits.masked_fill(positives, -1e4).logsumexp(dim=1, keepdim=True)
     rows, columns = positives.nonzero(as_tuple=True)
-    losses = functional.softplus(rivals[rows, 0] - logits[rows, columns])
+    losses = functional.softplus(negatives[rows, 0] - logits[rows, columns])
     return (losses / positives.sum(dim=1)[rows]).sum() / len(logits)
 
 

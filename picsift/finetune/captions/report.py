@@ -22,7 +22,13 @@ from picsift.finetune.results import (
     TrainingStage,
     ZeroShot,
 )
-from picsift.finetune.retrieval import EmbeddedPairs, QueryResults, bootstrap, gain_interval
+from picsift.finetune.retrieval import (
+    EmbeddedPairs,
+    QueryResults,
+    bootstrap,
+    gain_interval,
+    is_gain,
+)
 from picsift.finetune.settings import Settings
 from picsift.vectors import Vectors
 
@@ -90,11 +96,6 @@ def make_report(
         seconds=seconds,
         notes=_notes(result),
     )
-
-
-def is_gain(interval: Interval) -> bool:
-    """Whether a change with this 95% interval is a gain that is too large to be chance."""
-    return interval[0] > 1e-9
 
 
 def helped(before: Scores, after: Scores, interval: Interval) -> bool:

@@ -11,7 +11,7 @@ from picsift.finetune.captions.export import folded, text_projection
 from picsift.finetune.captions.report import TuningResult
 from picsift.finetune.captions.tower_run import tune_towers
 from picsift.finetune.captions.warm_start import embed_for_adapter, warm_start
-from picsift.finetune.data.embedding import KnownVectors
+from picsift.finetune.data.embedding import VectorLookup
 from picsift.finetune.data.pairs import Splits
 from picsift.finetune.output.workspace import Workspace
 from picsift.finetune.settings import Settings
@@ -22,7 +22,7 @@ from picsift.finetune.training.loop import Callbacks, Weights
 def tune(
     info: ModelInfo,
     splits: Splits,
-    known: KnownVectors,
+    known: VectorLookup,
     settings: Settings,
     workspace: Workspace,
     callbacks: Callbacks,

@@ -14,7 +14,7 @@ from picsift.finetune.captions.drift import (
     general_prompts,
 )
 from picsift.finetune.captions.encoders import Encoders
-from picsift.finetune.data.embedding import from_prompts, named
+from picsift.finetune.data.embedding import as_stage, mean_of_prompts
 from picsift.finetune.data.pairs import CheckedPhoto, Pairs
 from picsift.finetune.retrieval import EmbeddedPairs
 from picsift.finetune.settings import Settings
@@ -25,7 +25,7 @@ Item = TypeVar("Item", bound=Hashable)
 
 
 class TowerEvaluator:
-    """Create it while the model is still the base model, since drift is measured from there."""
+    """Measures a model in training. Create it before the first step, as drift counts from then."""
 
     def __init__(
         self, encoders: Encoders, val: Pairs, settings: Settings, progress: OnProgress
@@ -47,9 +47,9 @@ class TowerEvaluator:
 
     def embed(self, pairs: Pairs, stage: str, labels: Sequence[str] = ()) -> EmbeddedPairs:
         """`stage` tells the user what the vectors are for."""
-        images = self.images(pairs.photos, named(self._progress, f"{stage}: photos"))
-        texts = self.texts(pairs.captions, named(self._progress, f"{stage}: captions"))
-        by_label = dict(zip(labels, from_prompts(labels, self.texts), strict=True))
+        images = self.images(pairs.photos, as_stage(self._progress, f"{stage}: photos"))
+        texts = self.texts(pairs.captions, as_stage(self._progress, f"{stage}: captions"))
+        by_label = dict(zip(labels, mean_of_prompts(labels, self.texts), strict=True))
         return EmbeddedPairs(pairs, images, texts, by_label)
 
     def validation(self) -> float:
@@ -60,8 +60,8 @@ class TowerEvaluator:
 
     def _probes(self) -> GeneralVectors:
         stage = f"Check {next(self._drift_checks)} of general search"
-        prompts = self.texts(general_prompts()[1], named(self._progress, f"{stage}: prompts"))
-        progress = named(self._progress, f"{stage}: pictures")
+        prompts = self.texts(general_prompts()[1], as_stage(self._progress, f"{stage}: prompts"))
+        progress = as_stage(self._progress, f"{stage}: pictures")
         pictures = self._encoded(
             "image",
             PROBE_PICTURES,

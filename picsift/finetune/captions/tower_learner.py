@@ -1,5 +1,6 @@
 """Training steps for the towers, through LoRA (Hu et al. 2021) or on all their weights."""
 
+import math
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from itertools import count
@@ -11,7 +12,6 @@ from PIL.Image import Image
 from torch import Tensor, nn
 
 from picsift.finetune.captions.anchor_loss import AnchorLoss
-from picsift.finetune.captions.augmentation import random_crop
 from picsift.finetune.captions.batches import Batches
 from picsift.finetune.captions.drift import general_prompts
 from picsift.finetune.captions.encoders import Encoders
@@ -25,6 +25,7 @@ from picsift.finetune.training.prefetch import prefetched
 
 _WEIGHT_DECAY = 0.05
 _TEMPERATURE_RATE = 2e-3
+_CROP_AREA = 0.8  # the least share of a training photo that a crop keeps
 # A container may be allowed far less memory than the system reports as free.
 _LARGEST_CHUNK_IN_MAIN_MEMORY = 32
 
@@ -157,7 +158,7 @@ class TowerLearner:
 
         def cropped(row: int) -> Image:
             rng = np.random.default_rng([seed, step, row])
-            return random_crop(encoders.open(pairs.photos[row]), rng)
+            return _random_crop(encoders.open(pairs.photos[row]), rng)
 
         texts = captions + [self._anchors[i] for i in anchors]
         my_rows = rows[self._processes.share(len(rows))].tolist()
@@ -205,3 +206,11 @@ class TowerLearner:
 
 def _anchor_count(captions: int) -> int:
     return max(4, captions // 4)
+
+
+def _random_crop(image: Image, rng: np.random.Generator) -> Image:
+    """A mild crop. There are no flips or colour changes, as captions say "left" and "red"."""
+    width, height = (math.ceil(side * rng.uniform(math.sqrt(_CROP_AREA), 1)) for side in image.size)
+    left = int(rng.integers(image.width - width + 1))
+    top = int(rng.integers(image.height - height + 1))
+    return image.crop((left, top, left + width, top + height))

@@ -21,7 +21,7 @@ from picsift.finetune.captions.warm_start import WarmStart
 from picsift.finetune.data.pairs import Pairs, Splits
 from picsift.finetune.output.workspace import Workspace
 from picsift.finetune.settings import Settings
-from picsift.finetune.training.blending import blend, summary
+from picsift.finetune.training.blending import blend
 from picsift.finetune.training.checkpoints import Checkpoints
 from picsift.finetune.training.distributed import Processes
 from picsift.finetune.training.loop import Callbacks, Schedule, Weights, snapshot, train
@@ -78,7 +78,7 @@ def tune_towers(
         after=after.results(in_test),
         galleries=(before, after),
         in_test=in_test,
-        stages=(*warm.stages, summary(settings.method, objective, history, tried)),
+        stages=(*warm.stages, history.summary(settings.method, objective, tried)),
         images_changed=settings.from_scratch or (settings.trains("image") and tried[-1].weight > 0),
     )
     weights = dict(model.state_dict())
@@ -115,8 +115,7 @@ def _plan(
     )
     steps = batches.per_epoch * (settings.epochs or _EPOCHS[kind])
     validations = min(20, max(4, steps // 50))
-    seconds = settings.minutes and 60 * settings.minutes
-    schedule = Schedule(steps=steps, seconds=seconds, validations=validations, patience=5)
+    schedule = Schedule(steps=steps, seconds=settings.seconds, validations=validations, patience=5)
     return task, schedule
 
 

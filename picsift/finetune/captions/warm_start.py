@@ -9,7 +9,7 @@ from picsift.embedder.info import checkpoint_of
 from picsift.finetune.captions.adapter import AdapterData, fit_adapter
 from picsift.finetune.captions.anchor_loss import AnchorLoss
 from picsift.finetune.captions.export import text_projection
-from picsift.finetune.data.embedding import KnownVectors, embed_general, embed_pairs
+from picsift.finetune.data.embedding import VectorLookup, embed_anchors_and_probes, embed_pairs
 from picsift.finetune.data.pairs import Pairs, Splits
 from picsift.finetune.results import TrainingStage
 from picsift.finetune.retrieval import EmbeddedPairs
@@ -36,7 +36,7 @@ class WarmStart:
 def embed_for_adapter(
     info: ModelInfo,
     splits: Splits,
-    known: KnownVectors,
+    known: VectorLookup,
     settings: Settings,
     progress: OnProgress,
     *others: Pairs,
@@ -47,14 +47,14 @@ def embed_for_adapter(
     count = len({photo.digest for pairs in chosen for photo in pairs.photos})
     own, general = parts(progress, count, _GENERAL_COST)
     train, val, *embedded = embed_pairs(embedder, chosen, own, known=known, labels=splits.labels)
-    anchors, probes = embed_general(embedder, general)
+    anchors, probes = embed_anchors_and_probes(embedder, general)
     scale, bias = info.logit_scale, info.logit_bias
     data = AdapterData(train=train, val=val, anchors=anchors, probes=probes, scale=scale, bias=bias)
     return data, embedded
 
 
 def warm_start(
-    info: ModelInfo, splits: Splits, known: KnownVectors, settings: Settings, callbacks: Callbacks
+    info: ModelInfo, splits: Splits, known: VectorLookup, settings: Settings, callbacks: Callbacks
 ) -> WarmStart:
     """Train the adapter first, so that the slow steps go to what it cannot learn (as in LP-FT)."""
     if settings.from_scratch:

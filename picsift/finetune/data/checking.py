@@ -11,33 +11,36 @@ from typing import Any
 
 from picsift.embedder.hardware import cores
 from picsift.errors import InputError, UnreadablePhoto
-from picsift.finetune.data.copies import SIDE, with_copies_marked
-from picsift.finetune.data.group_splits import divide_groups, divide_photos
+from picsift.finetune.data.embedding import load
+from picsift.finetune.data.group_splits import split_groups, split_photos
 from picsift.finetune.data.kinds import read_as_kind
 from picsift.finetune.data.pairs import CheckedPhoto, Pairs, Splits, caption_key
-from picsift.finetune.data.sources import Data, DataRows
-from picsift.finetune.data.splits import CheckedRow, divide, pairs_of, split_named
+from picsift.finetune.data.sources import DataLike, DataRows, as_data
+from picsift.finetune.data.splits import (
+    CheckedRow,
+    pairs_of,
+    split_captions,
+    split_key,
+    split_named,
+)
 from picsift.finetune.results import DataCheck, SkippedRow, SplitSize
 from picsift.finetune.settings import Kind, Settings
+from picsift.maths.copies import find_copies
+from picsift.maths.pixel_comparison import DETAIL_SIDE
 from picsift.partial_files import scratch_folder
 from picsift.photos import decode
 from picsift.photos.signatures import signature
 from picsift.progress import OnProgress, Progress, parts, silent
 from picsift.tables import TableRow
 
-DataLike = Data | str | Path
-
-_DIVIDERS = {"captions": divide, "groups": divide_groups, "photos": divide_photos}
+_SIDE = 224  # the same for every model, so that all models get the same split
+_SPLITTERS = {"captions": split_captions, "groups": split_groups, "photos": split_photos}
 
 
 def check_data(data: DataLike, *, progress: OnProgress = silent, **options: Any) -> DataCheck:
     """Report what fine-tuning with these `options` would use and leave out. Loads no model."""
     with open_splits(data, progress, Settings(**options).kind) as (_, check):
         return check
-
-
-def as_data(data: DataLike) -> Data:
-    return data if isinstance(data, Data) else Data(source=data)
 
 
 @contextmanager
@@ -47,7 +50,7 @@ def open_splits(
     """Read, check and split the data. With no `kind`, use the best kind that it allows."""
     with _open_rows(data, progress, kind) as source:
         rows, skipped = _checked_rows(source, progress)
-        splits, left_out, notes = _DIVIDERS[source.kind](rows)
+        splits, left_out, notes = _SPLITTERS[source.kind](rows)
         check = _check(source, splits.by_name, skipped + left_out, notes)
         labels = len(splits.labels) if source.kind == "captions" else 0
         yield splits, replace(check, labels=labels, cross_validated=splits.cross_validated)
@@ -63,11 +66,11 @@ def open_split(
         wanted = split_key(name) if name else "test" if "test" in given else "all"
         if wanted in given or wanted == "all":
             chosen = [e for e in source.entries if wanted in ("all", split_key(e.split))]
-            rows, skipped = readable(source, chosen, progress)
+            rows, skipped = usable_rows(source, chosen, progress)
             pairs, notes = pairs_of(rows), list[str]()
         elif split_named(wanted):  # the part that training would make of it
             rows, skipped = _checked_rows(source, progress)
-            splits, _, notes = divide(rows)
+            splits, _, notes = split_captions(rows)
             pairs = getattr(splits, wanted)
         else:
             names = ", ".join([*sorted(given)[:10], "all"])
@@ -84,7 +87,7 @@ def _open_rows(
         yield read_as_kind(as_data(data), kind, scratch)
 
 
-def readable(
+def usable_rows(
     source: DataRows,
     entries: Sequence[TableRow],
     progress: OnProgress,
@@ -138,7 +141,7 @@ def _labels_by_path(entries: Sequence[TableRow]) -> dict[Path | None, tuple[str,
 
 def _open(path: Path) -> CheckedPhoto | str:
     try:
-        photo = decode(path, side=SIDE)
+        photo = decode(path, side=_SIDE)
     except UnreadablePhoto as error:
         return str(error)
     image = photo.image
@@ -150,12 +153,8 @@ def _checked_rows(
     source: DataRows, progress: OnProgress
 ) -> tuple[list[CheckedRow], list[SkippedRow]]:
     checking, comparing = parts(progress, 4, 1)
-    rows, skipped = readable(source, source.entries, checking)
+    rows, skipped = usable_rows(source, source.entries, checking)
     return with_copies_marked(rows, comparing), skipped
-
-
-def split_key(split: str) -> str:
-    return split_named(split) or split.strip().casefold()
 
 
 def _check(
@@ -173,3 +172,22 @@ def _check(
         skipped=tuple(skipped),
         notes=(*source.notes, *notes),
     )
+
+
+def with_copies_marked(rows: Sequence[CheckedRow], progress: OnProgress) -> list[CheckedRow]:
+    """Set `copy_of` on resized, mirrored and rotated copies, which must share one split."""
+    distinct = {row.photo.digest: row.photo for row in rows}
+    photos = sorted(distinct.values(), key=lambda photo: (-photo.pixels, photo.digest))
+    groups = find_copies(
+        [photo.signature for photo in photos],
+        lambda i: load(photos[i], _SIDE),
+        large=lambda i: load(photos[i], DETAIL_SIDE),
+        progress=progress,
+    )
+    originals = {photos[i].digest: photos[group[0]].digest for group in groups for i in group}
+    return [
+        replace(row, photo=replace(row.photo, copy_of=originals[row.photo.digest]))
+        if row.photo.digest in originals
+        else row
+        for row in rows
+    ]

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,15 +31,15 @@ if TYPE_CHECKING:
     from picsift.finetune.similarity.views import View
 
 _STORE_EVERY = 512
-_TEXTS_A_PHOTO = 3  # this many texts take as long to embed as one photo
+_TEXTS_PER_PHOTO = 3  # this many texts take as long to embed as one photo
 
 
-@dataclass(frozen=True)
-class KnownVectors:
-    """Vectors that a library has stored, and the fingerprint of the image tower that made them."""
+VectorLookup = Callable[[Sequence[Path]], Mapping[Path, Vectors]]
+"""Returns the model's vectors of those files that a library has embedded already."""
 
-    fingerprint: str = ""
-    by_path: Mapping[Path, Vectors] = field(default_factory=dict)
+
+def no_vectors(paths: Sequence[Path]) -> Mapping[Path, Vectors]:
+    return {}
 
 
 def embed_pairs(
@@ -47,16 +47,16 @@ def embed_pairs(
     splits: Sequence[Pairs],
     progress: OnProgress,
     *,
-    known: KnownVectors | None = None,
+    known: VectorLookup = no_vectors,
     labels: Sequence[str] = (),
 ) -> list[EmbeddedPairs]:
     photos = [photo for pairs in splits for photo in pairs.photos]
     captions = [caption for pairs in splits for caption in pairs.captions]
     for_photos, for_captions, for_labels = parts(
-        progress, _TEXTS_A_PHOTO * len(photos), len(captions), 2 * len(labels)
+        progress, _TEXTS_PER_PHOTO * len(photos), len(captions), 2 * len(labels)
     )
-    image_rows = embed_unless_known(embedder, photos, known or KnownVectors(), for_photos)
-    text_rows = embed_captions(embedder, captions, named(for_captions, "Reading captions"))
+    image_rows = embed_unless_known(embedder, photos, known, for_photos)
+    text_rows = embed_captions(embedder, captions, as_stage(for_captions, "Reading captions"))
     by_label = dict(zip(labels, label_vectors(labels, embedder, for_labels), strict=True))
     return [
         EmbeddedPairs(
@@ -70,27 +70,29 @@ def embed_pairs(
 
 
 def embed_unless_known(
-    embedder: Embedder, photos: Sequence[CheckedPhoto], known: KnownVectors, progress: OnProgress
+    embedder: Embedder, photos: Sequence[CheckedPhoto], known: VectorLookup, progress: OnProgress
 ) -> Iterator[Vectors]:
-    """The vector of each photo. Known ones are used if this image tower made them."""
-    stored = known.by_path if known.fingerprint == embedder.info.image_fingerprint else {}
+    """Yield the vector of each photo, and embed only those that are not `known`."""
+    stored = known([photo.path for photo in photos])
     new = embed_photos(embedder, [(p, None) for p in photos if p.path not in stored], progress)
     return (stored[photo.path] if photo.path in stored else next(new) for photo in photos)
 
 
 def label_vectors(labels: Sequence[str], embedder: Embedder, progress: OnProgress) -> Vectors:
-    progress = named(progress, "Reading labels")
-    return from_prompts(labels, lambda prompts: embed_captions(embedder, prompts, progress))
+    progress = as_stage(progress, "Reading labels")
+    return mean_of_prompts(labels, lambda prompts: embed_captions(embedder, prompts, progress))
 
 
-def from_prompts(labels: Sequence[str], embed: Callable[[list[str]], Iterable[Vectors]]) -> Vectors:
+def mean_of_prompts(
+    labels: Sequence[str], embed: Callable[[list[str]], Iterable[Vectors]]
+) -> Vectors:
     """Each label's vector is the mean of its prompts' vectors, as in zero-shot labelling."""
     prompts = [prompts_for(label.replace("_", " ")) for label in labels]
     rows = iter(embed([text for each in prompts for text in each]) if labels else ())
     return np.array([unit(np.mean([next(rows) for _ in each], axis=0)) for each in prompts])
 
 
-def named(progress: OnProgress, stage: str) -> OnProgress:
+def as_stage(progress: OnProgress, stage: str) -> OnProgress:
     """Give a second round of embedding its own name, or its count would seem to start over."""
     return lambda state: progress(state if state.unit == "steps" else replace(state, stage=stage))
 
@@ -124,7 +126,7 @@ def embed_photos(
     )
 
 
-def embed_general(
+def embed_anchors_and_probes(
     embedder: Embedder, progress: OnProgress
 ) -> tuple[GeneralVectors, GeneralVectors]:
     """Embed the anchors and the probes: the general prompts and pictures of `drift.py`."""
@@ -134,10 +136,10 @@ def embed_general(
         _cache(embedder, embedder.info.image_fingerprint),
         [_key(picture.tobytes()) for picture in pictures],
         lambda rows, report: embedder.embed_images([pictures[i] for i in rows], report),
-        named(for_pictures, "Reading general pictures"),
+        as_stage(for_pictures, "Reading general pictures"),
     )
     anchors, probes = general_prompts()
-    for_prompts = named(for_prompts, "Reading general prompts")
+    for_prompts = as_stage(for_prompts, "Reading general prompts")
     texts = np.split(
         embedder.embed_texts(anchors + probes, for_prompts, cache=True), [len(anchors)]
     )

@@ -20,10 +20,10 @@ _LARGE = 10  # photos: a smaller group is better held out whole
 _LEAST = 6  # photos of a group, or small groups, that give two to each split
 _ENOUGH = f"two groups of {_LEAST} photos, or {_LEAST} groups of two"
 
-Division = tuple[Splits, list[SkippedRow], list[str]]
+SplitResult = tuple[Splits, list[SkippedRow], list[str]]
 
 
-def divide_photos(rows: Sequence[CheckedRow]) -> Division:
+def split_photos(rows: Sequence[CheckedRow]) -> SplitResult:
     """Split photos that have no captions or groups. Each counts as a group of its own."""
     rows, split_by_family, leaks, notes = apply_given_splits(
         [replace(row, captions=(row.photo.digest,)) for row in rows]
@@ -41,7 +41,7 @@ def divide_photos(rows: Sequence[CheckedRow]) -> Division:
     return splits, leaks, notes
 
 
-def divide_groups(rows: Sequence[CheckedRow]) -> Division:
+def split_groups(rows: Sequence[CheckedRow]) -> SplitResult:
     rows, skipped = _usable(rows)
     rows, split_by_family, leaks, notes = apply_given_splits(rows)
     spare = _members(row for row in rows if row.split == "train")
@@ -60,6 +60,7 @@ def divide_groups(rows: Sequence[CheckedRow]) -> Division:
 
 
 def _usable(rows: Sequence[CheckedRow]) -> tuple[list[CheckedRow], list[SkippedRow]]:
+    """Skip the photos that are in several groups, or alone in theirs."""
     groups = defaultdict[str, set[str]](set)
     for row in rows:
         groups[row.photo.digest].update(map(caption_key, row.captions))
@@ -67,11 +68,9 @@ def _usable(rows: Sequence[CheckedRow]) -> tuple[list[CheckedRow], list[SkippedR
     kept, skipped = [], []
     for row in rows:
         if len(groups[row.photo.digest]) > 1:
-            skipped.append(SkippedRow(row.where, row.photo.name, "it is in more than one group"))
+            skipped.append(row.skipped("it is in more than one group"))
         elif len(members[caption_key(row.captions[0])]) == 1:
-            skipped.append(
-                SkippedRow(row.where, row.photo.name, "it is the only photo of its group")
-            )
+            skipped.append(row.skipped("it is the only photo of its group"))
         else:
             kept.append(row)
     if not kept:

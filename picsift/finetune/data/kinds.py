@@ -6,15 +6,19 @@ For groups, a row's `captions` holds the name of its group.
 import hashlib
 import os
 import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+from picsift.embedder import Embedder
 from picsift.errors import InputError
-from picsift.finetune.data.embedding import KnownVectors
+from picsift.finetune.data.embedding import VectorLookup, no_vectors
 from picsift.finetune.data.sources import (
     SIDECARS,
     Data,
+    DataLike,
     DataRows,
     NoTable,
     absolute,
@@ -26,23 +30,23 @@ from picsift.finetune.data.splits import split_named
 from picsift.finetune.settings import Kind
 from picsift.photos import kind_of
 from picsift.tables import CAPTIONS, LABELS, PHOTOS, Columns, NoColumn, TableRow, captions_of
+from picsift.vectors import Vectors
 
 # The most photos in a split when there are no captions or groups. Each is embedded three times or
 # more, and on the fashion set a few hundred already gave most of the gain.
 MAX_PHOTOS_ALONE = 1400
-_SAMPLE_ROWS = 50  # rows
+_SAMPLE_ROWS = 50  # read to find out which columns the data has
 
 
 @dataclass(frozen=True, kw_only=True)
 class LibraryData(Data):
-    """Rows that a library supplies: its captioned photos, or a set's confirmed labels as groups."""
+    """Rows that a library supplies: its captioned photos, or a set's confirmed labels as groups.
+
+    `stored` takes an image tower's fingerprint and paths, and returns the vectors that it has.
+    """
 
     rows: DataRows
-    vectors: KnownVectors
-
-    @property
-    def limited_rows(self) -> DataRows:
-        return replace(self.rows, entries=self.rows.entries[: self.limit])
+    stored: Callable[[str, Sequence[Path]], Mapping[Path, Vectors]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,37 +60,36 @@ class _OtherColumns(Data):
         return replace(super().columns, usual=self.usual)
 
 
-def known_vectors(data: Data) -> KnownVectors:
-    return data.vectors if isinstance(data, LibraryData) else KnownVectors()
+def known_vectors(data: DataLike, embedder: Embedder) -> VectorLookup:
+    if isinstance(data, LibraryData):
+        return partial(data.stored, embedder.info.image_fingerprint)
+    return no_vectors
 
 
 def read_as_kind(data: Data, kind: Kind | None, scratch: Path) -> DataRows:
     """Read the data as this `kind`. With none, use the best kind that the data allows."""
-    if isinstance(data, LibraryData) and kind in ("captions", "groups") and kind != data.rows.kind:
-        raise InputError(f"This needs {kind}, and the data is {data.rows.read_as}.")
-    read = {"captions": _captions, "groups": _groups, "photos": _photos}
-    kind = kind or _kind_in(data, scratch)
-    return replace(read[kind](data, scratch), kind=kind)
+    if rows := _library_rows(data):
+        if kind not in (None, "photos", rows.kind):
+            raise InputError(f"This needs {kind}, and the data is {rows.read_as}.")
+        return _sample_of_photos(rows) if kind == "photos" else rows
+    read = {"captions": read_rows, "groups": _read_groups, "photos": _read_photos}
+    return read[kind or _kind_in(data, scratch)](data, scratch)
 
 
 def read_all_kinds(data: Data, scratch: Path) -> list[DataRows]:
     """Read both the captions and the labels for an audit. With neither, read just the photos."""
-    if isinstance(data, LibraryData):
-        return [data.limited_rows]
+    if rows := _library_rows(data):
+        return [rows]
     found, captioned = [], replace(data, label_column=None)
     kind = _kind_in(captioned, scratch)
     if kind == "captions":
         try:
-            found.append(read_rows(_OtherColumns(**vars(captioned), usual=CAPTIONS), scratch))
+            found.append(_read_columns(captioned, CAPTIONS, scratch))
         except NoColumn:
             if data.caption_column or not data.label_column:
                 raise
-    # Beside captions, folders are more often shards than labels.
-    columned = replace(
-        data, caption_column=None, limit=min(data.limit or _SAMPLE_ROWS, _SAMPLE_ROWS)
-    )
-    if data.label_column or kind == "groups" or (found and _has_labels(columned, scratch)):
-        found.append(replace(_groups(data, scratch), kind="groups"))
+    if data.label_column or kind == "groups" or (found and _has_label_column(data, scratch)):
+        found.append(_read_groups(data, scratch))
     if found:
         return found
     entries = [replace(entry, captions=("photo",)) for entry in _in_folders(data)[: data.limit]]
@@ -95,24 +98,38 @@ def read_all_kinds(data: Data, scratch: Path) -> list[DataRows]:
     return [DataRows(str(absolute(data.source)), "photos alone", entries, kind="photos")]
 
 
-def _has_labels(data: Data, scratch: Path) -> bool:
+def _library_rows(data: Data) -> DataRows | None:
+    if isinstance(data, LibraryData):
+        return replace(data.rows, entries=data.rows.entries[: data.limit])
+    return None
+
+
+def _read_columns(data: Data, usual: tuple[str, ...], scratch: Path) -> DataRows:
+    """Read the rows with one of the `usual` columns in the place of their captions."""
+    return read_rows(_OtherColumns(**vars(data), usual=usual), scratch)
+
+
+def _first_rows(data: Data) -> Data:
+    return replace(data, limit=min(data.limit or _SAMPLE_ROWS, _SAMPLE_ROWS))
+
+
+def _has_label_column(data: Data, scratch: Path) -> bool:
+    """Subfolders do not count: beside captions, they are more often shards than labels."""
+    sample = replace(_first_rows(data), caption_column=None)
     try:
-        return read_rows(_OtherColumns(**vars(data), usual=LABELS), scratch).read_as != SIDECARS
+        return _read_columns(sample, LABELS, scratch).read_as != SIDECARS
     except NoColumn:
         return False
 
 
 def _kind_in(data: Data, scratch: Path) -> Kind:
     """Captions if the data has any, else groups, else photos alone."""
-    if isinstance(data, LibraryData):
-        return data.rows.kind
     if data.label_column and not data.caption_column:
         return "groups"
-    sample = replace(data, limit=min(data.limit or _SAMPLE_ROWS, _SAMPLE_ROWS))
     sought: dict[Kind, tuple[str, ...]] = {"captions": CAPTIONS, "groups": LABELS}
     for kind, usual in () if data.caption_column else sought.items():
         try:
-            read_rows(_OtherColumns(**vars(sample), usual=usual), scratch)
+            _read_columns(_first_rows(data), usual, scratch)
         except NoTable:
             return "groups" if any(e.captions for e in _in_folders(data)) else "photos"
         except NoColumn:
@@ -121,51 +138,50 @@ def _kind_in(data: Data, scratch: Path) -> Kind:
     return "captions"  # whose reader says what the table lacks
 
 
-def _captions(data: Data, scratch: Path) -> DataRows:
-    return data.limited_rows if isinstance(data, LibraryData) else read_rows(data, scratch)
-
-
-def _groups(data: Data, scratch: Path) -> DataRows:
-    if isinstance(data, LibraryData):
-        return data.limited_rows
+def _read_groups(data: Data, scratch: Path) -> DataRows:
     labelled = replace(data, caption_column=data.label_column, label_column=None)
-    if rows := _listed(labelled, LABELS, scratch):
-        return replace(rows, read_as=rows.read_as.replace(", captions in ", ", groups in "))
-    entries = _in_folders(data)
+    if rows := _table_rows(labelled, LABELS, scratch):
+        read_as = rows.read_as.replace(", captions in ", ", groups in ")
+        return replace(rows, read_as=read_as, kind="groups")
+    source, entries = str(absolute(data.source)), _in_folders(data)
     if not any(entry.captions for entry in entries):
         raise InputError(
-            f"{absolute(data.source)} has no groups: give each a folder of its own, or name a "
-            "table's label column."
+            f"{source} has no groups: give each a folder of its own, or name a table's label "
+            "column."
         )
-    return DataRows(str(absolute(data.source)), "a folder for each group", entries[: data.limit])
+    return DataRows(source, "a folder for each group", entries[: data.limit], kind="groups")
 
 
-def _photos(data: Data, scratch: Path) -> DataRows:
-    if isinstance(data, LibraryData):
-        rows = data.limited_rows
-    else:
-        named = replace(data, caption_column=data.photo_column, label_column=None)
-        listed = _listed(named, PHOTOS, scratch)
-        rows = listed or DataRows(str(absolute(data.source)), "", _in_folders(data)[: data.limit])
+def _read_photos(data: Data, scratch: Path) -> DataRows:
+    named = replace(data, caption_column=data.photo_column, label_column=None)
+    rows = _table_rows(named, PHOTOS, scratch)
+    return _sample_of_photos(
+        rows or DataRows(str(absolute(data.source)), "", _in_folders(data)[: data.limit])
+    )
+
+
+def _sample_of_photos(rows: DataRows) -> DataRows:
+    """Keep up to `MAX_PHOTOS_ALONE` distinct photos of each split, without their captions."""
     if not rows.entries:
         raise InputError(f"{rows.source} has no photos.")
     shuffled = sorted(
         rows.entries, key=lambda entry: (entry.split, _shuffle_key(entry), entry.name)
     )
-    once = {(entry.split, entry.path or entry.name): entry for entry in shuffled}.values()
+    distinct = {(entry.split, entry.path or entry.name): entry for entry in shuffled}.values()
     kept = [
         replace(entry, captions=("photo",))
-        for _, split in groupby(once, key=lambda entry: entry.split)
+        for _, split in groupby(distinct, key=lambda entry: entry.split)
         for entry in list(split)[:MAX_PHOTOS_ALONE]
     ]
-    sampled = f"A sample of {len(kept):,} of the {len(once):,} photos is enough, and was used."
-    return DataRows(rows.source, "photos alone", kept, notes=(sampled,) * (len(kept) < len(once)))
+    sampled = f"A sample of {len(kept):,} of the {len(distinct):,} photos is enough, and was used."
+    notes = (sampled,) if len(kept) < len(distinct) else ()
+    return DataRows(rows.source, "photos alone", kept, "photos", notes)
 
 
-def _listed(data: Data, usual: tuple[str, ...], scratch: Path) -> DataRows | None:
+def _table_rows(data: Data, usual: tuple[str, ...], scratch: Path) -> DataRows | None:
     """The rows of a table or archive that has one of the `usual` columns."""
     try:
-        rows = read_rows(_OtherColumns(**vars(data), usual=usual), scratch)
+        rows = _read_columns(data, usual, scratch)
     except (NoTable, NoColumn):
         if data.caption_column or data.photo_column or data.split_column:
             raise

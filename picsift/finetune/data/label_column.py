@@ -22,7 +22,7 @@ def with_labels(table: Table, entries: Sequence[TableRow], column: str | None) -
         return list(entries)
     if positions == table.layout.captions:
         return list(entries)
-    labels = {where: in_words([cells[at] for at in positions]) for where, cells in table.rows}
+    labels = {where: _word_labels([cells[at] for at in positions]) for where, cells in table.rows}
     return [replace(entry, labels=labels[entry.where]) for entry in entries]
 
 
@@ -30,9 +30,9 @@ def labels_among(cells: Mapping[str, list[str]], captions: Sequence[str]) -> tup
     """The labels in a photo's cells, which are given by the names of their columns."""
     by_name = {plain(name): values for name, values in cells.items()}
     values = next((by_name[name] for name in WORD_LABELS if name in by_name), [])
-    return tuple(label for label in in_words(values) if label not in captions)
+    return tuple(label for label in _word_labels(values) if label not in captions)
 
 
-def in_words(cells: Iterable[object]) -> tuple[str, ...]:
+def _word_labels(cells: Iterable[object]) -> tuple[str, ...]:
     """The labels in some cells, without class numbers."""
     return tuple(label for label in captions_of(list(cells)) if any(map(str.isalpha, label)))

@@ -55,7 +55,7 @@ class Pairs:
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[CheckedPhoto, str]]) -> Self:
-        """The order of `pairs` makes no difference, so sorting a table changes no result."""
+        """Collect `pairs` in a fixed order, so that sorting a table changes no result."""
         ordered = sorted(pairs, key=lambda pair: (pair[0].digest, pair[1], pair[0].name))
         photos: dict[str, tuple[int, CheckedPhoto]] = {}
         captions: dict[str, tuple[int, str]] = {}

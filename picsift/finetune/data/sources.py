@@ -69,6 +69,13 @@ class Data:
         )
 
 
+DataLike = Data | str | Path
+
+
+def as_data(data: DataLike) -> Data:
+    return data if isinstance(data, Data) else Data(source=data)
+
+
 @dataclass(frozen=True)
 class DataRows:
     """The rows of the data before any photo is opened. `read_as` tells the user its format."""

@@ -29,18 +29,26 @@ class CheckedRow:
     captions: tuple[str, ...]
     split: str
 
+    def skipped(self, reason: str) -> SkippedRow:
+        return SkippedRow(self.where, self.photo.name, reason)
+
 
 def split_named(text: str) -> str | None:
-    """train, val or test, from any of their usual spellings, COCO's val2017 included."""
+    """Return train, val or test for any of their usual spellings, COCO's val2017 included."""
     word = re.sub(r"(20\d\d)?\W*$", "", unicodedata.normalize("NFKC", text).casefold().strip())
     return next((split for split, names in _NAMES.items() if word in names), None)
+
+
+def split_key(text: str) -> str:
+    """Return the standard name of a split, or any other name in lower case."""
+    return split_named(text) or text.strip().casefold()
 
 
 def pairs_of(rows: Sequence[CheckedRow]) -> Pairs:
     return Pairs.of((row.photo, caption) for row in rows for caption in row.captions)
 
 
-def divide(rows: Sequence[CheckedRow]) -> tuple[Splits, list[SkippedRow], list[str]]:
+def split_captions(rows: Sequence[CheckedRow]) -> tuple[Splits, list[SkippedRow], list[str]]:
     """Keep the given splits and make the missing ones. Also returns skipped rows and notes."""
     rows, split_by_family, leaks, notes = apply_given_splits(rows)
     if len(split_by_family) < MIN_PHOTOS:
@@ -84,11 +92,7 @@ def apply_given_splits(
         row.photo.family: split for split in _NAMES for row in rows if row.split == split
     }
     leaks = [
-        SkippedRow(
-            row.where,
-            row.photo.name,
-            f"the same photo is in the {split_by_family[row.photo.family]} split",
-        )
+        row.skipped(f"the same photo is in the {split_by_family[row.photo.family]} split")
         for row in rows
         if row.split != split_by_family[row.photo.family]
     ]

@@ -38,7 +38,7 @@ def write_pages(
     """
     by_name = {photo.name: photo for photo in photos}
     prefix = "head_" if isinstance(report, HeadReport) else ""
-    shared = figures(report)
+    shared = _shareable(report)
     values = {
         "report": shared,
         "chart": _chart,
@@ -57,7 +57,7 @@ def write_pages(
     write_private(workspace.illustrated_draft, page)
 
 
-def figures(report: Report | HeadReport) -> dict[str, Any]:
+def _shareable(report: Report | HeadReport) -> dict[str, Any]:
     """The report without any of the user's photos, captions, labels or paths."""
     whole, base = asdict(report), Path(report.base_model)
     return {name: value for name, value in whole.items() if name not in _PRIVATE} | {

@@ -10,8 +10,6 @@ from filelock import FileLock, Timeout
 
 from picsift.errors import InputError
 
-_TITLE = b"<title>Fine-tuning report</title>"  # an earlier report may be replaced
-
 
 class Workspace:
     """A hidden folder beside `out`, for checkpoints and for the result until it is complete."""
@@ -82,10 +80,18 @@ class Workspace:
         with writing(self.out):
             if self.out.exists() and (not self.out.is_dir() or any(self.out.iterdir())):
                 raise InputError(f"{self.out} is already in use: name a new or an empty folder.")
-            if self.illustrated.exists() and _TITLE not in self.illustrated.read_bytes():
+            if self.illustrated.exists() and not has_title(self.illustrated, "Fine-tuning report"):
                 raise InputError(f"{self.illustrated} is in the report's way: name another folder.")
         if os.path.ismount(self.out) or self.out == Path.cwd():
             raise InputError(f"{self.out} cannot be replaced in one step: name a folder inside it.")
+
+
+def has_title(path: Path, title: str) -> bool:
+    """Whether `path` is a page with this title, and so an earlier result that may be replaced."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return f"<title>{title}</title>".encode() in file.read(4096)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import numpy as np
 
 from picsift.embedder import Embedder
-from picsift.finetune.data.embedding import KnownVectors, embed_photos, embed_unless_known
+from picsift.finetune.data.embedding import VectorLookup, embed_photos, embed_unless_known
 from picsift.finetune.data.pairs import Splits
 from picsift.finetune.similarity.image_retrieval import ImageRetrieval
 from picsift.finetune.similarity.learner import HeadData
@@ -11,11 +11,11 @@ from picsift.finetune.similarity.views import HELD_OUT, training_views
 from picsift.progress import OnProgress
 
 # A small set gets more views of each photo, up to about this many in all.
-_VIEWS, _VIEWS_A_PHOTO = 2000, (2, 8)
+_VIEWS, _VIEWS_PER_PHOTO = 2000, (2, 8)
 
 
-def of_groups(
-    embedder: Embedder, splits: Splits, known: KnownVectors, progress: OnProgress
+def embed_groups(
+    embedder: Embedder, splits: Splits, known: VectorLookup, progress: OnProgress
 ) -> tuple[HeadData, ImageRetrieval]:
     """Embed photos that come in groups. Returns the training data and the test set."""
     photos = [photo for pairs in splits.by_name.values() for photo in pairs.photos]
@@ -27,14 +27,14 @@ def of_groups(
     return HeadData(vectors=train.photos, groups=train.groups, val=val), test
 
 
-def of_views(
+def embed_views(
     embedder: Embedder, splits: Splits, progress: OnProgress
 ) -> tuple[HeadData, ImageRetrieval]:
     """Embed photos and their augmented views. Returns the training data and the test set.
 
     The whole photo counts as one of its views, since that is what a library stores.
     """
-    count = int(np.clip(_VIEWS // len(splits.train.photos), *_VIEWS_A_PHOTO))
+    count = int(np.clip(_VIEWS // len(splits.train.photos), *_VIEWS_PER_PHOTO))
     plan = [
         (splits.train.photos, [None, *training_views(count)]),
         (splits.val.photos, [None, HELD_OUT]),

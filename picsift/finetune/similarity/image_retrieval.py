@@ -13,7 +13,7 @@ from picsift.finetune.retrieval import average_precision, true_ranks
 from picsift.vectors import Vectors
 
 NEAREST = 5
-_ALIKE = 0.99  # a cosine at which two photos can no longer be told apart
+_SAME_COSINE = 0.99  # a cosine at which two photos can no longer be told apart
 _COLLAPSED = 0.25  # of different pairs; a space squeezed onto one line has half of them alike
 
 
@@ -76,4 +76,4 @@ class ImageRetrieval:
 
     def collapsed(self) -> bool:
         """Whether many photos of different things have nearly the same vector."""
-        return bool(np.mean(~(self.calibration().different < _ALIKE)) > _COLLAPSED)
+        return bool(np.mean(~(self.calibration().different < _SAME_COSINE)) > _COLLAPSED)

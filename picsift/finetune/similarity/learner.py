@@ -1,7 +1,6 @@
 """Train a head on cached vectors."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +17,7 @@ from picsift.finetune.training.loop import Callbacks, History, Schedule, restore
 from picsift.vectors import Vectors
 
 _BATCH = 256
-_TOGETHER = 4  # vectors of one group that enter a batch together, so that each has a partner
+_GROUP_RUN = 4  # vectors of one group that enter a batch together, so that each has a partner
 _STEPS = 200
 # The learning rate, and the length of the noise on each input, set on validation data.
 _FROM_GROUPS, _FROM_VIEWS = (3e-3, 0.7), (3e-4, 0.3)
@@ -49,13 +48,10 @@ def best_start(data: HeadData) -> Projection:
 
 def fit_head(data: HeadData, objective: str, settings: Settings, callbacks: Callbacks) -> HeadFit:
     learner = HeadLearner(data, best_start(data), objective, settings)
-    steps = (
-        settings.epochs * learner.per_epoch
-        if settings.epochs
-        else max(_STEPS, 5 * learner.per_epoch)
-    )
-    seconds = settings.minutes and 60 * settings.minutes
-    schedule = Schedule(steps=steps, seconds=seconds, validations=10, patience=10)
+    steps = max(_STEPS, 5 * learner.per_epoch)
+    if settings.epochs:
+        steps = settings.epochs * learner.per_epoch
+    schedule = Schedule(steps=steps, seconds=settings.seconds, validations=10, patience=10)
     history = train(learner, schedule, callbacks, stage="Training")
     collapsed = data.val.projected(learner.projection()).collapsed()
     restore(learner, history.best)
@@ -74,10 +70,7 @@ class HeadLearner:
         self._change = nn.Parameter(torch.zeros(start.matrix.shape))
         _, firsts = np.unique(data.groups, return_index=True)
         self._loss = loss_of(objective, self._inputs[firsts.tolist()], self._change)
-        self.weights: Mapping[str, nn.Parameter] = {
-            "change": self._change,
-            **dict(self._loss.named_parameters()),
-        }
+        self.weights = {"change": self._change, **dict(self._loss.named_parameters())}
         self.optimizer: torch.optim.Optimizer = torch.optim.Adam(
             self.weights.values(), settings.learning_rate or rate, fused=True
         )
@@ -114,5 +107,5 @@ def _order(groups: Indices, rng: np.random.Generator) -> Indices:
     """Every row once, in shuffled runs of rows that share a group."""
     rows = np.lexsort((rng.random(len(groups)), groups))
     members = np.split(rows, np.flatnonzero(np.diff(groups[rows])) + 1)
-    runs = [run for m in members for run in np.array_split(m, math.ceil(len(m) / _TOGETHER))]
+    runs = [run for m in members for run in np.array_split(m, math.ceil(len(m) / _GROUP_RUN))]
     return np.concatenate([runs[i] for i in rng.permutation(len(runs))])

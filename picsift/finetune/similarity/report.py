@@ -6,7 +6,7 @@ import numpy as np
 
 from picsift.embedder.calibration import Calibration, Threshold
 from picsift.finetune.results import DataCheck, Interval, TrainingStage
-from picsift.finetune.retrieval import bootstrap
+from picsift.finetune.retrieval import bootstrap, is_gain
 from picsift.finetune.similarity.image_retrieval import ImageRetrieval, SimilarityScores
 
 
@@ -53,7 +53,7 @@ def refusal(after: ImageRetrieval, interval: Interval) -> str | None:
     """Why the head is not kept, if it is not."""
     if after.collapsed():
         return "the head collapsed, and makes different photos look the same"
-    if interval[0] <= 1e-9:
+    if not is_gain(interval):
         return "the head is not clearly better than the base model on held-out photos"
     return None
 
@@ -63,11 +63,9 @@ def verdict(before: SimilarityScores, after: SimilarityScores, refused: str | No
         f"photos that it never saw find the right ones with a score of {after.precision:.1%}, "
         f"where it was {before.precision:.1%}"
     )
-    return (
-        f"No head was kept, since {refused}: {change}."
-        if refused
-        else f"The head helped: {change}."
-    )
+    if refused:
+        return f"No head was kept, since {refused}: {change}."
+    return f"The head helped: {change}."
 
 
 def trade_off(validation: Calibration, test: Calibration) -> tuple[TestedThreshold, ...]:

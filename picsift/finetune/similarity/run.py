@@ -6,7 +6,7 @@ from dataclasses import asdict
 from picsift.embedder import Embedder
 from picsift.embedder.head import Head, write_head
 from picsift.finetune.captions.report import small_test_notes
-from picsift.finetune.data.embedding import KnownVectors
+from picsift.finetune.data.embedding import VectorLookup
 from picsift.finetune.data.pairs import Splits
 from picsift.finetune.output.pages import write_pages
 from picsift.finetune.output.workspace import Workspace, writing
@@ -14,14 +14,13 @@ from picsift.finetune.results import Blend, DataCheck
 from picsift.finetune.settings import Settings
 from picsift.finetune.similarity import head_data, report
 from picsift.finetune.similarity.learner import fit_head
-from picsift.finetune.training.blending import summary
 from picsift.finetune.training.loop import Callbacks
 
 _FOLDER_BYTES = 20 << 20
 
 
 def learn_head(
-    known: KnownVectors,
+    known: VectorLookup,
     splits: Splits,
     check: DataCheck,
     embedder: Embedder,
@@ -35,9 +34,9 @@ def learn_head(
     embedding, training = callbacks.parts(5, 1)
     with workspace.claim(_FOLDER_BYTES):
         if check.kind == "groups":
-            data, test = head_data.of_groups(embedder, splits, known, embedding.progress)
+            data, test = head_data.embed_groups(embedder, splits, known, embedding.progress)
         else:
-            data, test = head_data.of_views(embedder, splits, embedding.progress)
+            data, test = head_data.embed_views(embedder, splits, embedding.progress)
         fit = fit_head(data, objective, settings, training)
         head = Head(
             base=embedder.info.name,
@@ -66,7 +65,7 @@ def learn_head(
             gain=after.precision - before.precision,
             gain_interval=interval,
             trade_off=report.trade_off(head.calibration, tested.calibration()),
-            stages=(summary("head", objective, history, [whole]),),
+            stages=(history.summary("head", objective, [whole]),),
             data=check,
             settings=asdict(settings),
             seconds=time.monotonic() - began,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
-from picsift.finetune.results import Blend, TrainingStage
+from picsift.finetune.results import Blend
 from picsift.finetune.training.loop import History, Learner, Weights, restore
 
 
@@ -36,15 +36,3 @@ def blend(
         if drift <= max_drift and (validation or 0) >= (at_start or 0):
             break
     return tried
-
-
-def summary(method: str, objective: str, history: History, tried: Sequence[Blend]) -> TrainingStage:
-    return TrainingStage(
-        method=method,
-        objective=objective,
-        curve=tuple(history.curve),
-        best_step=history.best_step,
-        blend=tried[-1],
-        blends_tried=tuple(tried),
-        resumed_at=history.resumed_at,
-    )

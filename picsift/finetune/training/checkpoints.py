@@ -14,7 +14,7 @@ from picsift.finetune.training.distributed import Processes
 
 
 class Checkpoints:
-    """Only the first process touches the file, so machines need no shared disk."""
+    """A run's checkpoint file. Only the first process uses it, so machines need no shared disk."""
 
     def __init__(self, path: Path, processes: Processes, *, minutes: float) -> None:
         self._path, self._processes, self._seconds = path, processes, 60 * minutes

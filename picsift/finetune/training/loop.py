@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -10,13 +10,13 @@ import torch
 from torch import Tensor, nn
 
 from picsift.errors import InputError
-from picsift.finetune.results import CurvePoint
+from picsift.finetune.results import Blend, CurvePoint, TrainingStage
 from picsift.finetune.training.checkpoints import Checkpoints
 from picsift.finetune.training.distributed import Processes
 from picsift.progress import OnProgress, Progress, parts
 
 WARM_UP = 0.08  # of the schedule
-_VALIDATING = 0.15  # the largest share of a time limit that validations may take
+_VALIDATION_SHARE = 0.15  # the largest share of a time limit that validations may take
 
 Weights = dict[str, Tensor]
 
@@ -50,7 +50,7 @@ class Schedule:
         """How many validations of `cost` seconds fit in the time. The last one is extra."""
         if not self.seconds:
             return self.validations
-        return min(self.validations, 1 + int(_VALIDATING * self.seconds / max(cost, 1e-3)))
+        return min(self.validations, 1 + int(_VALIDATION_SHARE * self.seconds / max(cost, 1e-3)))
 
     def share(self, steps: float, seconds: float) -> float:
         """How much of the schedule is done, by steps or by time, whichever is further."""
@@ -74,6 +74,18 @@ class History:
     @property
     def step(self) -> int:
         return self.curve[-1].step
+
+    def summary(self, method: str, objective: str, blends: Sequence[Blend]) -> TrainingStage:
+        """Describe the run for the report. The last of `blends` is the one that was kept."""
+        return TrainingStage(
+            method=method,
+            objective=objective,
+            curve=tuple(self.curve),
+            best_step=self.best_step,
+            blend=blends[-1],
+            blends_tried=tuple(blends),
+            resumed_at=self.resumed_at,
+        )
 
 
 @dataclass(frozen=True)

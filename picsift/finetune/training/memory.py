@@ -6,8 +6,8 @@ import psutil
 import torch
 from torch import Tensor
 
-# The rest of a card is for the backward pass's own buffers. Main memory has other users too.
-_CARD_SHARE, _MAIN_MEMORY_SHARE = 0.75, 0.5
+# The rest of a GPU is for the backward pass's own buffers. Main memory has other users too.
+_GPU_SHARE, _MAIN_MEMORY_SHARE = 0.75, 0.5
 # The gradient, Adam's two averages, and a copy to sum the gradient or to keep the best step.
 _COPIES_OF_WEIGHTS = 4
 
@@ -17,7 +17,7 @@ def usable_bytes(device: torch.device) -> int:
     if device.type != "cuda":  # Apple's GPUs use main memory
         return int(_MAIN_MEMORY_SHARE * psutil.virtual_memory().available)
     cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
-    return int(_CARD_SHARE * (torch.cuda.mem_get_info(device)[0] + cached))
+    return int(_GPU_SHARE * (torch.cuda.mem_get_info(device)[0] + cached))
 
 
 def saved_bytes(forward: Callable[[], object]) -> int:
