@@ -75,6 +75,11 @@ class Settings:
     def seconds(self) -> float | None:
         return self.minutes and 60 * self.minutes
 
+    @property
+    def caption_objective(self) -> str:
+        """InfoNCE is the default. It tunes even SigLIP better than its own sigmoid loss does."""
+        return self.objective or "infonce"
+
     def head_objective(self, kind: Kind) -> str:
         named = "supcon" if self.objective == "infonce" else self.objective
         return named if named in HEAD_OBJECTIVES[kind] else HEAD_OBJECTIVES[kind][0]

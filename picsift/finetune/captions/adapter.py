@@ -15,19 +15,20 @@ from picsift.finetune.captions.drift import GeneralVectors, drift
 from picsift.finetune.captions.losses import ContrastiveLoss, label_loss
 from picsift.finetune.results import TrainingStage
 from picsift.finetune.retrieval import EmbeddedPairs
-from picsift.finetune.settings import OBJECTIVES, Settings
+from picsift.finetune.settings import Settings
 from picsift.finetune.training.blending import blend
 from picsift.finetune.training.loop import Callbacks, Schedule, snapshot, train
 from picsift.vectors import Vectors, unit
 
-# Set with benchmarks/finetuning.py, on fashion's training and validation pairs.
+# Set by cross-validation on fashion's training and validation pairs.
 _BATCH = 512
 _RATES = {"infonce": 1.5e-3, "sigmoid": 2.5e-3}
 _RATES_WIDTH = 768
 _EPOCHS, _MIN_STEPS, _MAX_STEPS = 20, 40, 3000
 _ANCHOR_WEIGHT = 0.5
 _LABEL_WEIGHTS = {"infonce": 0.1, "sigmoid": 0.5}  # the sigmoid loss is the larger one
-_DECAY = 0.05  # divided by the root of the number of captions, so few captions change little
+# The weight decay is divided by the root of the number of captions, so few captions change little.
+_DECAYS = {"infonce": 0.15, "sigmoid": 0.05}
 _DAMPING_RIDGE = 0.3
 
 _BLENDS = tuple(share / 20 for share in range(20, 0, -1))
@@ -58,42 +59,31 @@ def adapter_drift(probes: GeneralVectors, matrix: Tensor) -> float:
 def fit_adapter(
     data: AdapterData, settings: Settings, callbacks: Callbacks
 ) -> tuple[Tensor, TrainingStage]:
-    """Return the (d, d) map. Unless a loss is named, both are tried and validation chooses.
-
-    Without validation pairs, it is the loss that the base model was trained with.
-    """
-    own = "sigmoid" if data.bias else "infonce"
-    objectives = [settings.objective or own] if settings.objective or not data.val else OBJECTIVES
-    seconds = settings.minutes and 60 * settings.minutes / len(objectives)
-    fits: list[tuple[Tensor, TrainingStage]] = []
-    for objective, part in zip(objectives, callbacks.parts(*[1] * len(objectives)), strict=True):
-        learner = AdapterLearner(data, objective, settings)
-        steps = learner.batches.per_epoch * (settings.epochs or _EPOCHS)
-        if not settings.epochs:
-            steps = min(max(steps, _MIN_STEPS), _MAX_STEPS)
-        schedule = Schedule(steps=steps, seconds=seconds, validations=10, patience=5)
-        stage = "Training the adapter"
-        if len(objectives) > 1:
-            stage += f", with loss {len(fits) + 1} of {len(objectives)} ({objective})"
-        start = snapshot(learner)
-        history = train(learner, schedule, part, stage=stage)
-        tried = blend(learner, start, history, max_drift=settings.max_drift, weights=_BLENDS)
-        fits.append((learner.matrix(), history.summary("adapter", objective, tried)))
-    return max(fits, key=lambda fit: fit[1].blend.validation or 0)
+    """Return the (d, d) map, and the record of its training."""
+    learner = AdapterLearner(data, settings)
+    steps = learner.batches.per_epoch * (settings.epochs or _EPOCHS)
+    if not settings.epochs:
+        steps = min(max(steps, _MIN_STEPS), _MAX_STEPS)
+    schedule = Schedule(steps=steps, seconds=settings.seconds, validations=10, patience=5)
+    start = snapshot(learner)
+    history = train(learner, schedule, callbacks, stage="Training the adapter")
+    tried = blend(learner, start, history, max_drift=settings.max_drift, weights=_BLENDS)
+    return learner.matrix(), history.summary("adapter", settings.caption_objective, tried)
 
 
 class AdapterLearner:
     """Learns the map I + change @ damping. Only `change` is trained; see `_damping`."""
 
-    def __init__(self, data: AdapterData, objective: str, settings: Settings) -> None:
+    def __init__(self, data: AdapterData, settings: Settings) -> None:
         self._data, self._seed = data, settings.seed
-        pairs = data.train.pairs
+        pairs, objective = data.train.pairs, settings.caption_objective
         self.batches = Batches(pairs, settings.batch_size or _BATCH, seed=settings.seed)
         self._loss = ContrastiveLoss.for_tuning(
             objective, scale=data.scale, bias=_fitted_bias(data)
         )
         self._anchor_loss = AnchorLoss(data.anchors, data.train.images, weight=_ANCHOR_WEIGHT)
         self._label_weight = _LABEL_WEIGHTS[objective]
+        self._decay = _DECAYS[objective] / len(data.train.texts) ** 0.5
         self._damping = _damping(torch.from_numpy(data.anchors.prompts))
         # A label with no training photo is left out, as it could only ever be pushed away.
         names = [name for name in pairs.labels if name in data.train.labels]
@@ -131,7 +121,7 @@ class AdapterLearner:
         loss = self._loss(images, texts, torch.from_numpy(positives))
         has_label = torch.from_numpy(self._has_label[photos].toarray())
         total = loss + self._label_weight * label_loss(images, labels, has_label)
-        decay = _DECAY / len(train.texts) ** 0.5 * self._change.square().sum()
+        decay = self._decay * self._change.square().sum()
         (total + decay + self._anchor_loss(prompts, anchors)).backward()
         return float(loss.detach())
 

@@ -39,7 +39,6 @@ def tune_adapter(
     settings = replace(settings, minutes=settings.minutes and settings.minutes / 2)
     training, testing = callbacks.parts(1, 8 if splits.cross_validated else 0.5)
     matrix, stage = fit_adapter(data, settings, training)
-    settings, strength = replace(settings, objective=stage.objective), 1.0
 
     if splits.cross_validated:
         full = CrossValidation(gallery, FOLDS)

@@ -54,9 +54,8 @@ def tune_towers(
     if warm.matrix is not None:
         model.load_state_dict(folded(model.state_dict(), warm.matrix))
 
-    objective = settings.objective or (warm.stages[0].objective if warm.stages else "infonce")
     on_cpu = processes.device.type == "cpu"
-    task, schedule = _plan(info, splits.train, settings, warm, objective, on_cpu=on_cpu)
+    task, schedule = _plan(info, splits.train, settings, warm, on_cpu=on_cpu)
     lora = unlock(model, settings)
     path = workspace.checkpoint(_run_name(info, splits, settings))
     checkpoints = Checkpoints(path, processes, minutes=settings.checkpoint_minutes)
@@ -78,7 +77,7 @@ def tune_towers(
         after=after.results(in_test),
         galleries=(before, after),
         in_test=in_test,
-        stages=(*warm.stages, history.summary(settings.method, objective, tried)),
+        stages=(*warm.stages, history.summary(settings.method, settings.caption_objective, tried)),
         images_changed=settings.from_scratch or (settings.trains("image") and tried[-1].weight > 0),
     )
     weights = dict(model.state_dict())
@@ -91,15 +90,10 @@ def tune_towers(
 
 
 def _plan(
-    info: ModelInfo,
-    pairs: Pairs,
-    settings: Settings,
-    warm: WarmStart,
-    objective: str,
-    *,
-    on_cpu: bool,
+    info: ModelInfo, pairs: Pairs, settings: Settings, warm: WarmStart, *, on_cpu: bool
 ) -> tuple[TowerTask, Schedule]:
     kind = "scratch" if settings.from_scratch else settings.method
+    objective = settings.caption_objective
     batch_size = settings.batch_size or (32 if on_cpu else 256)
     batches = Batches(pairs, batch_size, seed=settings.seed, images=warm.images)
     if settings.from_scratch:
