@@ -210,7 +210,7 @@ def _print_head(report: "HeadReport") -> None:
 
 
 def _print_findings(report: "Report") -> None:
-    how = f"cross-validated in {report.folds} folds" if report.folds else "held out"
+    how = f"tested in turn ({report.folds}-fold cross-validation)" if report.folds else "held out"
     tested = counted(report.after.image_to_text.queries, "photo")
     line(f"{tested} were {how}, and each caption searched among {report.gallery:,}.")
     if labelling := report.zero_shot:
@@ -219,11 +219,12 @@ def _print_findings(report: "Report") -> None:
         gained = [each for each in report.label_changes if each.after > each.before]
         lost = [each for each in report.label_changes[::-1] if each.after < each.before]
         for title, changes in (("gained", gained), ("lost", lost)):
-            if shown := [f"{e.label} {e.before:.0%} to {e.after:.0%}" for e in changes[:3]]:
-                line(f"  {title} most: {', '.join(shown)}")
+            for each in changes[:3]:
+                photos = counted(each.photos, "photo")
+                line(f"  {title}: {each.label}, {each.before:.0%} to {each.after:.0%} of {photos}")
     if curve := report.learning_curve:
         points = ", ".join(f"{each.photos:,}: {each.mean_recall:.1%}" for each in curve.points)
-        line(f"Mean recall by the number of training photos: {points}")
+        line(f"Search score (mean recall) by the number of training photos: {points}")
         line(curve.advice)
 
 

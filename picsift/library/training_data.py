@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from picsift.catalogue.indexing import stored_vectors
 from picsift.catalogue.media import captions, files, photos
 from picsift.embedder.storage import file_digest
 from picsift.errors import InputError
-from picsift.indexer.space import Space
 from picsift.maths.label_errors import doubt_labels
 from picsift.progress import OnProgress, silent
 from picsift.recognition.enrolling import GroupEnrolment
@@ -72,11 +72,8 @@ class TrainingData:
             entries = self._confirmed(name)
             found = [row for _, row in entries]
             rows = DataRows(CONFIRMED + name, "confirmed labels", found, kind="groups")
-        embedder = self.models.embedder()
-        ids, vectors = self.models.images(embedder).vectors(sorted({i for i, _ in entries}))
-        by_id = dict(zip(ids, vectors, strict=True))
-        by_path = {Path(row.name): by_id[i] for i, row in entries if i in by_id}
-        by_tower = {embedder.info.image_fingerprint: by_path}
+        fingerprint = self.models.embedder().info.image_fingerprint
+        by_tower = {fingerprint: self._vectors(fingerprint, {Path(r.name): i for i, r in entries})}
         return LibraryData(
             source=rows.source, rows=rows, stored=lambda tower, _: by_tower.get(tower, {})
         )
@@ -93,7 +90,7 @@ class TrainingData:
         if is_library_source(data):
             data = replace(self.training_data(set_named(data)), limit=data.limit)
         embedder = self.models.embedder(progress)
-        known = partial(self._stored, self.models.images(embedder))
+        known = partial(self.stored_vectors, embedder.info.image_fingerprint)
         return audit(data, model=embedder, known=known, progress=progress)
 
     def doubts(self, name: str, *, progress: OnProgress = silent) -> dict[int, str]:
@@ -152,14 +149,21 @@ class TrainingData:
             if i in paths
         ]
 
-    def _stored(self, space: Space, paths: Sequence[Path]) -> dict[Path, Vectors]:
-        """Return stored vectors by path, matched by hash: a copy counts, an edit does not."""
+    def stored_vectors(self, fingerprint: str, paths: Sequence[Path]) -> dict[Path, Vectors]:
+        """Return an image tower's vectors of files, by hash: a copy counts, an edit does not."""
+        with self.storage.catalogue.reading() as db:
+            if not stored_vectors.count(db, fingerprint):
+                return {}
         digests = {}
-        for path in paths if space.present(limit=1) else ():
+        for path in paths:
             with suppress(OSError):
                 digests[path] = file_digest(path)
         with self.storage.catalogue.reading() as db:
             ids = {path: photos.with_digest(db, digest) for path, digest in digests.items()}
-        found, vectors = space.vectors(sorted({i for i in ids.values() if i is not None}))
-        rows: dict[int | None, Vectors] = dict(zip(found, vectors, strict=True))
-        return {path: rows[i] for path, i in ids.items() if i in rows}
+        return self._vectors(fingerprint, ids)
+
+    def _vectors(self, fingerprint: str, ids: Mapping[Path, int | None]) -> dict[Path, Vectors]:
+        """Return the vectors by path. The provisional ones of a first look are left out."""
+        with self.storage.catalogue.reading() as db:
+            found = {path: stored_vectors.of_photo(db, i, fingerprint) for path, i in ids.items()}
+        return {path: vector for path, vector in found.items() if vector is not None}

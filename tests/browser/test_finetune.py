@@ -20,7 +20,7 @@ def test_a_model_is_trained_read_about_used_and_left(app, visit, folder, tmp_pat
     enter(page.get_by_role("textbox", name="Photos to learn from"), str(folder))
     shows(page, "For the final test")
     page.get_by_text("Score the current model first").click()
-    found = evaluate(folder, model=base, split="test").text_to_image.r1
+    found = evaluate(folder, model=base).text_to_image.r1
     shows(page, f"{found:.0%} of captions find their photo first")
     page.get_by_label("Name for the new model").fill("Shapes")
     press(page, "Start training")

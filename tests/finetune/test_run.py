@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,13 @@ from PIL import Image
 
 from picsift.embedder import Embedder
 from picsift.errors import Cancelled, InputError
-from picsift.finetune import evaluate, finetune
+from picsift.finetune import Data, evaluate, finetune
 from picsift.finetune.captions.export import folded
+from picsift.finetune.captions.report import verdict
 from picsift.finetune.data.checking import open_splits
 from picsift.finetune.output.workspace import Workspace
 from picsift.finetune.retrieval import EmbeddedPairs
+from picsift.library import with_library_data
 from picsift.progress import silent
 from tests.embedder.conftest import plain_vectors
 from tests.finetune.shapes import write_shapes, write_table
@@ -146,6 +149,37 @@ def test_shuffled_captions_are_not_said_to_help(tuned, tiny_model, tmp_path):
     assert not report.improved and "helped" not in report.verdict
     assert 'class="verdict good"' in Path(tuned.illustrated).read_text("utf-8")
     assert not re.search(r'class="[^"]*good', Path(report.illustrated).read_text("utf-8"))
+
+
+def test_only_the_verdict_is_coloured_since_single_figures_may_be_chance(with_own_split):
+    page = Path(with_own_split.illustrated).read_text("utf-8")
+    assert 'class="verdict good"' in page
+    assert not re.search(r'<td class="(good|bad)', page)
+
+
+def test_a_gain_in_labelling_alone_is_in_the_verdict(with_own_split):
+    same, labelling = with_own_split.before, with_own_split.zero_shot
+    said = verdict(same, same, (-0.01, 0.01), labelling)
+    assert said.startswith("Fine-tuning did not help")
+    assert f"better, with {labelling.after:.1%} right" in said
+    by_chance = replace(labelling, improved=False)
+    assert verdict(same, same, (-0.01, 0.01), by_chance).endswith("Keep the base model.")
+
+
+def test_a_few_photos_are_no_reason_to_stop_adding_captions(folder, tiny_model, tmp_path):
+    write_shapes(folder, 12)
+    report = finetune(folder, tmp_path / "out", model=tiny_model, learning_rate=1e-12, **QUICK)
+    assert "too few photos to tell" in report.learning_curve.advice
+
+
+def test_files_that_the_library_has_indexed_are_not_embedded_again(library, folder, tiny_model):
+    for row in write_shapes(folder, 20):  # pictures that no other test has left in the cache
+        Image.open(folder / row["file_name"]).resize((43, 35)).save(folder / row["file_name"])
+    library.index(folder)
+    Image.new("RGB", (43, 35), "teal").save(folder / "0.png")
+    steps, data = [], with_library_data(Data(source=folder), library.folder)
+    evaluate(data, model=tiny_model, progress=steps.append)
+    assert {step.total for step in steps if step.stage == "Reading photos"} == {1}
 
 
 def test_a_librarys_captioned_photos_are_not_embedded_again(library, folder, tiny_model, tmp_path):

@@ -28,7 +28,7 @@ model = AutoModel.from_pretrained("{folder}")
 inputs = AutoProcessor.from_pretrained("{folder}")(
     text=["a blue shirt"],
     images=[Image.open("photo.jpg")],
-    padding="max_length",
+    padding="max_length",  # SigLIP reads its padding, so padding=True gives wrong vectors
     truncation=True,
     return_tensors="pt",
 )
@@ -44,7 +44,8 @@ With the zero-shot pipeline:
 from transformers import pipeline
 
 classify = pipeline("zero-shot-image-classification", model="{folder}")
-print(classify("photo.jpg", candidate_labels=["shirt", "shoe"]))
+labels = ["shirt", "shoe"]
+print(classify("photo.jpg", candidate_labels=labels, tokenizer_kwargs={{"truncation": True}}))
 ```
 """
 

@@ -13,7 +13,7 @@ from picsift.embedder.layout import backend_of, files_in
 from picsift.embedder.locate import locate
 from picsift.errors import InputError, ModelError
 from picsift.partial_files import scratch_folder
-from picsift.progress import OnProgress, silent
+from picsift.progress import OnProgress, Progress, silent
 
 MIN_COSINE = 0.999
 
@@ -49,6 +49,7 @@ def convert(model: str | Path, out: str | Path, *, progress: OnProgress = silent
         with scratch_folder(target.parent) as scratch:
             draft = scratch / "model"
             arguments = [name, str(source), str(draft)]
+            progress(Progress("Loading the converter", share=0))
             found = child.run("conversion.writing:write_and_compare", arguments, progress)
             result = Conversion(out=str(target), source=name, **found)
             if not (result.image_cosine >= MIN_COSINE and result.text_cosine >= MIN_COSINE):

@@ -69,9 +69,10 @@ def make_report(
 ) -> Report:
     before, after = result.before.scores(), result.after.scores()
     interval = gain_interval(result.before, result.after)
+    labelling = zero_shot(result.before, result.after)
     return Report(
         improved=helped(before, after, interval),
-        verdict=verdict(before, after, interval),
+        verdict=verdict(before, after, interval, labelling),
         out=str(workspace.out),
         illustrated=str(workspace.illustrated),
         base_model=base,
@@ -85,7 +86,7 @@ def make_report(
         folds=result.folds,
         gallery=len(result.in_test),
         learning_curve=learning_curve(result),
-        zero_shot=zero_shot(result.before, result.after),
+        zero_shot=labelling,
         label_changes=_label_changes(result.before, result.after),
         drift=result.stages[-1].blend.drift,
         max_drift=None if settings.from_scratch else settings.max_drift,
@@ -104,19 +105,22 @@ def helped(before: Scores, after: Scores, interval: Interval) -> bool:
     return is_gain(interval) and gain >= _NOTICEABLE * misses
 
 
-def verdict(before: Scores, after: Scores, interval: Interval) -> str:
+def verdict(before: Scores, after: Scores, interval: Interval, labelling: ZeroShot | None) -> str:
     change = (
-        f"on photos that it never saw, the right answer comes near the top {after.mean_recall:.1%} "
-        f"of the time, where it was {before.mean_recall:.1%}"
+        f"on photos that it never saw, its search score is {after.mean_recall:.1%}, "
+        f"where it was {before.mean_recall:.1%}"
     )
     if helped(before, after, interval):
         return f"Fine-tuning helped: {change}."
+    finding = f"Fine-tuning did not help: {change}."
     if after.mean_recall > before.mean_recall + 1e-9:
+        finding = f"Fine-tuning did not help clearly: {change}. That is too little to rely on."
+    if labelling and labelling.improved:
         return (
-            f"Fine-tuning did not help clearly: {change}. So small a gain could be chance: keep "
-            "the base model, or add captions."
+            f"{finding} Keep the base model for search. For labelling this one is better, with "
+            f"{labelling.after:.1%} right, where it was {labelling.before:.1%}."
         )
-    return f"Fine-tuning did not help: {change}, so keep the base model."
+    return f"{finding} Keep the base model."
 
 
 def learning_curve(result: TuningResult) -> LearningCurve | None:
@@ -127,6 +131,8 @@ def learning_curve(result: TuningResult) -> LearningCurve | None:
     rising = whole - max(base, quarter) >= max(_NOTICEABLE * (1 - base), _RISING)
     if rising:
         advice = "More captions are likely to help: the score is still rising with more photos."
+    elif len(result.before.to_text) < _FEW_PHOTOS:
+        advice = "There are too few photos to tell. A gain usually takes a few hundred captions."
     elif whole > 0.99:
         advice = "More captions are unlikely to help: there is little left to gain on these photos."
     else:

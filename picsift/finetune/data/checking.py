@@ -131,11 +131,13 @@ def usable_rows(
 
 
 def _labels_by_path(entries: Sequence[TableRow]) -> dict[Path | None, tuple[str, ...]]:
-    """Each file's labels from all its rows. "Shirts" and "shirts" are spelled as the first is."""
+    """Return each file's labels. Of "Shirts" and "shirts", the commoner spelling is used."""
     spellings: dict[str, str] = {}
+    for label, _ in Counter(label for entry in entries for label in entry.labels).most_common():
+        spellings.setdefault(caption_key(label), label)
     labels = defaultdict[Path | None, set[str]](set)
     for entry in entries:
-        labels[entry.path].update(spellings.setdefault(caption_key(x), x) for x in entry.labels)
+        labels[entry.path].update(spellings[caption_key(label)] for label in entry.labels)
     return {path: tuple(sorted(own)) for path, own in labels.items()}
 
 

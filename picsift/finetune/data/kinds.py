@@ -7,7 +7,7 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -40,13 +40,14 @@ _SAMPLE_ROWS = 50  # read to find out which columns the data has
 
 @dataclass(frozen=True, kw_only=True)
 class LibraryData(Data):
-    """Rows that a library supplies: its captioned photos, or a set's confirmed labels as groups.
+    """Data that comes with a library's stored vectors.
 
     `stored` takes an image tower's fingerprint and paths, and returns the vectors that it has.
+    `rows` are given if the library is the source too: its captioned photos, or confirmed labels.
     """
 
-    rows: DataRows
     stored: Callable[[str, Sequence[Path]], Mapping[Path, Vectors]]
+    rows: DataRows | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +62,8 @@ class _OtherColumns(Data):
 
 
 def known_vectors(data: DataLike, embedder: Embedder) -> VectorLookup:
-    if isinstance(data, LibraryData):
+    """Return the lookup of stored vectors. They are rounded, so an exact run uses none."""
+    if isinstance(data, LibraryData) and not embedder.exact:
         return partial(data.stored, embedder.info.image_fingerprint)
     return no_vectors
 
@@ -99,14 +101,15 @@ def read_all_kinds(data: Data, scratch: Path) -> list[DataRows]:
 
 
 def _library_rows(data: Data) -> DataRows | None:
-    if isinstance(data, LibraryData):
+    if isinstance(data, LibraryData) and data.rows:
         return replace(data.rows, entries=data.rows.entries[: data.limit])
     return None
 
 
 def _read_columns(data: Data, usual: tuple[str, ...], scratch: Path) -> DataRows:
     """Read the rows with one of the `usual` columns in the place of their captions."""
-    return read_rows(_OtherColumns(**vars(data), usual=usual), scratch)
+    plain = {field.name: getattr(data, field.name) for field in fields(Data)}
+    return read_rows(_OtherColumns(**plain, usual=usual), scratch)
 
 
 def _first_rows(data: Data) -> Data:

@@ -129,7 +129,7 @@ def _training_form(app: AppState, data: dict[str, Any], objective: str | None, k
     _check(check)
     if check.kind == "captions":
         if st.toggle("Score the current model first"):
-            _scores(app, data, key)
+            _scores(app, data, key, "all" if check.cross_validated else "test")
         options |= _method_form()
         if check.cross_validated and options["method"] == "adapter":
             notice("This set is small, so every photo also gets a turn in the test.")
@@ -146,7 +146,8 @@ def _training_form(app: AppState, data: dict[str, Any], objective: str | None, k
         st.rerun()
 
 
-def _scores(app: AppState, data: dict[str, Any], key: Hashable) -> None:
+def _scores(app: AppState, data: dict[str, Any], key: Hashable, split: str) -> None:
+    """Score the model on the photos that the report will test, so that their figures agree."""
     from picsift.finetune import Data, evaluate
 
     model = app.library.revision().model
@@ -157,7 +158,7 @@ def _scores(app: AppState, data: dict[str, Any], key: Hashable) -> None:
         lambda progress: evaluate(
             with_library_data(Data(**data), app.library.folder, model=model),
             model=loadable_name(model),
-            split="test",
+            split=split,
             progress=progress,
         ),
     )
