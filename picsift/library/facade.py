@@ -3,7 +3,7 @@
 import functools
 import os
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
@@ -53,6 +53,7 @@ from picsift.store.storage import DROPPED, Storage
 from picsift.timeline.highlights import Highlights
 from picsift.timeline.listing import Timeline
 from picsift.timeline.trips import Trips
+from picsift.vectors import Vectors
 
 if TYPE_CHECKING:
     from picsift.finetune import Data
@@ -295,8 +296,14 @@ class Library:
 
 
 def with_library_data(data: "Data", library: AnyPath | None, *, model: str | None = None) -> "Data":
-    """Look up a source of `labels:SET` or `library:captions`; return other `data` unchanged."""
+    """Give `data` the library's vectors, and look up `labels:SET` or `library:captions`."""
+    from picsift.finetune.data.kinds import LibraryData
+
+    def stored(fingerprint: str, paths: Sequence[Path]) -> dict[Path, Vectors]:
+        with Library(library) as opened:
+            return opened._services.training_data.stored_vectors(fingerprint, paths)
+
     if not is_library_source(data):
-        return data
+        return data if isinstance(data, LibraryData) else LibraryData(**vars(data), stored=stored)
     with Library(library, model=model) as opened:
         return replace(opened.training_data(set_named(data)), limit=data.limit)
