@@ -233,7 +233,7 @@ def test_labels_beside_captions_are_words_that_photos_share(folder, column, valu
 
 
 def test_a_label_is_spelled_as_most_of_its_rows_spell_it(folder):
-    labels = ["shirts", "SHOES", *["Shirts", "Shoes"] * 9]
+    labels = ["shirts", "ＳＨＯＥＳ", *["Shirts", "Shoes"] * 9]
     rows = zip(write_shapes(folder, 20), labels, strict=True)
     write_table(folder, [row | {"label": label} for row, label in rows])
     with open_splits(folder, silent) as (splits, _):

@@ -1,5 +1,6 @@
 """Photos, their captions and labels, and the splits that they are divided into."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -41,8 +42,8 @@ class CheckedPhoto:
 
 
 def caption_key(caption: str) -> str:
-    """A key that is equal for captions which differ only in case or closing punctuation."""
-    return caption.casefold().rstrip(" .!")
+    """A key that is equal for captions which differ only in case, width or closing marks."""
+    return unicodedata.normalize("NFKC", caption).casefold().rstrip(" .!")
 
 
 @dataclass(frozen=True, eq=False)
