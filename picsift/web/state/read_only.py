@@ -132,4 +132,4 @@ class _ReadOnlyLibrary(_Restricted):
         known = [*self._library.folders(), *(f for a in albums for f in a.where.values("folder"))]
         is_inside = ".." not in path.parts and any(map(path.is_relative_to, known))
         if not is_inside or (must_be_folder and os.path.isfile(path)):
-            raise NotAllowed("This token reaches only the library's own folders.")
+            raise NotAllowed("Read-only access takes only the library's own folders, by full path.")
