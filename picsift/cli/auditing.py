@@ -1,10 +1,10 @@
 """`picsift audit`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from picsift.cli.options import exact_option, json_option, library_option, model_option
+from picsift.cli.options import json_option, model_options
 from picsift.cli.output import line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
 from picsift.cli.training import with_data
@@ -23,17 +23,10 @@ _LISTED = 5  # of each kind
     "--out", metavar="FILE", help=f"The page of pictures.  [default: {PAGE}; with --json, none]"
 )
 @with_data
-@library_option
-@model_option
-@exact_option
+@model_options
 @json_option
 def audit(
-    data: "Data",
-    out: str | None,
-    library: str | None,
-    model: str | None,
-    exact: bool,
-    as_json: bool,
+    data: "Data", out: str | None, library: str | None, as_json: bool, **options: Any
 ) -> None:
     """Look for wrong labels and captions, strangers, and leaks between splits in DATA.
 
@@ -43,7 +36,7 @@ def audit(
     from picsift.finetune.auditing.results import page_path
 
     page = page_path(out or PAGE) if out or not as_json else None
-    with Library(library, model=model, exact=exact) as opened, progress_bar() as progress:
+    with Library(library, **options) as opened, progress_bar() as progress:
         result = opened.audit(data, progress=progress)
     notes(result.notes)
     if as_json:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import click
 
-from picsift.cli.output import line, print_json
+from picsift.cli.output import print_outcome
 from picsift.cli.pipes import with_piped
 from picsift.errors import InputError
 from picsift.library import Filter, Library, Undoable
@@ -35,7 +35,5 @@ def chosen_photos(
 
 
 def report(step: Undoable, as_json: bool) -> None:
-    if as_json:
-        print_json(step.record())
-    else:
-        line(f"{as_done(step.title)} `picsift undo` takes it back." if step.id else "No change.")
+    message = f"{as_done(step.title)} `picsift undo` takes it back." if step.id else "No change."
+    print_outcome(step.record(), message, as_json)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from picsift.cli.options import with_filter, with_library
-from picsift.cli.output import line, notes, print_json
+from picsift.cli.output import print_outcome, print_written
 from picsift.cli.pipes import with_piped
 from picsift.cli.progress_bar import progress_bar
 from picsift.errors import InputError
@@ -48,13 +48,7 @@ def copy(
     with progress_bar() as progress:
         chosen = named or _chosen(library, progress, **choice)
         written = library.copy(chosen, to, jpeg=jpeg, places=not no_places, progress=progress)
-    notes(written.notes)
-    if as_json:
-        print_json(written)
-    else:
-        line(f"Copied {counted(written.total or 0, 'file')} to {to}.")
-    if written.notes:
-        raise click.exceptions.Exit(1)
+    print_written(written, f"Copied {counted(written.total or 0, 'file')} to {to}.", as_json)
 
 
 def _chosen(
@@ -114,7 +108,4 @@ def vectors(
             count = library.export_to_qdrant(to, collection, where=where, progress=progress)
             document = {"collection": collection, "points": count}
             message = f"Wrote {counted(count, 'point')} to the collection “{collection}”."
-    if as_json:
-        print_json(document)
-    else:
-        line(message)
+    print_outcome(document, message, as_json)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from picsift.cli.options import with_library
-from picsift.cli.output import line, notes, print_json
+from picsift.cli.output import line, notes, print_json, print_outcome
 from picsift.cli.progress_bar import progress_bar
 from picsift.library import IndexReport, Library
 from picsift.tables import TableReading
@@ -46,10 +46,7 @@ def index(library: Library, folders: tuple[str, ...], as_json: bool, **options: 
 def forget(library: Library, paths: tuple[str, ...], as_json: bool) -> None:
     """Take photos or folders out of the library. No file is deleted."""
     forgotten = library.forget(paths)
-    if as_json:
-        print_json({"forgotten": forgotten})
-    else:
-        line(f"Forgot {counted(forgotten, 'file')}.")
+    print_outcome({"forgotten": forgotten}, f"Forgot {counted(forgotten, 'file')}.", as_json)
 
 
 def print_report(report: IndexReport, *, as_json: bool) -> None:

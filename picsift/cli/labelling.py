@@ -1,4 +1,4 @@
-"""`picsift classify`, `picsift labels` and `picsift export`."""
+"""`picsift classify`, `picsift labels`, `picsift undo` and `picsift export`."""
 
 import sys
 from collections import Counter

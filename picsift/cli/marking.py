@@ -4,7 +4,7 @@ import click
 
 from picsift.cli.choosing import chosen_photos, photos_argument, report
 from picsift.cli.options import with_filter, with_library
-from picsift.cli.output import line, notes, print_json
+from picsift.cli.output import print_written
 from picsift.library import Filter, Library
 from picsift.wording import counted
 
@@ -82,10 +82,4 @@ def correct(
 def export_corrections(library: Library, as_json: bool) -> None:
     """Write corrected dates, places and descriptions to XMP sidecars beside the photos."""
     written = library.export_corrections()
-    notes(written.notes)
-    if as_json:
-        print_json(written)
-    else:
-        line(f"Wrote {counted(len(written), 'sidecar')}.")
-    if written.notes:
-        raise click.exceptions.Exit(1)
+    print_written(written, f"Wrote {counted(len(written), 'sidecar')}.", as_json)

@@ -23,6 +23,11 @@ qdrant_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 
 
+def model_options(command: Command) -> Command:
+    """Add --library, --model and --exact, for a command that opens the library itself."""
+    return library_option(model_option(exact_option(command)))
+
+
 def with_library(command: Command) -> Command:
     """Add the options that open a library, and --json. The command gets the open library first."""
 
@@ -33,7 +38,7 @@ def with_library(command: Command) -> Command:
         with Library(library, model=model, exact=exact, qdrant=qdrant) as open_library:
             return command(open_library, **options)
 
-    return library_option(model_option(exact_option(qdrant_option(json_option(opened)))))
+    return model_options(qdrant_option(json_option(opened)))
 
 
 def with_filter(command: Command) -> Command:

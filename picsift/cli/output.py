@@ -7,6 +7,11 @@ import re
 import sys
 from collections.abc import Iterable
 from datetime import datetime
+from pathlib import Path
+
+import click
+
+from picsift.store.results import Results
 
 # Names and labels must not reach a terminal as escape sequences or as extra lines.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
@@ -40,6 +45,14 @@ def print_outcome(document: object, message: str, as_json: bool) -> None:
         print_json(document)
     else:
         line(message)
+
+
+def print_written(written: Results[Path], message: str, as_json: bool) -> None:
+    """Print the outcome of an export. Its notes name what was not written, which is a failure."""
+    notes(written.notes)
+    print_outcome(written, message, as_json)
+    if written.notes:
+        raise click.exceptions.Exit(1)
 
 
 def _encoded(value: object) -> object:

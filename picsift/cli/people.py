@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from picsift.cli.options import with_library
-from picsift.cli.output import line, note, notes, print_json
+from picsift.cli.output import line, note, notes, print_json, print_outcome, print_written
 from picsift.cli.progress_bar import progress_bar
 from picsift.library import Decision, Library, Person
 from picsift.wording import counted
@@ -33,10 +33,8 @@ def find(library: Library, as_json: bool) -> None:
         notes(library.find_people(progress=progress))
     found = library.people()
     several = sum(each.photos > 1 for each in found)
-    if as_json:
-        print_json({"people": len(found), "in_several_photos": several})
-    else:
-        line(f"Found {_people(len(found))}, {several:,} of them in more than one photo.")
+    message = f"Found {_people(len(found))}, {several:,} of them in more than one photo."
+    print_outcome({"people": len(found), "in_several_photos": several}, message, as_json)
 
 
 @people.command("list")
@@ -146,10 +144,7 @@ def undo(library: Library, as_json: bool) -> None:
 def export(library: Library, as_json: bool) -> None:
     """Write the named faces into XMP sidecars, for Lightroom and digiKam."""
     written = library.export_people()
-    notes(written.notes)
-    print_json(written) if as_json else line(f"Wrote {counted(len(written), 'sidecar')}.")
-    if written.notes:  # some were not written
-        raise click.exceptions.Exit(1)
+    print_written(written, f"Wrote {counted(len(written), 'sidecar')}.", as_json)
 
 
 @people.command()
@@ -159,7 +154,7 @@ def forget(library: Library, names: bool, as_json: bool) -> None:
     """Turn faces off, and delete every face vector and portrait."""
     library.forget_faces(names=names)
     kept = "" if names else " Names and corrections are kept; --names deletes them too."
-    print_json({"on": False}) if as_json else line(f"Faces are off, and deleted.{kept}")
+    print_outcome({"on": False}, f"Faces are off, and deleted.{kept}", as_json)
 
 
 def _records(library: Library, found: list[Person]) -> list[dict[str, Any]]:
@@ -180,4 +175,4 @@ def _people(count: int) -> str:
 
 
 def _report(decision: Decision, as_json: bool, prefix: str = "") -> None:
-    print_json(decision) if as_json else line(prefix + decision.summary)
+    print_outcome(decision, prefix + decision.summary, as_json)

@@ -1,4 +1,4 @@
-"""`picsift enrol`, `picsift verify` and `picsift identify`."""
+"""`picsift enrol`, `picsift reject`, `picsift verify` and `picsift identify`."""
 
 from collections.abc import Callable, Iterable
 from typing import Any

@@ -5,14 +5,8 @@ from typing import Any
 
 import click
 
-from picsift.cli.options import (
-    exact_option,
-    library_option,
-    model_option,
-    qdrant_option,
-    with_library,
-)
-from picsift.cli.output import line, print_json
+from picsift.cli.options import model_options, qdrant_option, with_library
+from picsift.cli.output import print_outcome
 from picsift.library import Library
 
 
@@ -40,10 +34,7 @@ def serve(
     from picsift.web.server import startup
 
     def announce(url: str) -> None:
-        if as_json:
-            print_json({"url": url})
-        else:
-            line(f"picsift is at {url} (Ctrl-C stops it)")
+        print_outcome({"url": url}, f"picsift is at {url} (Ctrl-C stops it)", as_json)
         sys.stdout.flush()
 
     startup.serve(
@@ -58,9 +49,7 @@ def serve(
 
 
 @click.command()
-@library_option
-@model_option
-@exact_option
+@model_options
 @qdrant_option
 def mcp(library: str | None, **options: Any) -> None:
     """Let an assistant search the library: an MCP server on standard input and output.

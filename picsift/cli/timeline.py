@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import click
 
 from picsift.cli.options import with_filter, with_library
-from picsift.cli.output import line, note, notes, print_json
+from picsift.cli.output import line, note, notes, print_json, print_outcome
 from picsift.cli.progress_bar import progress_bar
 from picsift.library import Filter, Library, Stack
 
@@ -49,10 +49,7 @@ def stacks(library: Library, top: str | None, where: Filter, as_json: bool) -> N
         _print(found, "There are no stacks.", as_json=as_json)
         return
     library.put_on_top(top)
-    if as_json:
-        print_json({"top": top})
-    else:
-        line(f"{top} is now on top. `picsift undo` takes that back.")
+    print_outcome({"top": top}, f"{top} is now on top. `picsift undo` takes that back.", as_json)
 
 
 @click.command()
