@@ -137,7 +137,7 @@ class LibraryIndexer:
     def adopt(self, model: AnyPath, progress: OnProgress) -> tuple[Embedder, IndexReport]:
         """Embed the photos that `model` has not embedded yet, and make it the library's model."""
         embedder = Embedder(
-            self.models.opening(os.fspath(model)), exact=self.models.exact, progress=progress
+            self.models.loadable(os.fspath(model)), exact=self.models.exact, progress=progress
         )
         report = self._first_pass(embedder, self._followed(), _Run(progress))
         self.models.adopt(embedder)

@@ -83,7 +83,7 @@ class SetClassifiers:
         self, label_set: LabelSet, embedder: Embedder, feedback: Mapping[int, PhotoLabels]
     ) -> FittedClassifier:
         """Fit a nearest-centre classifier. Centres are the members' means, so any model works."""
-        space, catalogue = self.models.likeness(embedder), self.storage.catalogue
+        space, catalogue = self.models.similarity_space(embedder), self.storage.catalogue
         with catalogue.reading() as db:
             members = [
                 assignments.saved_in(db, label_set.id, i, _CENTRE_MEMBERS)

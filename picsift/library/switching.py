@@ -19,9 +19,9 @@ from picsift.store.storage import Storage
 class ModelSwitcher:
     storage: Storage
     models: Models
-    adding: LibraryIndexer
-    sets: LabelSets
-    relabelling: LabelSetUpdater
+    indexer: LibraryIndexer
+    label_sets: LabelSets
+    label_updater: LabelSetUpdater
 
     def use_model(self, model: AnyPath, *, progress: OnProgress = silent) -> IndexReport:
         """Embed the photos that `model` has no vectors for, then make it the library's model.
@@ -29,10 +29,10 @@ class ModelSwitcher:
         `model` is a name or a folder. Until the switch the old model answers, and its vectors are
         kept for switching back. Returns the report of the embedding run.
         """
-        embedder, report = self.adding.adopt(model, progress)
-        for label_set in self.sets.label_sets():
-            self.relabelling.afresh(label_set.id, embedder, progress)
-        self.storage.spaces.discard_heads(but=self.models.likeness(embedder))
+        embedder, report = self.indexer.adopt(model, progress)
+        for label_set in self.label_sets.label_sets():
+            self.label_updater.afresh(label_set.id, embedder, progress)
+        self.storage.spaces.discard_heads(but=self.models.similarity_space(embedder))
         return report
 
     def previous_model(self) -> str:

@@ -60,7 +60,7 @@ class QueryTerms:
         # A raw vector may be a text's, which a head cannot map.
         has_vector = any(isinstance(each, RawVector) for each in [*query.like, *query.unlike])
         self._pictures_only = not (self._texts or has_vector)
-        view = models.comparing if self._pictures_only else models.seeing
+        view = models.spaces_for_pictures if self._pictures_only else models.spaces_for_text
         self.spaces: SearchSpaces = view(self.embedder)
         self.spaces.catch_up(progress)
 
@@ -120,7 +120,7 @@ class QueryTerms:
             less = 0 if either else match_rule.SEVERAL_THINGS * threshold.spread
             threshold = replace(threshold, score=float(combined(apart)[0]) - less)
         vector = self._mixed([(self._of_text[text], weight) for text, weight in texts.items()])
-        return Matcher(scorer, vector, threshold, scores, self._models.photos(), sure)
+        return Matcher(scorer, vector, threshold, scores, self._models.photo_count(), sure)
 
     @cached_property
     def _of_text(self) -> dict[str, QueryVector]:

@@ -31,11 +31,11 @@ class KnownModel:
 
 
 class Models:
-    """Opens the model. `standing_in` overrides the library's own until another is adopted."""
+    """Opens the model. `override` is used instead of the library's own until one is adopted."""
 
-    def __init__(self, storage: Storage, standing_in: str | None, *, exact: bool) -> None:
+    def __init__(self, storage: Storage, override: str | None, *, exact: bool) -> None:
         self._catalogue, self._spaces = storage.catalogue, storage.spaces
-        self._standing_in, self.exact = standing_in, exact
+        self._override, self.exact = override, exact
         self._opened: tuple[str, Embedder] | None = None
         self._opening = threading.Lock()
         self._codecs: dict[Space, RegionCodec] = {}
@@ -43,7 +43,7 @@ class Models:
 
     def name(self) -> str:
         with self._catalogue.reading() as db:
-            return self._standing_in or models.current(db)
+            return self._override or models.current(db)
 
     def known(self) -> list[KnownModel]:
         """Return the model that the library uses, and every other that it has used."""
@@ -61,11 +61,11 @@ class Models:
             if self._opened is None or self._opened[0] != name:
                 self._opened = (
                     name,
-                    Embedder(self.opening(name), exact=self.exact, progress=progress),
+                    Embedder(self.loadable(name), exact=self.exact, progress=progress),
                 )
             return self._opened[1]
 
-    def opening(self, name: str) -> str:
+    def loadable(self, name: str) -> str:
         """Return the name to open a model by. A stored name is no typo, so it may reach the Hub."""
         with self._catalogue.reading() as db:
             return loadable_name(name) if name in models.known(db) else name
@@ -73,7 +73,7 @@ class Models:
     def adopt(self, embedder: Embedder) -> None:
         with self._catalogue.writing() as db:
             models.remember(db, embedder.info, adopt=True)
-        self._standing_in, self._opened = None, (embedder.info.name, embedder)
+        self._override, self._opened = None, (embedder.info.name, embedder)
 
     def ready(self, progress: OnProgress, *, missing: bool = False) -> Embedder:
         """Return the model, or raise `InputError` if the library has no photos embedded with it."""
@@ -93,7 +93,7 @@ class Models:
             )
         return embedder
 
-    def photos(self) -> int:
+    def photo_count(self) -> int:
         """Count the photos whose files are present."""
         with self._catalogue.reading() as db:
             return files.counts(db)[0]
@@ -102,18 +102,18 @@ class Models:
         """Return the space of the image tower's vectors, which texts are compared with."""
         return self._spaces.get(embedder.info.image_fingerprint, embedder.info.dim)
 
-    def likeness(self, embedder: Embedder) -> Space:
+    def similarity_space(self, embedder: Embedder) -> Space:
         """Return the space for comparing photos with each other: the head's, if there is one."""
         head = embedder.head.project if embedder.head else None
         return self._spaces.get(embedder.info.image_fingerprint, embedder.info.dim, through=head)
 
     def searched(self, embedder: Embedder) -> list[Space]:
         """Return the spaces whose indexes a search may need."""
-        views = self.seeing(embedder), self.comparing(embedder)
+        views = self.spaces_for_text(embedder), self.spaces_for_pictures(embedder)
         spaces = [space for view in views for space in (view.wholes, view.regions, view.moments)]
         return [space for space in dict.fromkeys(spaces) if space]
 
-    def seeing(self, embedder: Embedder) -> SearchSpaces:
+    def spaces_for_text(self, embedder: Embedder) -> SearchSpaces:
         """Return the spaces for text queries: whole photos, and any regions and video frames."""
         wholes, moments = self.images(embedder), self._moments(embedder)
         codec = self._codecs.get(wholes) or stored_codec(self._catalogue, embedder)
@@ -124,11 +124,11 @@ class Models:
         regions = self._spaces.get(name, width, parts=True, coarse=True)
         return SearchSpaces(self._catalogue, wholes, regions, codec, moments)
 
-    def comparing(self, embedder: Embedder) -> SearchSpaces:
+    def spaces_for_pictures(self, embedder: Embedder) -> SearchSpaces:
         """Return the spaces for a query by picture alone."""
         head = embedder.head.project if embedder.head else None
         return SearchSpaces(
-            self._catalogue, self.likeness(embedder), moments=self._moments(embedder, head)
+            self._catalogue, self.similarity_space(embedder), moments=self._moments(embedder, head)
         )
 
     def bank(self, embedder: Embedder, progress: OnProgress) -> ConceptBank:

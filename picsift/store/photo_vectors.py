@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from picsift.catalogue.indexing import stored_vectors
 from picsift.catalogue.indexing.packing import packed, unpacked
 from picsift.catalogue.media import files, photos
-from picsift.catalogue.paths import canonical
+from picsift.catalogue.paths import AnyPath, canonical
 from picsift.embedder import Embedder
 from picsift.errors import InputError, UnreadablePhoto
 from picsift.extractors.scene import Scene
@@ -40,7 +40,7 @@ class PhotoVectors:
     storage: Storage
     models: Models
     # The packed regions of the files that `of_files` read last, by their space and path.
-    _outside: dict[tuple[str, PhotoTerm], bytes] = field(default_factory=dict)
+    _file_regions: dict[tuple[str, PhotoTerm], bytes] = field(default_factory=dict)
 
     def vectors(self, photo_ids: Sequence[int]) -> Vectors:
         """Return the stored unit vectors of these photo ids, as an array (n, dim)."""
@@ -70,20 +70,20 @@ class PhotoVectors:
 
     def codec(self, embedder: Embedder) -> RegionCodec | None:
         """Return the library's region codec or else a shipped one, without ever fitting one."""
-        return self.models.seeing(embedder).codec or RegionCodec.shipped(
+        return self.models.spaces_for_text(embedder).codec or RegionCodec.shipped(
             embedder.info.image_fingerprint
         )
 
     def regions(self, embedder: Embedder, named: Sequence[PhotoTerm]) -> list[Vectors | None]:
         """Return the region vectors of library photos, and of files that `of_files` has read."""
-        stored, codec = self.models.seeing(embedder).regions, self.codec(embedder)
+        stored, codec = self.models.spaces_for_text(embedder).regions, self.codec(embedder)
         parts = stored.parts([each for each in named if isinstance(each, int)]) if stored else {}
         space, width = embedder.info.image_fingerprint, codec.axes.shape[1] if codec else 0
 
         def of(photo: PhotoTerm) -> Vectors | None:
             if isinstance(photo, int):
                 return parts[photo].vectors if photo in parts else None
-            blob = self._outside.get((space, os.fspath(photo)))
+            blob = self._file_regions.get((space, os.fspath(photo)))
             return unpacked(blob, width) if blob else None
 
         return [*map(of, named)]
@@ -110,9 +110,7 @@ class PhotoVectors:
             if paths := self._files_if_first_look(photo, embedder):
                 vectors = np.vstack([self.of_files(embedder, paths[:1], progress)[1], vectors])
         else:
-            path = canonical(photo)
-            if not os.path.isfile(path):
-                raise InputError(f"There is no photo at {path}.")
+            path = _existing_file(photo)
             _, vectors, skipped = self.of_files(embedder, [path], progress)
             if skipped:
                 raise InputError(f"{path} cannot be read: {skipped[0].reason}.")
@@ -134,9 +132,7 @@ class PhotoVectors:
             if not known:
                 raise InputError(_GONE.format(photo))
             photo = next((f.path for f in known[photo] if f.path.is_file()), known[photo][0].path)
-        path = canonical(photo)
-        if not os.path.isfile(path):
-            raise InputError(f"There is no photo at {path}.")
+        path = _existing_file(photo)
         # Decoded so large that the part still fills the model's view.
         side = embedder.info.image_size / max(min(crop[2] - crop[0], crop[3] - crop[1]), 0.05)
         try:
@@ -153,13 +149,13 @@ class PhotoVectors:
         """Embed files, reusing stored vectors. Return the paths read, vectors and skipped files."""
         codec, space = self.codec(embedder), embedder.info.image_fingerprint
         scene, found = Scene(embedder, lambda _: codec), dict[str, Vectors]()
-        for key in [*self._outside][:-_KEPT_REGIONS]:
-            self._outside.pop(key, None)
+        for key in [*self._file_regions][:-_KEPT_REGIONS]:
+            self._file_regions.pop(key, None)
 
         def keep(path: str, regions: ArrayLike | None) -> None:
-            self._outside.pop((space, path), None)
+            self._file_regions.pop((space, path), None)
             if regions is not None and np.size(regions):
-                self._outside[space, path] = packed(np.asarray(regions, np.float32))
+                self._file_regions[space, path] = packed(np.asarray(regions, np.float32))
 
         def plan(visit: Visit) -> list[Scene]:
             with self.storage.catalogue.reading() as db:
@@ -194,6 +190,12 @@ class PhotoVectors:
         read = [path for path in paths if path in found]
         vectors = np.array([found[path] for path in read], np.float32)
         return read, vectors.reshape(-1, embedder.info.dim), skipped
+
+
+def _existing_file(photo: AnyPath) -> str:
+    if not os.path.isfile(path := canonical(photo)):
+        raise InputError(f"There is no photo at {path}.")
+    return path
 
 
 def _unit(raw: RawVector, width: int) -> Vectors:

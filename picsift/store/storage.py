@@ -104,12 +104,11 @@ def _make_private(folder: Path) -> None:
         own = [folder]
     else:
         # Made now, so that they never have wider rights. SQLite's other files copy the catalogue's.
-        own += [folder / name for name in (".thumbnails", "qdrant", DROPPED, MODELS)]
-        for path in own[-4:]:
-            path.mkdir(exist_ok=True)
-        own.append(folder / "catalogue.sqlite")
-        if not own[-1].exists():
-            own[-1].touch(0o600)
+        for name in (".thumbnails", "qdrant", DROPPED, MODELS):
+            (folder / name).mkdir(exist_ok=True)
+            own.append(folder / name)
+        if not (catalogue := folder / "catalogue.sqlite").exists():
+            catalogue.touch(0o600)
     for path in own:
         with suppress(OSError):  # another account's, or on a disk that has no rights
             path.chmod(path.stat().st_mode & 0o700)

@@ -71,7 +71,7 @@ class Highlights:
         `today` defaults to the current date. Screenshots, documents and hidden photos are left
         out. It loads the model.
         """
-        if not self._models.photos():
+        if not self._models.photo_count():
             return []
         self._models.embedder(progress)
         today = today or date.today()
@@ -102,7 +102,7 @@ class Highlights:
 
     def _searches(self, today: date, progress: OnProgress) -> Iterator[Highlight]:
         """Yield suggested searches, recomputed daily or when the library's size changes by 20%."""
-        key = today, self._models.name(), round(math.log(self._models.photos() + 1, 1.2))
+        key = today, self._models.name(), round(math.log(self._models.photo_count() + 1, 1.2))
         with self._finding_topics:
             if not (kept := self._topics) or kept[0] != key:
                 topics = matching_topics(
