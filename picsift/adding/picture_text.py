@@ -25,7 +25,7 @@ class OcrPass:
     storage: Storage
     models: Models
 
-    def later(self) -> BackgroundPass:
+    def background_pass(self) -> BackgroundPass:
         return BackgroundPass(
             name=TEXT,
             about="Reads the words in screenshots, receipts, signs and pages, for searching.",

@@ -1,4 +1,4 @@
-"""Correct the date, place or description of photos. Their files are not changed."""
+"""Correct the date, place or description of photos, favourite or hide them. No file is changed."""
 
 import datetime as dt
 import re
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from dateutil.relativedelta import relativedelta
 
+from picsift.catalogue import Db
 from picsift.catalogue.media import overrides, photos
 from picsift.catalogue.undo import Undoable
 from picsift.errors import InputError
@@ -36,7 +37,7 @@ _SHIFT = re.compile(
 
 
 @dataclass(frozen=True)
-class MetadataCorrections:
+class PhotoEditor:
     storage: Storage
 
     def correct(
@@ -78,15 +79,39 @@ class MetadataCorrections:
             for photo_id in ids if when else dates if offset else ():
                 new[photo_id]["taken_at"] = _corrected(dates.get(photo_id), when, offset)
             what = " and ".join(names if shift is None else ["date", *names])
-            count = counted(len(photos.leading(db, ids)), "photo")
-            return overrides.change(db, f"correcting the {what} of {count}", new)
+            return overrides.change(db, f"correcting the {what} of {_counted(db, ids)}", new)
 
     def revert(self, chosen: Chosen) -> Undoable:
         """Drop the corrections of these ids, paths or results, and return the step for `undo`."""
         with self.storage.catalogue.writing() as db:
             ids = whole_shots(db, chosen)
-            count = counted(len(photos.leading(db, ids)), "photo")
-            return overrides.revert(db, f"reverting the corrections of {count}", ids)
+            return overrides.revert(db, f"reverting the corrections of {_counted(db, ids)}", ids)
+
+    def favourite(self, chosen: Chosen, on: bool = True) -> Undoable:
+        """Make photos favourites, or stop them being so, and return the step for `undo`.
+
+        `chosen` holds ids, paths or results. `Filter(only="favourites")` finds them.
+        """
+        return self._set(chosen, "is_favourite", on, "favouriting" if on else "unfavouriting")
+
+    def hide(self, chosen: Chosen, on: bool = True) -> Undoable:
+        """Hide photos, or show them again, and return the step for `undo`.
+
+        `chosen` holds ids, paths or results. Hidden photos keep their labels, people and albums,
+        and are left out of all results unless a filter has `hidden="only"` or `"include"`.
+        """
+        return self._set(chosen, "is_hidden", on, "hiding" if on else "unhiding")
+
+    def _set(self, chosen: Chosen, column: str, on: bool, verb: str) -> Undoable:
+        with self.storage.catalogue.writing() as db:
+            ids = whole_shots(db, chosen)
+            values: dict[int, overrides.Values] = {i: {column: int(on)} for i in ids}
+            return overrides.change(db, f"{verb} {_counted(db, ids)}", values)
+
+
+def _counted(db: Db, ids: list[int]) -> str:
+    """Count photos as a grid shows them, where a Live Photo or a RAW and JPEG pair is one."""
+    return counted(len(photos.leading(db, ids)), "photo")
 
 
 def _date(given: dt.date | str) -> dt.date:

@@ -7,19 +7,21 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from picsift.browsing.disk_use import bytes_used
-from picsift.catalogue import Catalogue, history
+from picsift.catalogue import Catalogue, albums, history
 from picsift.catalogue.filters.facet_kinds import Choice
 from picsift.catalogue.filters.facets import EVERYTHING, FACETS, Filter
 from picsift.catalogue.filters.selection import Selection, files_passing, undated_notes
-from picsift.catalogue.indexing import folders, forgotten
+from picsift.catalogue.indexing import folders, forgotten, stored_findings
 from picsift.catalogue.labels import label_store
-from picsift.catalogue.media import files, photos
+from picsift.catalogue.media import files, overrides, photos
 from picsift.catalogue.media.files import File
 from picsift.catalogue.paths import AnyPath, canonical
 from picsift.errors import InputError
 from picsift.store.models import Models
 from picsift.store.results import Results
 from picsift.store.storage import Storage
+
+_CORRECTED = {"taken_at": "date", "place": "place", "description": "description"}
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,23 @@ class Revision(NamedTuple):
     everything: int
     model: str
     photos: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhotoTags:
+    """A photo's tags. `dated_by` is the date's source, and `keywords` include people's names.
+
+    `corrected` names what the user has set, of "date", "place" and "description". `albums` are
+    those that the photo was put into.
+    """
+
+    dated_by: str | None
+    title: str | None
+    description: str | None
+    keywords: list[str]
+    rating: int | None
+    corrected: list[str]
+    albums: list[str]
 
 
 @dataclass(frozen=True)
@@ -119,6 +138,28 @@ class PhotoBrowser:
         with self.storage.catalogue.reading() as db:
             found = files.of_photos(db, photo_ids, missing=True)
         return [file.path for same in found.values() for file in same]
+
+    def tags_of(self, photo_id: int) -> PhotoTags:
+        """Return the title, description, keywords, stars and date source of this photo id."""
+        self.photo(photo_id)  # refuses an id that the library lacks
+        with self.storage.catalogue.reading() as db:
+
+            def values(name: str) -> list[str]:
+                found = stored_findings.facts(db, [photo_id], name).get(photo_id, [])
+                return [str(fact.value) for fact in found]
+
+            description = photos.facts(db, photo_id)["description"]
+            own = overrides.of_photos(db, [photo_id]).get(photo_id, {})
+            dated_by = next(iter(values("dated_by")), None)
+            return PhotoTags(
+                dated_by="your correction" if "taken_at" in own else dated_by,
+                corrected=[name for column, name in _CORRECTED.items() if column in own],
+                albums=albums.picked_for(db, photo_id),
+                title=next(iter(values("title")), None),
+                description=str(description) if description else None,
+                keywords=values("keyword"),
+                rating=next(map(int, values("rating")), None),
+            )
 
     def labels_of(self, photo_ids: Sequence[int]) -> dict[int, list[str]]:
         """Return the names of the labels that saved sets give these photos, by id."""

@@ -14,10 +14,8 @@ from picsift.adding.passes import Passes
 from picsift.adding.picture_text import OcrPass
 from picsift.albums.contents import AlbumContents
 from picsift.albums.editing import AlbumEditor
-from picsift.browsing.corrections import MetadataCorrections
+from picsift.browsing.corrections import PhotoEditor
 from picsift.browsing.listing import PhotoBrowser
-from picsift.browsing.marks import PhotoFlags
-from picsift.browsing.tags import TagReader
 from picsift.browsing.videos import Videos
 from picsift.browsing.viewing import PictureReader
 from picsift.catalogue.filters.facets import Filter
@@ -152,7 +150,7 @@ class Library:
     photos_by_id = forward(lambda s: s.browser, PhotoBrowser.photos_by_id)
     leading = forward(lambda s: s.browser, PhotoBrowser.leading)
     files_of = forward(lambda s: s.browser, PhotoBrowser.files_of)
-    tags_of = forward(lambda s: s.tags, TagReader.tags_of)
+    tags_of = forward(lambda s: s.browser, PhotoBrowser.tags_of)
     labels_of = after_relabelling(forward(lambda s: s.browser, PhotoBrowser.labels_of))
     folders = forward(lambda s: s.browser, PhotoBrowser.folders)
     subfolders = forward(lambda s: s.browser, PhotoBrowser.subfolders)
@@ -181,11 +179,12 @@ class Library:
     search = taking_pictures(taking_filter(forward(lambda s: s.search, SearchService.search)))
     interpret = forward(lambda s: s.search, SearchService.interpret)
     warm = forward(lambda s: s.search, SearchService.warm)
+    update_search_index = forward(lambda s: s.search, SearchService.update_search_index)
 
-    favourite = forward(lambda s: s.flags, PhotoFlags.favourite)
-    hide = forward(lambda s: s.flags, PhotoFlags.hide)
-    correct = forward(lambda s: s.corrections, MetadataCorrections.correct)
-    revert = forward(lambda s: s.corrections, MetadataCorrections.revert)
+    favourite = forward(lambda s: s.editor, PhotoEditor.favourite)
+    hide = forward(lambda s: s.editor, PhotoEditor.hide)
+    correct = forward(lambda s: s.editor, PhotoEditor.correct)
+    revert = forward(lambda s: s.editor, PhotoEditor.revert)
 
     albums = forward(lambda s: s.album_contents, AlbumContents.albums)
     album = after_relabelling(forward(lambda s: s.album_contents, AlbumContents.album))

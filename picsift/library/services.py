@@ -6,10 +6,8 @@ from picsift.adding.passes import Passes
 from picsift.adding.picture_text import OcrPass
 from picsift.albums.contents import AlbumContents
 from picsift.albums.editing import AlbumEditor
-from picsift.browsing.corrections import MetadataCorrections
+from picsift.browsing.corrections import PhotoEditor
 from picsift.browsing.listing import PhotoBrowser
-from picsift.browsing.marks import PhotoFlags
-from picsift.browsing.tags import TagReader
 from picsift.browsing.videos import Videos
 from picsift.browsing.viewing import PictureReader
 from picsift.catalogue.filters.facets import Filter
@@ -60,10 +58,8 @@ class Services:
 
         self.browser = browser = PhotoBrowser(storage, models)
         self.viewer = PictureReader(storage, browser)
-        self.tags = TagReader(storage, browser)
         self.videos = Videos(storage, browser, passes)
-        self.flags = PhotoFlags(storage)
-        self.corrections = MetadataCorrections(storage)
+        self.editor = PhotoEditor(storage)
 
         prompts = LabelPrompts(models, vectors)
         classifiers = SetClassifiers(storage, models, prompts)
@@ -73,7 +69,7 @@ class Services:
 
         self.indexer = indexer = LibraryIndexer(storage, models, passes, updater.label_new)
         self.picture_text = OcrPass(storage, models)
-        passes.offer(self.picture_text.later())
+        passes.offer(self.picture_text.background_pass())
         self.uploads = UploadReceiver(storage)
         self.forgetter = PhotoForgetter(storage)
         self.label_sets = label_sets = LabelSets(storage, models, indexer, updater)

@@ -141,12 +141,16 @@ class SearchService:
         `concepts` also prepares the word lists that texts are measured against. That is slow once
         for a model other than the default.
         """
+        self.update_search_index(progress)
         embedder = self.models.embedder(progress)
-        for space in self.models.searched(embedder):
-            space.index(progress)
         embedder.warm(progress)
         if concepts:
             self.models.bank(embedder, progress)
+
+    def update_search_index(self, progress: OnProgress = silent) -> None:
+        """Apply the latest changes to the search index now, or else the next search does it."""
+        for space in self.models.searched(self.models.embedder(progress)):
+            space.index(progress)
 
     def _ranked(self, query: Query, terms: QueryTerms, count: int | None, last: Tier) -> Ranking:
         """Rank by the model and full text, and add the people who are named in "Rex or a cat"."""
