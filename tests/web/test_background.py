@@ -5,6 +5,7 @@ import pytest
 
 from picsift.errors import InputError
 from picsift.indexer import scan
+from picsift.indexer.qdrant.embedded import EmbeddedIndex
 from picsift.library import Library
 from picsift.progress import Progress
 from picsift.web.background.background_indexer import BackgroundIndexer
@@ -219,3 +220,24 @@ def test_an_error_goes_away_after_the_next_success_that_the_user_asked_for():
     assert jobs.shown() == failed[:1]
     ended("Renaming", quiet=True, requested=True)
     assert jobs.shown() == []
+
+
+def test_the_app_updates_the_search_index_before_anyone_searches(
+    app_state, library, folder, indexed, monkeypatch
+):
+    files = write_photos(folder, 2)
+    library.index(folder)
+    monkeypatch.setattr("picsift.web.state.app_state._INDEX_UPDATE_SECONDS", 0.05)
+    app_state.start()
+    indexed()
+    written, write = [], EmbeddedIndex.write
+
+    def noting(index, points, removed):
+        written.extend(point.id for point in points)
+        write(index, points, removed)
+
+    monkeypatch.setattr(EmbeddedIndex, "write", noting)
+    photo = library.photos()[0]
+    monkeypatch.setattr(app_state.scheduler, "paused", True)
+    library.hide(files[0])
+    until(lambda: photo.id in written)

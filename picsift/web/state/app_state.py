@@ -4,10 +4,13 @@ import math
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
+from picsift.errors import PicsiftError
+from picsift.indexer.priority import FOREGROUND
 from picsift.library import File, Library
 from picsift.progress import OnProgress
 from picsift.web.background.background_indexer import BackgroundIndexer
@@ -22,6 +25,8 @@ from picsift.web.state.revisions import HeldRevision
 
 # Background passes can take days, and pages must still notice what other processes do.
 _HELD_SECONDS = 15
+# A search first adds what has changed to the index, which takes seconds after a long import.
+_INDEX_UPDATE_SECONDS = 10.0
 
 
 class AppState:
@@ -46,6 +51,7 @@ class AppState:
         self._changes = 0
         self._last_change: Job[None] | None = None
         self._lock = threading.Lock()
+        self._closing = threading.Event()
 
     def start(self, folders: Sequence[Path] = ()) -> None:
         self.preparation()
@@ -53,8 +59,10 @@ class AppState:
             self.indexer.add(folder)
         self._watcher.start()
         self.scheduler.start()
+        threading.Thread(target=self._keep_index_current, name="Search index", daemon=True).start()
 
     def close(self) -> None:
+        self._closing.set()
         self._watcher.close()
         self.scheduler.close()
         for cached in list(self.answers.values()):
@@ -142,6 +150,15 @@ class AppState:
 
     def _event_counts(self) -> Hashable:
         return self._changes, self.indexer.runs
+
+    def _keep_index_current(self) -> None:
+        seen = None
+        while not self._closing.wait(_INDEX_UPDATE_SECONDS):
+            with suppress(PicsiftError):  # the next search reports it
+                if self.ready and (changes := self.library.revision().photos) != seen:
+                    seen = changes
+                    FOREGROUND.give_way()
+                    self.library.update_search_index()
 
     def _prepare(self, job: Job[None]) -> None:
         self.library.warm(job.report)
