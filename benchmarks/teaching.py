@@ -29,7 +29,10 @@ def first_of_each(answers, rows, count, wanted):
 
 
 def label_photos(photos, labels, *, scale, examples=None, answers=()):
-    lessons = LabelFeedback.of(photos[:0] if examples is None else examples, answers)
+    rows = np.array(answers, np.intp)
+    lessons = LabelFeedback(
+        photos[:0] if examples is None else examples, rows, photos[:0], rows[:0]
+    )
     return PromptClassifier(labels, lessons, photos[:2000], scale=scale).label(photos)
 
 

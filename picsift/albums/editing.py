@@ -134,7 +134,7 @@ def _update_trip_names(db: Db, terms: dict[str, Any]) -> None:
     if samples := terms.pop("trip_photos", None):
         saved = terms["where"]["trip"]
         names = [
-            trip.name if (trip := trips.holding(db, ids)) else name
+            trip.name if (trip := trips.during(db, ids)) else name
             for name, ids in zip(Filter(trip=saved).values("trip"), samples, strict=True)
         ]
         terms["where"]["trip"] = names if isinstance(saved, list) else names[0]

@@ -1,6 +1,6 @@
-"""The names that a person gave to clusters. They are stored by photo, as clusters come and go.
+"""The names that the user gave to clusters. They are stored by photo, as clusters come and go.
 
-A `scope` stands for the search or filter whose photos were clustered. The library's is empty.
+A `scope` identifies the search or filter whose photos were clustered. The library's is empty.
 """
 
 from collections.abc import Iterable

@@ -15,7 +15,10 @@ SUBJECTS = np.arange(120) % 4
 
 
 def label_photos(photos, labels, *, examples=None, example_labels=(), bank=None, multi=False):
-    lessons = LabelFeedback.of(photos[:0] if examples is None else examples, example_labels)
+    rows = np.array(example_labels, np.intp)
+    lessons = LabelFeedback(
+        photos[:0] if examples is None else examples, rows, photos[:0], rows[:0]
+    )
     texts = bank and [QueryVector.of_text("thing", each - bank.centre, None) for each in labels]
     evidence = bank and photo_logits(texts, photos, [None] * len(photos), bank)
     return PromptClassifier(labels, lessons, photos, scale=SCALE, multi=multi).label(
@@ -75,9 +78,8 @@ def test_multi_gives_every_label_that_applies():
     world = World()
     photos, labels = world.photos([[0, 1], [2, 2], [8, 9]]), world.texts(range(3))
     evidence = np.float32([[2, 1, -4], [-4, -3, 3], [-3, -4, -3]])
-    judge = PromptClassifier(
-        labels, LabelFeedback.of(photos[:0], ()), photos, scale=SCALE, multi=True
-    )
+    no_feedback = LabelFeedback(photos[:0], SUBJECTS[:0], photos[:0], SUBJECTS[:0])
+    judge = PromptClassifier(labels, no_feedback, photos, scale=SCALE, multi=True)
     result = judge.label(photos, evidence)
     assert result.chosen.tolist() == [[1, 1, 0], [0, 0, 1], [0, 0, 0]]
     assert (result.chosen == (result.probabilities > 0.5)).all()

@@ -25,7 +25,7 @@ class Label:
 class Rule:
     """How a set labels photos: by its prompts or, if `by_centre`, by its members' mean vectors.
 
-    A set `by_hand` has no prompts: it recognises the groups that a person enrolled.
+    A set `by_hand` has no prompts: it recognises the groups that the user enrolled.
     """
 
     multi: bool = False

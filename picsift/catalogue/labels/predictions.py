@@ -21,7 +21,7 @@ _Mask = NDArray[np.bool_]
 class PredictionWriter:
     """Rows to write, gathered block by block. `moved` counts the photos whose labels change.
 
-    A probability counts as changed once it has moved by more than `tolerance`. Where a person has
+    A probability counts as changed once it has moved by more than `tolerance`. If the user has
     only agreed with some labels, those are `kept`: a photo moves only into them, and never out.
     """
 

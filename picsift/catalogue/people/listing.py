@@ -56,6 +56,8 @@ def any_due(db: Db) -> bool:
 
 def people(db: Db, ids: Iterable[int] | None = None) -> list[Person]:
     """Return the people, the one with the most photos first."""
+    if not is_on(db):
+        return []
     among, values = ("1", []) if ids is None else (f"person_id {IN_LIST}", [as_list(ids)])
     rows = db.execute(
         # Beside max(), SQLite takes the other columns from the row that has it.
@@ -65,11 +67,13 @@ def people(db: Db, ids: Iterable[int] | None = None) -> list[Person]:
         ") ON person_id = people.id ORDER BY count DESC, people.id",
         values,
     )
-    return [Person(i, name, bool(hidden), *rest) for i, name, hidden, *rest in rows] * is_on(db)
+    return [Person(i, name, bool(hidden), *rest) for i, name, hidden, *rest in rows]
 
 
 def faces(db: Db, column: str, ids: Iterable[int]) -> list[Face]:
     """Return the faces whose `column` is in `ids`, the latest photo first and left to right."""
+    if not is_on(db):
+        return []
     rows = db.execute(
         "SELECT faces.id, photo_id, x0, y0, x1, y1, at, person_id, name, pinned, hidden"
         " FROM faces JOIN photos ON photos.id = photo_id"
@@ -78,8 +82,7 @@ def faces(db: Db, column: str, ids: Iterable[int]) -> list[Face]:
         " ORDER BY taken_at DESC, photo_id DESC, at, x0",
         [as_list(ids)],
     )
-    found = [Face(r[0], r[1], r[2:6], r[6], r[7], r[8], bool(r[9]), bool(r[10])) for r in rows]
-    return found if is_on(db) else []
+    return [Face(r[0], r[1], r[2:6], r[6], r[7], r[8], bool(r[9]), bool(r[10])) for r in rows]
 
 
 def moments(db: Db, who: Sequence[str], photos: Iterable[int]) -> dict[int, list[float]]:
@@ -142,5 +145,5 @@ def choices(db: Db) -> list[Choice]:
     )
     has_photos = f"SELECT 1 FROM assignments WHERE label_id = ? AND {_NOT_HIDDEN}"
     pets = [n for pet, n in names.pets(db).items() if db.exists(has_photos, [-pet])]
-    distinct = {names.folded(name): name for name in pets + people * is_on(db)}
+    distinct = {names.folded(name): name for name in (pets + people if is_on(db) else pets)}
     return [Choice(name) for name in sorted(distinct.values())]

@@ -71,7 +71,7 @@ class FoundTrip:
 
 @dataclass(frozen=True)
 class NamedTrip:
-    """`name` is the one that a person gave, or else the `automatic` one."""
+    """`name` is the one that the user gave, or else the `automatic` one."""
 
     name: str
     automatic: str
@@ -101,12 +101,12 @@ def photos_of(db: Db, trip: FoundTrip) -> list[int]:
 
 
 def sample_photos(db: Db, name: str) -> list[int]:
-    """Return a few photos by which `holding` finds the trip with this name again, or none."""
+    """Return a few photos by which `during` finds the trip with this name again, or none."""
     trip = next((each for each in every(db) if each.is_called(name)), None)
     return _sample(photos_of(db, trip.found)) if trip else []
 
 
-def holding(db: Db, ids: Sequence[int]) -> NamedTrip | None:
+def during(db: Db, ids: Sequence[int]) -> NamedTrip | None:
     """Return the trip during which most of these photos were taken."""
     query = f"SELECT taken_at FROM photos WHERE id {IN_LIST} AND taken_at NOT NULL"
     times = db.column(query, [as_list(ids)])

@@ -25,11 +25,6 @@ class LabelFeedback:
     rejected: Vectors
     rejected_labels: Rows
 
-    @classmethod
-    def of(cls, examples: Vectors, answers: Collection[int] = ()) -> Self:
-        rows = np.array(answers, np.intp)
-        return cls(examples, rows, examples[:0], rows[:0])
-
     def with_examples(self, examples: Vectors, answers: Collection[int]) -> Self:
         every = np.concatenate([self.answers, np.array(answers, np.intp)])
         return replace(self, examples=np.vstack([self.examples, examples]), answers=every)
