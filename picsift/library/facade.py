@@ -174,7 +174,7 @@ class Library:
     playback = forward(lambda s: s.videos, Videos.playback)
     video_piece = forward(lambda s: s.videos, Videos.video_piece)
     vectors = forward(lambda s: s.vectors, PhotoVectors.vectors)
-    embed = forward(lambda s: s.vectors, PhotoVectors.embed)
+    embed = taking_pictures(forward(lambda s: s.vectors, PhotoVectors.embed))
 
     search = taking_pictures(taking_filter(forward(lambda s: s.search, SearchService.search)))
     interpret = forward(lambda s: s.search, SearchService.interpret)

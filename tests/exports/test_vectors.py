@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow.parquet
 import pytest
 import torch
+from PIL import Image
 from qdrant_client import QdrantClient, models
 
 from picsift.errors import InputError
@@ -80,6 +81,14 @@ def test_names_that_are_not_utf8_are_points_of_their_own(library, folder):
     library.index(folder)
     with qdrant_stand_in() as qdrant:
         assert library.export_to_qdrant(qdrant.url, "c") == qdrant.store.count("c").count == 2
+
+
+def test_embed_takes_the_photos_that_a_search_takes(library, files):
+    [hit] = library.search(like=files[1], limit=1)
+    ids = np.array([hit.photo.id])
+    with Image.open(files[1]) as image:
+        vectors = library.embed(photos=[hit, ids[0], image])
+    assert vectors @ library.vectors(ids)[0] == pytest.approx([1, 1, 1], abs=1e-2)
 
 
 def test_a_search_takes_a_raw_vector_in_any_usual_form(library, files):
