@@ -17,7 +17,7 @@ from picsift.catalogue.indexing import stored_vectors
 from picsift.catalogue.media import files as catalogue_files
 from picsift.catalogue.media import photos
 from picsift.catalogue.search import words
-from picsift.findings import Vector
+from picsift.findings import Regions
 from picsift.indexer.thumbnails import Thumbnails
 from picsift.photos import decode, thumbnail
 from picsift.photos.signatures import signature
@@ -102,13 +102,9 @@ def synthetic_library(
 
 def _put_regions(db, photo_id, space, codec, codes, boxes) -> None:
     """The real photo's regions, moved as its whole was, and each a little on its own."""
-    name = codec.space(space)
     codes += 0.01 * np.random.default_rng(photo_id).standard_normal(codes.shape, np.float32)
-    parts = [
-        Vector(name, code, box=box, coarse=True)
-        for code, box in zip(codes, boxes.tolist(), strict=True)
-    ]
-    stored_vectors.put_parts(db, photo_id, name, f"scene/{space}", parts)
+    regions = Regions(codec.space(space), codes, boxes)
+    stored_vectors.put_regions(db, photo_id, f"scene/{space}", regions)
 
 
 def _taken_at(number: int) -> str:

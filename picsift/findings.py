@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+import numpy as np
+from numpy.typing import NDArray
+
 from picsift.vectors import Vectors
 
 # Left, top, right and bottom, as fractions of the upright picture.
@@ -21,14 +24,24 @@ class Finding:
 class Vector(Finding):
     """An embedding. In each space, a photo has one for the whole, or any number for its parts.
 
-    `coarse` embeddings are quantised to four bits a dimension. A `first_look` embedding is
-    provisional: the extractors that read the photo's pixels still have to run.
+    A `first_look` embedding is provisional: the extractors that read pixels still have to run.
     """
 
     space: str
     vector: Vectors
-    coarse: bool = False
     first_look: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Regions(Finding):
+    """All of a photo's regions in a space: (n, d) `vectors` and their (n, 4) `boxes`.
+
+    The vectors are stored at four bits a dimension.
+    """
+
+    space: str
+    vectors: Vectors
+    boxes: NDArray[np.float64]
 
 
 class WordSource(IntEnum):

@@ -9,7 +9,7 @@ from picsift.catalogue import Catalogue
 from picsift.catalogue.indexing import stored_findings
 from picsift.catalogue.media import files, photos
 from picsift.catalogue.search import words
-from picsift.findings import Vector
+from picsift.findings import Regions, Vector
 from picsift.maths.concept_bank import ConceptBank, bank_texts
 from picsift.store.codecs import ensure_codec
 
@@ -51,12 +51,11 @@ def planted_library(folder, model, contents):
             files.put(db, str(path), photo_id, files.stamp_of(path.stat()))
             words.refresh(db, [photo_id])
             found = [Vector(space, vector(whole))]
-            for shown, box in [(whole, (0, 0, 0.5, 1))] * 3 + [(whole | (corner or {}), CORNER)]:
-                [code] = codec.encode(vector(shown)[None])
-                found += [Vector(codec.space(space), code, box=box, coarse=True)] * (
-                    corner is not None
-                )
-            stored_findings.store(db, photo_id, f"scene/{space}", found)
+            codes = codec.encode(np.array([*map(vector, [whole] * 3 + [whole | (corner or {})])]))
+            if corner is not None:
+                boxes = np.array([(0, 0, 0.5, 1)] * 3 + [CORNER])
+                found.append(Regions(codec.space(space), codes, boxes))
+            stored_findings.store(db, photo_id, {f"scene/{space}": found})
         db.execute("DELETE FROM due")
     catalogue.close()
     return library

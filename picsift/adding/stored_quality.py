@@ -32,7 +32,7 @@ def measure_thumbnails(storage: Storage, ids: Sequence[int], progress: OnProgres
             # A photo may have been edited or forgotten meanwhile.
             same = [i for i, digest in photos.digests(db, found).items() if digest == digests[i]]
             for photo_id in same:
-                stored_findings.store(db, photo_id, Quality.name, found[photo_id])
+                stored_findings.store(db, photo_id, {Quality.name: found[photo_id]})
             due.done(db, Quality.name, same)
         left.difference_update(same)
     return [photo_id for photo_id in ids if photo_id in left]

@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 
 from picsift.errors import InputError
 
@@ -63,10 +64,16 @@ def subtree(path: str) -> tuple[bytes, bytes, bytes]:
 
 def ancestors(path: str) -> list[str]:
     """Return the folders above `path`, nearest first."""
-    above = []
-    while (parent := os.path.dirname(path)) != path:
-        above.append(path := parent)
-    return above
+    parent = os.path.dirname(path)
+    return [] if parent == path else [*_with_ancestors(parent)]
+
+
+@lru_cache(maxsize=64)  # an import asks several times for each file, and files share folders
+def _with_ancestors(folder: str) -> tuple[str, ...]:
+    found = [folder]
+    while (parent := os.path.dirname(found[-1])) != found[-1]:
+        found.append(parent)
+    return tuple(found)
 
 
 def readable(path: AnyPath) -> str:

@@ -18,7 +18,7 @@ from picsift.embedder.towers import Array, ImageEmbedding, ImageTower, RegionRea
 from picsift.embedder.tuned.fewer_pixels import SHARE
 from picsift.errors import UnreadablePhoto
 from picsift.extractors.protocol import Needs
-from picsift.findings import Box, Finding, Vector
+from picsift.findings import Box, Finding, Regions, Vector
 from picsift.maths.region_codec import RegionCodec
 from picsift.photos.media import Media
 from picsift.photos.sizing import WHOLE, cropped, tiles
@@ -119,19 +119,17 @@ class Scene:
     def finish(self, inputs: ModelInputs, helper: Caller) -> Iterator[Finding]:
         codec = self.prepare(silent) if inputs.crops else None
         embedded = self._embed(inputs, codec, helper)
-        whole = unit(np.mean([each.whole for each in embedded], axis=0))
-        regions = np.vstack([each.regions for each in embedded])
+        whole = unit(sum(each.whole for each in embedded))
+        regions = np.concatenate([each.regions for each in embedded])
         if not (np.isfinite(whole).all() and np.isfinite(regions).all()):  # Qdrant would store NaN
             raise UnreadablePhoto("the model gave no usable vector for it")
         if self._look is not Look.CLOSER:
             yield Vector(self._space, whole, first_look=self._look is Look.FIRST)
-        if codec:
-            codes, boxes = codec.encode(regions), np.vstack([each.boxes for each in embedded])
+        if codec and len(regions):
+            codes, boxes = codec.encode(regions), np.concatenate([each.boxes for each in embedded])
             if self._look is Look.CLOSER:
                 codes, boxes = merged(codes, boxes, MOST_REGIONS)
-            space = codec.space(self._space)
-            for code, box in zip(codes * self._look.gain, boxes.tolist(), strict=True):
-                yield Vector(space, code, box=tuple(box), coarse=True)
+            yield Regions(codec.space(self._space), codes * self._look.gain, boxes)
 
     def _tower(self) -> ImageTower:
         tower = self._embedder.image_tower()

@@ -48,19 +48,19 @@ class _PendingRows:
 
     def store(self, photo_id: int, visit: Visit) -> None:
         self.changed.add(photo_id)
-        first_look = visit.first_look
-        for extractor in self._extractors:
+        found = dict(visit.found)
+        for name, reason in visit.failed.items():
+            found.setdefault(name, [Fact("failure", reason)])
+        ran = [extractor for extractor in self._extractors if extractor.name in found]
+        stored_findings.store(self.db, photo_id, {each.name: found[each.name] for each in ran})
+        for extractor in ran:
             name = extractor.name
-            failure = [Fact("failure", visit.failed[name])] if name in visit.failed else None
-            if (found := visit.found.get(name, failure)) is None:
-                continue
-            for each in found:
+            for each in found[name]:
                 if isinstance(each, Thumbnail):
                     self._put_thumbnail(visit.digest, each.jpeg, each.at)
-            stored_findings.store(self.db, photo_id, name, found)
             if name in self._stores and name in visit.found:
-                self._stores[name](self.db, photo_id, found)
-            if not (first_look and extractor.needs.side):
+                self._stores[name](self.db, photo_id, found[name])
+            if not (extractor.needs.side and visit.first_look):
                 self._done[name].add(photo_id)
 
     def keep_due(self, photo_id: int) -> None:

@@ -30,15 +30,16 @@ class Thumbnails:
         return self.get(digest, before)
 
     def put(self, digest: str, jpeg: bytes, at: float | None = None) -> None:
-        path = self.path(digest, at)
-        if not path.parent.is_dir():
-            path.parent.mkdir(parents=True, exist_ok=True)
-        partial = self.folder / partial_name()
+        # With strings, since making `Path` objects would hold the GIL for longer than the rest.
+        path, partial = self._location(digest, at), os.path.join(self.folder, partial_name())
+        if not os.path.isdir(folder := os.path.dirname(path)):
+            os.makedirs(folder, exist_ok=True)
         try:
-            partial.write_bytes(jpeg)
+            with open(partial, "wb") as file:
+                file.write(jpeg)
             os.replace(partial, path)
         except BaseException:
-            partial.unlink(missing_ok=True)
+            Path(partial).unlink(missing_ok=True)
             raise
 
     @contextmanager
@@ -56,5 +57,8 @@ class Thumbnails:
 
     def path(self, digest: str, at: float | None = None) -> Path:
         """Return where the thumbnail is kept: the photo's, or that of a video's moment `at`."""
-        whole = self.folder / digest[:2] / digest
-        return whole.with_suffix(".jpg") if at is None else whole / f"{round(at * 1000)}.jpg"
+        return Path(self._location(digest, at))
+
+    def _location(self, digest: str, at: float | None) -> str:
+        whole = os.path.join(self.folder, digest[:2], digest)
+        return f"{whole}.jpg" if at is None else os.path.join(whole, f"{round(at * 1000)}.jpg")

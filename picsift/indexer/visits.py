@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ class Visit:
     found: dict[str, list[Finding]] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def first_look(self) -> bool:
         """Whether this was only a first look."""
         found = (finding for findings in self.found.values() for finding in findings)
@@ -74,11 +75,12 @@ def run_extractors(
     fitting = [each for each in extractors if media.kind in each.needs.kinds]
     found |= {each.name: [] for each in extractors if media.kind not in each.needs.kinds}
     split = tuple((e.name, e.preprocessor()) for e in fitting if helper and is_split(e))
+    results: dict[str, Any] = {}
     for extractor in fitting:
         try:
             if helper and is_split(extractor):
-                preprocessed = media.read(_preprocess, media.side, split)[extractor.name]
-                if isinstance(preprocessed, UnreadablePhoto):
+                results = results or media.read(_preprocess, media.side, split)
+                if isinstance(preprocessed := results[extractor.name], UnreadablePhoto):
                     raise preprocessed
                 found[extractor.name] = list(extractor.finish(preprocessed, helper))
             else:

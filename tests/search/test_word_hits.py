@@ -28,7 +28,7 @@ def give_words(library, found):
     ids = {photo.path.name: photo.id for photo in library.photos()}
     with catalogue_of(library) as catalogue, catalogue.writing() as db:
         for name, lines in found.items():
-            stored_findings.store(db, ids[name], "test", lines)
+            stored_findings.store(db, ids[name], {"test": lines})
             words.refresh(db, [ids[name]])
 
 

@@ -1,38 +1,44 @@
 """Store what extractors found, and read it back."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from picsift.catalogue.database import IN_LIST, Db, as_list
 from picsift.catalogue.indexing import stored_vectors
 from picsift.catalogue.media import photos
 from picsift.catalogue.search import words
-from picsift.findings import Fact, Finding, Vector, Words
+from picsift.findings import Fact, Finding, Regions, Vector, Words
 
 
-def store(db: Db, photo_id: int, extractor: str, found: Sequence[Finding]) -> None:
-    """Store vectors, words and facts in place of those that this extractor found before."""
+def store(db: Db, photo_id: int, found: Mapping[str, Sequence[Finding]]) -> None:
+    """Store each extractor's vectors, words and facts in place of those that it found before."""
+    extractors = as_list(found)
     for table in ("findings", "parts"):
-        query = f"DELETE FROM {table} WHERE photo_id = ? AND extractor = ?"
-        db.execute(query, [photo_id, extractor])
+        query = f"DELETE FROM {table} WHERE photo_id = ? AND extractor {IN_LIST}"
+        db.execute(query, [photo_id, extractors])
     columns, rows, parts = {}, list[Sequence[object]](), defaultdict(list)
-    for each in found:
-        part = [*(each.box or [None] * 4), each.at]
-        if isinstance(each, Vector) and each.box is None and each.at is None:
-            stored_vectors.put(db, photo_id, each.space, each.vector, first_look=each.first_look)
-        elif isinstance(each, Vector):
-            parts[each.space].append(each)
-        elif isinstance(each, Words):
-            rows.append([photo_id, extractor, each.name, each.text, each.source, *part])
-        elif isinstance(each, Fact) and each.name in photos.COLUMNS:
+    for extractor, each in ((name, each) for name in found for each in found[name]):
+        if isinstance(each, Fact) and each.name in photos.COLUMNS:
             columns[each.name] = each.value
         elif isinstance(each, Fact) and each.value is not None:
-            rows.append([photo_id, extractor, each.name, each.value, False, *part])
+            rows.append([photo_id, extractor, each.name, each.value, False, *_position(each)])
+        elif isinstance(each, Words):
+            rows.append([photo_id, extractor, each.name, each.text, each.source, *_position(each)])
+        elif isinstance(each, Regions):
+            stored_vectors.put_regions(db, photo_id, extractor, each)
+        elif isinstance(each, Vector) and each.box is None and each.at is None:
+            stored_vectors.put(db, photo_id, each.space, each.vector, first_look=each.first_look)
+        elif isinstance(each, Vector):
+            parts[each.space, extractor].append(each)
     if columns:
         photos.describe(db, photo_id, columns)
     db.executemany("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-    for space, vectors in parts.items():
+    for (space, extractor), vectors in parts.items():
         stored_vectors.put_parts(db, photo_id, space, extractor, vectors)
+
+
+def _position(finding: Finding) -> list[float | None]:
+    return [*(finding.box or [None] * 4), finding.at]
 
 
 def facts(db: Db, ids: Iterable[int], name: str) -> dict[int, list[Fact]]:

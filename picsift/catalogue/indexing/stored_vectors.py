@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from picsift.catalogue.database import IN_LIST, Db, as_list
 from picsift.catalogue.indexing.packing import packed, unpacked
 from picsift.catalogue.media.photos import LEADS
-from picsift.findings import Box, Vector
+from picsift.findings import Box, Regions, Vector
 from picsift.vectors import Vectors
 
 MANY_REGIONS = 40  # only a panorama or a long screenshot, which is read in tiles, has more
+_PUT_PARTS = "REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?)"
 _STORED = np.dtype("<f2")
 _SECONDS = np.dtype("<f4")
 _FRACTION, _WHOLE = np.dtype("<u2"), 65535  # finer than float16, for a line of a long screenshot
@@ -49,16 +51,22 @@ def put(db: Db, photo_id: int, space: str, vector: Vectors, *, first_look: bool 
 
 
 def put_parts(db: Db, photo_id: int, space: str, extractor: str, parts: Sequence[Vector]) -> None:
-    rows = np.array([part.vector for part in parts], np.float32)
-    vectors = packed(rows) if parts[0].coarse else rows.astype(_STORED).tobytes()
+    vectors = np.array([part.vector for part in parts], _STORED).tobytes()
     boxes = moments = None
     if any(part.box for part in parts):
-        edges = np.clip([part.box or (0, 0, 1, 1) for part in parts], 0, 1)
-        boxes = np.rint(edges * _WHOLE).astype(_FRACTION).tobytes()
+        boxes = _packed_boxes([part.box or (0, 0, 1, 1) for part in parts])
     if any(part.at is not None for part in parts):
         moments = np.array([part.at or 0 for part in parts], _SECONDS).tobytes()
-    row = [photo_id, space, extractor, vectors, boxes, moments]
-    db.execute("REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?)", row)
+    db.execute(_PUT_PARTS, [photo_id, space, extractor, vectors, boxes, moments])
+
+
+def put_regions(db: Db, photo_id: int, extractor: str, regions: Regions) -> None:
+    vectors, boxes = packed(regions.vectors), _packed_boxes(regions.boxes)
+    db.execute(_PUT_PARTS, [photo_id, regions.space, extractor, vectors, boxes, None])
+
+
+def _packed_boxes(boxes: ArrayLike) -> bytes:
+    return np.rint(np.clip(np.asarray(boxes), 0, 1) * _WHOLE).astype(_FRACTION).tobytes()
 
 
 def of_photo(

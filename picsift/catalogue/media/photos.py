@@ -99,10 +99,10 @@ def read_again(db: Db, photo_id: int) -> None:
 
 def describe(db: Db, photo_id: int, new: Mapping[str, object]) -> None:
     """Record what the file says of some `COLUMNS`. A value that the user has set stays."""
-    query = f"SELECT name FROM overrides WHERE photo_id = ? AND name {IN_LIST}"
-    overridden = db.column(query, [photo_id, as_list(new)])
-    query = "UPDATE overrides SET in_file = ? WHERE photo_id = ? AND name = ?"
-    db.executemany(query, [(new[name], photo_id, name) for name in overridden])
+    overridden = db.column("SELECT name FROM overrides WHERE photo_id = ?", [photo_id])
+    for name in new.keys() & overridden:
+        query = "UPDATE overrides SET in_file = ? WHERE photo_id = ? AND name = ?"
+        db.execute(query, [new[name], photo_id, name])
     update(db, photo_id, {name: value for name, value in new.items() if name not in overridden})
 
 
