@@ -30,6 +30,7 @@ from picsift.embedder.streams import in_streams
 from picsift.embedder.tuned import samples
 from picsift.errors import Cancelled
 from picsift.finetune import finetune
+from picsift.indexer import pipeline
 
 SMALL, CAMERA = (640, 480), (4000, 3000)
 VISION = {
@@ -163,6 +164,8 @@ def in_new_process(work, *arguments):
 def serial(model, scratch, options):
     """Index with a tower that costs nothing. What the main process still does limits the rate."""
     os.environ["PICSIFT_DEVICE"] = "cpu"
+    # Regions are grouped in a helper process, as they are where there are enough cores to matter.
+    pipeline.CORES_PER_HELPER = min(pipeline.CORES_PER_HELPER, hardware.cores())
     tower = Embedder(model).image_tower()
     regions = tower.regions
     outputs = regions.run(tower.prepare(next(samples.pictures("proof"))))

@@ -1,6 +1,6 @@
 """Speed and memory on the CPU, each beside its baseline. Run it while nothing else runs.
 
-python -m benchmarks.speed [indexing] [memory] [search] [large]
+python -m benchmarks.speed [indexing] [start] [memory] [search] [large] [--files KIND]
 """
 
 import itertools
@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks import baseline
 from benchmarks.datasets import argument_parser, library_of, photos_alone
@@ -23,7 +24,7 @@ QUERY = "a dog running on a beach"
 PICSIFT = ("-m", "picsift")
 
 
-def indexing(data: Path, scratch: Path) -> None:
+def indexing(data: Path, scratch: Path, *, only: str = "") -> None:
     """picsift's time includes loading the model, thumbnails and storage; a baseline's not.
 
     The baselines read the first of the files only.
@@ -36,6 +37,8 @@ def indexing(data: Path, scratch: Path) -> None:
         ("8 to 16 MP JPEG", sorted((data / "camera").glob("*.jpg")), 500, 96),
         ("640 px JPEG", sorted(photos_alone("coco", data).iterdir()), 600, 128),
     ):
+        if only not in name:
+            continue
         paths = distinct_files(sources, scratch / name, count)
         plain.photos(paths[:2])
         peer.photos(paths[:8])
@@ -47,12 +50,22 @@ def indexing(data: Path, scratch: Path) -> None:
             folder.mkdir()
             for path in files:
                 os.link(path, folder / path.name)
+            os.utime(folder, (0, 0))  # a folder that has just changed is listed for each photo
             with Library(f"{folder}-library") as library:
                 took = seconds(partial(library.index, folder, quick=True, first_look=first_look))
                 assert library.status().photos == len(files)
             rates.append(len(files) / took)
         ours = " | ".join(f"{rate:.1f} ({rate / theirs:.2f}x)" for rate in rates)
         print(f"| {name} | {base:.1f} | {theirs:.1f} | {ours} |", flush=True)
+
+
+def start(data: Path, scratch: Path) -> None:
+    """Time the first search result on an empty cache. The model is downloaded already."""
+    photos, library = sorted((data / "fashion").glob("*.jpg"))[:8], scratch / "first-library"
+    with patch.dict(os.environ, PICSIFT_CACHE=f"{scratch}/cache", PICSIFT_LIBRARY=str(library)):
+        took = seconds(lambda: python(*PICSIFT, "index", *photos, "--quick"))
+        took += seconds(lambda: python(*PICSIFT, "search", "a shirt", "--matches"))
+    print(f"first counted matches on an empty cache: {took:.1f} s")
 
 
 def memory(data: Path, scratch: Path) -> None:
@@ -98,10 +111,12 @@ def large(data: Path, scratch: Path) -> None:
 
 
 def main() -> None:
-    runs = {run.__name__: run for run in (indexing, memory, search, large)}
+    runs = {run.__name__: run for run in (indexing, start, memory, search, large)}
     parser = argument_parser(__doc__)
     parser.add_argument("runs", nargs="*", default=list(runs))
+    parser.add_argument("--files", default="", help="index one kind only: HEIC, MP or px")
     options = parser.parse_args()
+    runs["indexing"] = partial(indexing, only=options.files)
     Embedder().warm()  # the one-time export is no part of any figure
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.runs:

@@ -54,7 +54,7 @@ class SplitExtractor(Extractor, Protocol):
         """Return a function that can be pickled, and that loads no model."""
 
     def finish(self, preprocessed: Any, helper: Caller) -> Iterable[Finding]:
-        """Run the model. `helper` is another process, for any more work that holds the GIL."""
+        """Run the model. `helper` is the place to run any more work that holds the GIL."""
 
     def batch_capacity(self) -> int:
         """Return how many files must be in `finish` at once to fill the model's batches."""

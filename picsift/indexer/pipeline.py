@@ -1,9 +1,9 @@
 """Visit files on all of this computer's cores, within bounded memory.
 
 A thread takes a file from its hash to its findings, but leaves the work that holds the GIL to child
-processes: decoders, and helpers that group regions. There is one decoder more than there are
-cores, so that the next file is ready when a core is. A GPU gets as many more threads as it takes
-to fill its batches; those hold only resized pixels.
+processes: a decoder for each core and, on many cores, helpers that group regions. There is one
+thread more than there are decoders, so that the next file is ready when a core is. A GPU gets as
+many more threads as it takes to fill its batches; those hold only resized pixels.
 """
 
 import queue
@@ -13,7 +13,7 @@ from contextlib import ExitStack, closing, suppress
 from itertools import chain, islice
 from typing import Any
 
-from picsift.child import ChildFailed, Pool
+from picsift.child import THIS_PROCESS, Caller, ChildFailed, Pool
 from picsift.embedder.hardware import cores
 from picsift.extractors.protocol import Extractor, is_split
 from picsift.indexer.priority import FOREGROUND, lower_thread_priority
@@ -30,7 +30,7 @@ Pipeline = Callable[
 HEARTBEAT_SECONDS = 0.5
 # With fewer files, loading the extractors in every child process would take longer than it saves.
 MANY_FILES = 64
-_CORES_PER_HELPER = 4
+CORES_PER_HELPER = 4  # fewer cores are all busy without one
 _MAX_QUEUED = 256  # outcomes, so that the threads go on while a batch is being recorded
 
 
@@ -69,8 +69,8 @@ class _Workers:
     def __init__(self, visits: Iterator[Visit], plan: Plan, low_priority: bool) -> None:
         self._visits, self._plan, self._low_priority = visits, plan, low_priority
         self._taking, self._stop = threading.Lock(), threading.Event()
-        self._processes = cores() + 1
-        self._opening = threading.Semaphore(self._processes)  # bounds open files and connections
+        self._processes = max(2, cores())  # so that one slow file does not hold up the rest
+        self._opening = threading.Semaphore(self._processes + 1)  # bounds open files
         # None says that a thread has run out of files.
         self._outcomes: queue.Queue[Outcome | BaseException | None] = queue.Queue(_MAX_QUEUED)
 
@@ -83,11 +83,12 @@ class _Workers:
             own = stack.enter_context(closing(Decoders()))
             lender = own if self._low_priority or many else decoders
             pool = Pool([stack.enter_context(lender.lent()) for _ in range(self._processes)])
-            count, helpers = self._processes, None
+            count = self._processes + 1
+            helpers: Caller | None = None
             if many:
                 count += max((e.batch_capacity() for e in extractors if is_split(e)), default=0)
-                wanted = range(max(1, cores() // _CORES_PER_HELPER))
-                helpers = _Helpers([stack.enter_context(own.lent()) for _ in wanted])
+                lent = [stack.enter_context(own.lent()) for _ in range(cores() // CORES_PER_HELPER)]
+                helpers = _Helpers(lent) if lent else THIS_PROCESS
             threads = [
                 threading.Thread(target=self._work, args=[pool, helpers], daemon=True)
                 for _ in range(count)
@@ -114,7 +115,7 @@ class _Workers:
                             pool.kill()
                         thread.join(0.1)
 
-    def _work(self, decoders: Pool, helpers: Pool | None) -> None:
+    def _work(self, decoders: Pool, helpers: Caller | None) -> None:
         try:
             if self._low_priority:
                 lower_thread_priority()

@@ -68,7 +68,7 @@ def run_extractors(
 ) -> Outcome:
     """Run the extractors on a file. A bug is not stored as the file's failure, so it is retried.
 
-    Given a `helper` process, each `SplitExtractor` does only its model's work in this one.
+    Given a `helper`, each `SplitExtractor` does all that comes before its model in the decoder.
     """
     media = Media(visit.path, decoder, max(each.needs.side for each in extractors))
     found, failed = dict(visit.found), dict(visit.failed)

@@ -74,6 +74,22 @@ def test_a_finished_library_equals_one_that_had_no_first_look(pair, folder):
     assert seen(quick) == seen(direct)
 
 
+def test_sharpness_is_measured_on_the_final_thumbnail(pair, folder, monkeypatch):
+    monkeypatch.setattr("picsift.adding.indexing.WAITED_FOR", 1)
+    picture(0, (640, 427)).save(folder / "photo.jpg")  # a first look decodes it at half size
+    quick, direct = pair
+    assert quick.index(folder, quick=True).first_look == 1
+    direct.index(folder, quick=True, first_look=False)
+
+    def sharpness(library):
+        with library._services.storage.catalogue.reading() as db:
+            return db.execute("SELECT value FROM findings WHERE name = 'sharpness'").fetchall()
+
+    assert sharpness(quick) != sharpness(direct)
+    quick.catch_up()
+    assert sharpness(quick) == sharpness(direct)
+
+
 def test_a_small_import_is_read_properly_at_once(pair, folder):
     quick, direct = pair
     write_photos(folder, 5)

@@ -47,6 +47,7 @@ def stored(library):
 def test_it_stores_the_same_as_a_small_import(library, tiny_model, mixed, tmp_path, monkeypatch):
     small = library.index(mixed, quick=True)
     monkeypatch.setattr(pipeline, "MANY_FILES", 2)
+    monkeypatch.setattr(pipeline, "CORES_PER_HELPER", 1)
     monkeypatch.setattr(regions, "grouped", None)  # these now run in other processes
     monkeypatch.setattr("picsift.extractors.quality.sharpness", None)
     with Library(tmp_path / "large", model=tiny_model) as large:
@@ -88,6 +89,7 @@ def test_stopping_it_leaves_no_process_or_thread_and_loses_nothing(library, fold
 
     write_photos(folder, 12)
     monkeypatch.setattr(pipeline, "MANY_FILES", 12)
+    monkeypatch.setattr(pipeline, "CORES_PER_HELPER", 1)
     children, threads = psutil.Process().children(), set(threading.enumerate())
     with pytest.raises(Cancelled):
         library.index(folder, quick=True, progress=stop)
