@@ -17,7 +17,7 @@ from picsift.catalogue.paths import AnyPath, canonical
 from picsift.embedder import Embedder
 from picsift.errors import InputError, UnreadablePhoto
 from picsift.extractors.scene import Scene
-from picsift.findings import Box, Vector
+from picsift.findings import Box, Regions, Vector
 from picsift.indexer.pipeline import visit_here
 from picsift.indexer.placeholders import is_local_file
 from picsift.indexer.scan import Skipped
@@ -181,10 +181,12 @@ class PhotoVectors:
                     skipped.append(outcome)
                 elif outcome:
                     skipped += [Skipped(Path(outcome.path), why) for why in outcome.failed.values()]
-                    seen = [v for v in outcome.found.get(scene.name, ()) if isinstance(v, Vector)]
-                    if seen:  # the whole comes first
-                        found[outcome.path] = seen[0].vector
-                        keep(outcome.path, [each.vector for each in seen[1:]])
+                    for each in outcome.found.get(scene.name, ()):
+                        if isinstance(each, Vector):  # it comes before the regions, if any
+                            found[outcome.path] = each.vector
+                            keep(outcome.path, None)
+                        elif isinstance(each, Regions):
+                            keep(outcome.path, each.vectors)
                 done += bool(outcome)
                 progress(Progress("Reading photos", done, len(paths)))
         read = [path for path in paths if path in found]
