@@ -1,5 +1,6 @@
 """The HTTP API as one FastAPI application, and its place among the web app's routes."""
 
+from http import HTTPMethod
 from importlib.metadata import version
 from typing import Any
 
@@ -38,7 +39,8 @@ def routes(app: AppState) -> list[BaseRoute]:
         if route.path
     ]
     # Streamlit would answer a mistyped URL with its page.
-    others = [Route(path, api) for path in ("/api", "/api/{rest:path}", "/photos/{rest:path}")]
+    paths = "/api", "/api/{rest:path}", "/photos/{rest:path}"
+    others = [Route(path, api, methods=list(HTTPMethod)) for path in paths]
     return [*declared, *page_routes(app), *others]
 
 
