@@ -69,11 +69,13 @@ def start(data: Path, scratch: Path) -> None:
 
 
 def memory(data: Path, scratch: Path) -> None:
-    for name, count in (("camera", 100), ("camera", 500)):
+    for count, pages in (24, 10), (100, 0), (500, 0):
         folder = scratch / f"memory-{count}"
-        distinct_files(sorted((data / name).glob("*.jpg")), folder, count)
+        distinct_files(sorted((data / "camera").glob("*.jpg")), folder, count)
+        for page in sorted((data / "text").rglob("*.jpg"))[::9][:pages]:
+            shutil.copyfile(page, folder / page.name)
         peak = peak_gigabytes(*PICSIFT, "index", folder, "--library", f"{folder}-library")
-        print(f"peak memory indexing {count} {name} photos: {peak:.2f} GB")
+        print(f"peak memory indexing {count} camera photos and {pages} of text: {peak:.2f} GB")
         shutil.rmtree(folder)
 
 
