@@ -62,9 +62,9 @@ class PromptClassifier:
         if self._multi:
             return LabelPredictions(applies, applies > 0.5, clearness.min(axis=1))
         chosen = best & (applies > 0.5)
-        certainty = np.where(
-            chosen.any(axis=1), np.minimum(margin, clearness[best]), clearness[best]
-        )
+        labelled = chosen.any(axis=1)
+        certainty = clearness[best]
+        certainty[labelled] = np.minimum(margin, certainty)[labelled]
         return LabelPredictions(
             applies if best.shape[-1] == 1 else probabilities, chosen, certainty
         )

@@ -62,7 +62,9 @@ def group(faces: FaceArrays, matching: FaceThreshold, progress: OnProgress = sil
     changed[merging.current(np.flatnonzero(changed))] = True
     rows = np.where(merging.rows >= 0, merging.into[merging.rows], -1)
     _admit_unclear(faces, merging, rows, changed, matching)
-    return np.asarray(np.where(rows >= 0, merging.people[rows], -1))
+    assigned: Rows = merging.people[rows]
+    assigned[rows < 0] = -1
+    return assigned
 
 
 class _MergingGroups:

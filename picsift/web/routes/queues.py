@@ -52,7 +52,8 @@ class WorkQueue:
         self._threads.submit(self._run_next)
         result = asyncio.wrap_future(future)
         try:
-            await asyncio.wait([result, left], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [result, left]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if not result.done():
                 raise ClientDisconnect
             return result.result()
