@@ -40,9 +40,8 @@ class Cluster:
 def scope_of(where: Filter, search: str) -> str:
     """Return the key under which a filter's and search's cluster names and k are stored.
 
-    The key of the whole library is empty.
-
-    It is a hash, so that the name of a forgotten folder does not stay in the catalogue.
+    It is a hash, so that the name of a forgotten folder does not stay in the catalogue. The key of
+    the whole library is empty.
     """
     filters = {name: sorted(map(str, where.values(name))) for name in FACETS if where.values(name)}
     return digest([filters, search.strip()]) if filters or search.strip() else ""

@@ -11,7 +11,7 @@ from picsift.catalogue.indexing import stored_vectors
 from picsift.catalogue.labels import assignments, label_store
 from picsift.catalogue.labels.assignments import PhotoLabels
 from picsift.catalogue.labels.label_store import Label, LabelSet, Rule
-from picsift.clusters import k_means as maths
+from picsift.clusters import k_means
 from picsift.clusters.cluster_names import Cluster, ClusterNames, scope_of
 from picsift.clusters.map_layout import map_2d
 from picsift.clusters.name_suggestions import name_clusters
@@ -64,7 +64,7 @@ class PhotoClusterer:
             k = len(ids)
         bank = self.models.bank(embedder, progress)
         progress(Progress("Clustering"))
-        found = maths.cluster(embedder.project(vectors), k)
+        found = k_means.cluster(embedder.project(vectors), k)
         sizes = np.array([len(rows) for rows in found.members])
         # Use the unprojected embeddings here, since only they can be compared with texts.
         centres = unit([vectors[rows].mean(axis=0) for rows in found.members])

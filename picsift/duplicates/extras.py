@@ -12,7 +12,7 @@ from picsift.duplicates.sidecar_files import sidecar_files
 from picsift.photos.cloud_trash import is_deleted
 from picsift.photos.formats.quiet import quietly
 from picsift.photos.kinds import RAW_SUFFIXES
-from picsift.photos.metadata.dates import ZONES_APART, DateSource
+from picsift.photos.metadata.dates import FILE_DATE_SOURCES, ZONES_APART
 from picsift.photos.metadata.record import Metadata
 from picsift.photos.metadata.sidecars import sidecars_of, with_sidecars
 from picsift.photos.metadata.tags import read_tags
@@ -21,7 +21,6 @@ from picsift.photos.metadata.takeout import is_photo_json
 # Formats that may hold layers, pages, frames or sensor data.
 _RICH_SUFFIXES = RAW_SUFFIXES | {".psd", ".tif", ".tiff", ".gif", ".apng", ".mpo"}
 _MAYBE_RICH_FORMATS = {".png": "PNG", ".webp": "WEBP", ".avif": "AVIF"}
-_FILE_DATE_SOURCES = (DateSource.NAME, DateSource.UPLOADED)
 _DEVELOP_SETTINGS = re.compile(rb"ns\.adobe\.com/camera-raw-settings|darktable:history")
 
 
@@ -91,7 +90,7 @@ def _tags(file: File) -> Metadata:
 
 def _metadata_items(tags: Metadata) -> set[object]:
     """Return the metadata to compare. Programs round dates and places, so only presence counts."""
-    dated = tags.taken_at and tags.dated_by not in _FILE_DATE_SOURCES
+    dated = tags.taken_at and tags.dated_by not in FILE_DATE_SOURCES
     facts = ("date",) if dated else None, ("place",) if tags.place else None, tags.rating
     words = tags.description, tags.title, *tags.keywords, *tags.people, *tags.place_names
     edits = (packet for packet in tags.xmp if _DEVELOP_SETTINGS.search(packet))

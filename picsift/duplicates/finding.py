@@ -24,7 +24,7 @@ from picsift.duplicates.grouping import AlikeRows, find_duplicates
 from picsift.duplicates.originals import OriginalFinder
 from picsift.errors import UnreadablePhoto
 from picsift.maths.pixel_comparison import DETAIL_SIDE, is_page
-from picsift.photos.metadata.dates import DateSource
+from picsift.photos.metadata.dates import FILE_DATE_SOURCES
 from picsift.progress import OnProgress, Progress, silent
 from picsift.store.models import Models
 from picsift.store.results import Results
@@ -32,7 +32,6 @@ from picsift.store.storage import DROPPED, Storage
 
 DuplicateKind = Literal["exact", "copy", "similar"]
 _AlikeIds = tuple[DuplicateKind, list[int]]
-_FILE_DATE_SOURCES = (DateSource.NAME.value, DateSource.UPLOADED.value)
 
 
 @dataclass(frozen=True)
@@ -75,9 +74,9 @@ class DuplicateFinder:
             for file in sorted(files.every(db), key=_quality_key):
                 by_photo.setdefault(file.id, []).append(file)
             signatures, leads = photos.signatures(db), set(Selection(db, EVERYTHING).page())
-            # A name such as WhatsApp's gives the date of the copy, not that of the photo.
             sources = stored_findings.facts(db, leads, "dated_by")
-        guessed = {i for i, [source] in sources.items() if source.value in _FILE_DATE_SOURCES}
+        unreliable = [source.value for source in FILE_DATE_SOURCES]
+        guessed = {i for i, [source] in sources.items() if source.value in unreliable}
         best = {i: same[0] for i, same in by_photo.items()}
         stills = [file for i, file in best.items() if i in leads and file.kind == "photo"]
         twins = self._twins(stills, signatures)

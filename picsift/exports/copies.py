@@ -68,8 +68,8 @@ class Copier:
         places: bool = True,
         corrected: CorrectedFiles = NO_CORRECTIONS,
     ) -> None:
-        self._corrected = corrected
-        self._decoders, self._jpeg, self._places = decoders, jpeg, places
+        self._decoders, self._corrected = decoders, corrected
+        self._jpeg, self._places = jpeg, places
         self.notes: list[str] = []
         self.left_out: list[str] = []
 
@@ -153,18 +153,24 @@ def into_folder(files: Iterable[ReadyFile], folder: Path) -> list[Path]:
     written = []
     with scratch_folder(folder) as scratch:
         for file in files:
-            for name in (numbered(file.name, n) for n in itertools.count(1)):
-                sidecars = file.sidecars_named_for(name)
-                if _holds(folder / name, file.content) or not any(
-                    os.path.lexists(folder / each) and not _holds(folder / each, content)
-                    for each, content in {name: file.content, **sidecars}.items()
-                ):
-                    break
-            for each, content in {name: file.content, **sidecars}.items():
+            name = _free_or_same_name(file, folder)
+            for each, content in {name: file.content, **file.sidecars_named_for(name)}.items():
                 if not os.path.lexists(folder / each):
                     Path(shutil.copy2(content, scratch / "partial")).rename(folder / each)
             written.append(folder / name)
     return written
+
+
+def _free_or_same_name(file: ReadyFile, folder: Path) -> str:
+    """Return the first name that holds this file already, or is free for it and its sidecars."""
+
+    def fits(name: str) -> bool:
+        wanted = {name: file.content, **file.sidecars_named_for(name)}
+        taken = [each for each in wanted if os.path.lexists(folder / each)]
+        same = [each for each in taken if _holds(folder / each, wanted[each])]
+        return name in same or same == taken
+
+    return next(filter(fits, (numbered(file.name, n) for n in itertools.count(1))))
 
 
 def _holds(path: Path, content: Path) -> bool:

@@ -39,19 +39,18 @@ class PhotoExporter:
         Corrections go into the copy's sidecar, or into a file that is written anew.
         Returns the photos or the zip written, and `total` counts the copies.
         """
-        wanted, target = self.originals(chosen, companions=places and not jpeg), canonical(to)
-        copier = self._copier(wanted, jpeg=jpeg, places=places)
-        if not target.lower().endswith(".zip"):
-            written = into_folder(copier.ready(wanted, progress), Path(target))
+        wanted, copier = self._prepare(chosen, jpeg=jpeg, places=places)
+        target = Path(canonical(to))
+        if not target.name.lower().endswith(".zip"):
+            written = into_folder(copier.ready(wanted, progress), target)
             return Results(written, copier.notes, len(written))
-        with atomic_output(Path(target)) as partial, partial.open("wb") as file:
+        with atomic_output(target) as partial, partial.open("wb") as file:
             file.writelines(as_zip(copier.ready(wanted, progress), copier.left_out))
-        return Results([Path(target)], copier.notes, len(wanted) - len(copier.notes))
+        return Results([target], copier.notes, len(wanted) - len(copier.notes))
 
     def zipped(self, chosen: Chosen, *, jpeg: bool = False, places: bool = True) -> Iterator[bytes]:
         """Yield the zip that `copy` would write with these arguments, a piece at a time."""
-        wanted = self.originals(chosen, companions=places and not jpeg)
-        copier = self._copier(wanted, jpeg=jpeg, places=places)
+        wanted, copier = self._prepare(chosen, jpeg=jpeg, places=places)
         return as_zip(copier.ready(wanted, silent), copier.left_out)
 
     def originals(self, chosen: Chosen, *, companions: bool = True) -> list[File]:
@@ -67,7 +66,8 @@ class PhotoExporter:
             if i in found
         ]
 
-    def _copier(self, wanted: list[File], *, jpeg: bool, places: bool) -> Copier:
+    def _prepare(self, chosen: Chosen, *, jpeg: bool, places: bool) -> tuple[list[File], Copier]:
+        wanted = self.originals(chosen, companions=places and not jpeg)
         with self.storage.catalogue.reading() as db:
             corrected = CorrectedFiles.read(db, [file.id for file in wanted])
-        return Copier(self.storage.decoders, jpeg=jpeg, places=places, corrected=corrected)
+        return wanted, Copier(self.storage.decoders, jpeg=jpeg, places=places, corrected=corrected)

@@ -8,9 +8,9 @@ from picsift.catalogue import Db
 from picsift.catalogue.media import files, overrides
 from picsift.catalogue.media.overrides import CORRECTED, Values
 from picsift.exports.xmp_document import XmpDocument
+from picsift.photos.metadata.xmp import PLACE_NAMES
 
 _POSITION = ("GPSLatitude", "GPSLongitude", "GPSLatitudeRef", "GPSLongitudeRef", "GPSAltitude")
-_PLACE_NAMES = ("photoshop:Country", "photoshop:State", "photoshop:City", "Iptc4xmpCore:Location")
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,14 @@ NO_CORRECTIONS = CorrectedFiles({})
 
 
 def _set_place(xmp: XmpDocument, values: Values) -> None:
-    for name in (*(f"exif:{each}" for each in _POSITION), *_PLACE_NAMES):
+    for name in (*(f"exif:{each}" for each in _POSITION), *PLACE_NAMES):
         xmp.remove(name)
     if values.get("lat") is not None:
         xmp.set_value("exif:GPSLatitude", _coordinate(values["lat"], "NS"))
         xmp.set_value("exif:GPSLongitude", _coordinate(values["lon"], "EW"))
     parts = values["place"].split(", ") if values["place"] else []
     country_state_city = [*parts[:-3:-1], *parts[:-2][:1]]
-    for name, text in zip(_PLACE_NAMES, country_state_city, strict=False):
+    for name, text in zip(reversed(PLACE_NAMES), country_state_city, strict=False):
         xmp.set_value(name, text)
 
 

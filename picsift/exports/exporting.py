@@ -56,7 +56,8 @@ class LabelExporter:
         """
         if format not in get_args(Format):
             raise InputError(f"The format is one of {', '.join(get_args(Format))}.")
-        (shots, companions), name = self._by_shot(self.sets.labelled(name)), name.strip()
+        shots, companions = self._by_shot(self.sets.labelled(name))
+        name = name.strip()
         labelled = sorted([*shots, *companions], key=lambda photo: os.fsencode(photo.path))
         if format == "xmp":
             if to is not None:
@@ -109,18 +110,15 @@ class LabelExporter:
             for file in same
         ]
 
-    def _splits(self, paths: Sequence[Path]) -> dict[Path, str]:
-        with self.storage.catalogue.reading() as db:
-            return splits_of(paths, captions.splits(db))
-
     def _folders(
         self, labelled: Sequence[Labelled], target: Path, *, links: bool, progress: OnProgress
     ) -> Results[Path]:
         with self.storage.catalogue.reading() as db:
             known = {file.path: file for file in files.every(db)}
             inside = folders.ScanScope(db).covers(str(target))
+            stated_splits = captions.splits(db)
         labels = {known[p.path]: p.labels for p in labelled if p.labels and p.path in known}
-        splits = self._splits([file.path for file in labels])
+        splits = splits_of([file.path for file in labels], stated_splits)
         with atomic_output(target, folder=True) as root:
             names = write_label_folders(
                 labels, splits, root, self.storage.decoders, links=links, progress=progress

@@ -56,9 +56,8 @@ def _region_list(xmp: XmpDocument, size: Sequence[int], needed: bool) -> Element
         dimensions = xmp.structure(regions, "mwg-rs:AppliedToDimensions")
         for name, value in zip(("w", "h", "unit"), (*size, "pixel"), strict=True):
             xmp.append(dimensions, f"stDim:{name}", str(value))
-    for holder in xmp.children(regions, "mwg-rs:RegionList"):
-        return (xmp.children(holder, "rdf:Bag") + xmp.children(holder, "rdf:Seq"))[0]
-    return xmp.append(xmp.append(regions, "mwg-rs:RegionList"), "rdf:Bag")
+    holder = xmp.list_in([regions], "mwg-rs:RegionList")
+    return holder or xmp.append(xmp.append(regions, "mwg-rs:RegionList"), "rdf:Bag")
 
 
 def _add(xmp: XmpDocument, holder: Element, name: str, box: Box) -> None:

@@ -10,9 +10,10 @@ from contextlib import suppress
 
 from picsift.exports.xmp_document import NOT_XML, NOT_XMP, XmpDocument
 from picsift.photos.metadata.record import Metadata
+from picsift.photos.metadata.xmp import KEYWORD_PATHS
 
 _FLAT, _LIGHTROOM, _DIGIKAM = "dc:subject", "lr:hierarchicalSubject", "digiKam:TagsList"
-_SEPARATORS = {_FLAT: "", _LIGHTROOM: "|", _DIGIKAM: "/"}  # between a keyword's parents and itself
+_SEPARATORS = {_FLAT: "", **KEYWORD_PATHS}
 # The keywords that each source added, so that a later export can take back a corrected one.
 _ADDED = "picsift:added"
 

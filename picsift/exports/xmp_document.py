@@ -6,19 +6,8 @@ from xml.parsers.expat import ExpatError
 
 from defusedxml import minidom
 
-NAMESPACES = {
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "dc": "http://purl.org/dc/elements/1.1/",
-    "exif": "http://ns.adobe.com/exif/1.0/",
-    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
-    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
-    "lr": "http://ns.adobe.com/lightroom/1.0/",
-    "digiKam": "http://www.digikam.org/ns/1.0/",
-    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
-    "stArea": "http://ns.adobe.com/xmp/sType/Area#",
-    "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
-    "picsift": "urn:picsift:xmp:1",
-}
+from picsift.photos.metadata.xmp import NAMESPACES
+
 NOT_XMP = (ExpatError, ValueError, IndexError)
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _RDF = NAMESPACES["rdf"]
@@ -26,10 +15,7 @@ _EMPTY = f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="{_RDF}"/></x:
 
 
 class XmpDocument:
-    """Names are like "dc:subject", with the prefixes of `NAMESPACES` whatever the file's own are.
-
-    Raises one of `NOT_XMP` for a damaged packet.
-    """
+    """A packet with names such as "dc:subject". A damaged one raises one of `NOT_XMP`."""
 
     def __init__(self, packet: bytes | None = None) -> None:
         self._document: Document = minidom.parseString(packet or _EMPTY)
@@ -41,8 +27,7 @@ class XmpDocument:
         self.descriptions = self.children(self._root, "rdf:Description")
 
     def children(self, parent: Element, name: str) -> list[Element]:
-        prefix, local = name.split(":")
-        found = parent.getElementsByTagNameNS(NAMESPACES[prefix], local)
+        found = parent.getElementsByTagNameNS(*_expanded(name))
         return [element for element in found if element.parentNode is parent]
 
     def append(self, parent: Element, name: str, text: str | None = None) -> Element:
@@ -64,19 +49,18 @@ class XmpDocument:
 
     def nested(self, parent: Element, name: str) -> str:
         """Return a field from anywhere inside `parent`, be it an attribute or an element."""
-        prefix, local = name.split(":")
         holders = parent, *parent.getElementsByTagName("*")
-        attributes = (each.getAttributeNS(NAMESPACES[prefix], local) for each in holders)
-        elements = map(_text, parent.getElementsByTagNameNS(NAMESPACES[prefix], local))
+        attributes = (each.getAttributeNS(*_expanded(name)) for each in holders)
+        elements = map(_text, parent.getElementsByTagNameNS(*_expanded(name)))
         return next(filter(None, (*attributes, *elements)), "")
 
     def texts(self, name: str) -> list[str] | None:
         """Return the items of a top-level list, or None if there is no such list."""
-        holder = self._list(name)
+        holder = self.list_in(self.descriptions, name)
         return None if holder is None else list(map(_text, self.children(holder, "rdf:li")))
 
     def set_texts(self, name: str, texts: list[str]) -> None:
-        holder = self._list(name)
+        holder = self.list_in(self.descriptions, name)
         if holder is None:
             holder = self.append(self.append(self.descriptions[0], name), "rdf:Bag")
         items = self.children(holder, "rdf:li")
@@ -89,22 +73,17 @@ class XmpDocument:
 
     def value(self, name: str) -> str:
         """Return a simple property, which may be stored as an attribute or as an element."""
-        prefix, local = name.split(":")
-        values = (
-            text
-            for holder in self.descriptions
-            for text in (
-                holder.getAttributeNS(NAMESPACES[prefix], local),
-                *map(_text, self.children(holder, name)),
-            )
-        )
-        return next(filter(None, values), "")
+        for holder in self.descriptions:
+            elements = map(_text, self.children(holder, name))
+            for text in (holder.getAttributeNS(*_expanded(name)), *elements):
+                if text:
+                    return text
+        return ""
 
     def remove(self, name: str) -> None:
-        prefix, local = name.split(":")
         for holder in self.descriptions:
-            if holder.hasAttributeNS(NAMESPACES[prefix], local):
-                holder.removeAttributeNS(NAMESPACES[prefix], local)
+            if holder.hasAttributeNS(*_expanded(name)):
+                holder.removeAttributeNS(*_expanded(name))
             for element in self.children(holder, name):
                 holder.removeChild(element)
 
@@ -125,11 +104,17 @@ class XmpDocument:
         """Return the document as an XMP packet, which has no XML declaration."""
         return "\n".join(node.toxml() for node in self._document.childNodes).encode() + b"\n"
 
-    def _list(self, name: str) -> Element | None:
-        for holder in self.descriptions:
-            for found in self.children(holder, name):
+    def list_in(self, parents: list[Element], name: str) -> Element | None:
+        """Return the container of the items of a list in any of `parents`, or None."""
+        for parent in parents:
+            for found in self.children(parent, name):
                 return (self.children(found, "rdf:Bag") + self.children(found, "rdf:Seq"))[0]
         return None
+
+
+def _expanded(name: str) -> tuple[str, str]:
+    prefix, local = name.split(":")
+    return NAMESPACES[prefix], local
 
 
 def _text(element: Element) -> str:

@@ -22,8 +22,7 @@ from picsift.progress import OnProgress, Progress, silent
 
 Times = NDArray[np.float64]
 Large = Callable[[int], Image.Image]
-# A cache for comparisons. Given two rows and the function that compares them, it returns the
-# answer.
+# Given two rows and the function that compares them, a cache returns the answer.
 ComparisonCache = Callable[[int, int, Callable[[], bool]], bool]
 
 _NEIGHBOURS = 5
@@ -56,7 +55,7 @@ def find_copies(
     """
     if len(signatures) < 2:
         return []
-    levels, orders, small = unpack(signatures), turned_orders(), lru_cache(64)(thumbnail)
+    levels, small = unpack(signatures), lru_cache(64)(thumbnail)
     outlines, sets = orientation_invariant(levels), RowSets(len(levels))
     # A set takes any member's time, so that an undated copy cannot link two frames of a burst.
     times = np.full(len(levels), np.nan) if taken_at is None else taken_at.astype(np.float64)
@@ -76,12 +75,8 @@ def find_copies(
 
     @cache
     def same(one: int, other: int) -> bool:
-        squares = ((levels[other][orders] - levels[one]) ** 2).sum(axis=1)
-        turns = [
-            TURNS[i]
-            for i in np.argsort(squares, kind="stable")
-            if squares[i] <= _MAX_SQUARED_DISTANCE
-        ]
+        squares = _distances_by_turn(signatures[one], signatures[other])
+        turns = _turns_within(squares, _MAX_SQUARED_DISTANCE)
         return bool(turns) and recall(
             one, other, lambda: any(same_when_turned(one, other, turn) for turn in turns)
         )
@@ -115,21 +110,26 @@ def find_copies(
 
 def is_copy_in_detail(one: Image.Image, other: Image.Image) -> bool:
     """Compare two large pictures that `find_copies` has grouped, in the finest detail."""
-    squares = _distances_by_orientation(signature(one), signature(other))
-    turns = [TURNS[i] for i in np.flatnonzero(squares <= squares.min() + _MAX_SQUARED_DISTANCE)]
+    squares = _distances_by_turn(signature(one), signature(other))
+    turns = _turns_within(squares, squares.min() + _MAX_SQUARED_DISTANCE)
     return any(same_detail(one, _turned(other, turn)) for turn in turns)
 
 
 def is_turned(one: bytes, other: bytes) -> bool:
     """Return whether two copies' signatures agree far better if one is mirrored or rotated."""
-    squares = _distances_by_orientation(one, other)
+    squares = _distances_by_turn(one, other)
     return bool(squares[0] > 2 * squares.min() + SIGNATURE_BYTES)
 
 
-def _distances_by_orientation(one: bytes, other: bytes) -> NDArray[np.float32]:
+def _distances_by_turn(one: bytes, other: bytes) -> NDArray[np.float32]:
     levels = unpack([one, other])
     squares: NDArray[np.float32] = ((levels[1][turned_orders()] - levels[0]) ** 2).sum(axis=1)
     return squares
+
+
+def _turns_within(squares: NDArray[np.float32], limit: float) -> list[Image.Transpose | None]:
+    """Return the turns whose squared distances are at most `limit`, the closest first."""
+    return [TURNS[i] for i in np.argsort(squares, kind="stable") if squares[i] <= limit]
 
 
 def _closest_when_turned(levels: NDArray[np.float32], pairs: Rows) -> NDArray[np.float32]:

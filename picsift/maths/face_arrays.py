@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from picsift.maths.face_threshold import FaceThreshold, known_strangers, likeness
+from picsift.maths.face_threshold import FaceThreshold, estimate_threshold, known_strangers
 from picsift.maths.neighbours import Rows
 from picsift.vectors import Vectors
 
@@ -26,7 +26,8 @@ class FaceArrays:
     def likeness(self, published: float | None) -> FaceThreshold:
         """Estimate the same-person threshold. Names play no part, so naming never moves it."""
         vectors = self.vectors[self.clear]
-        return likeness(vectors, known_strangers(vectors, self.shots[self.clear]), published)
+        known = known_strangers(vectors, self.shots[self.clear])
+        return estimate_threshold(vectors, known, published)
 
 
 def means_of(faces: FaceArrays, groups: Rows, count: int) -> tuple[Vectors, Vectors]:

@@ -38,7 +38,7 @@ class FaceThreshold:
     spread: float
 
 
-def likeness(vectors: Vectors, known: Cosines, published: float | None) -> FaceThreshold:
+def estimate_threshold(vectors: Vectors, known: Cosines, published: float | None) -> FaceThreshold:
     """Estimate the threshold from clear faces (n, d) and the cosines of `known` strangers.
 
     A `published` threshold can only rise: it was set on more people than a library has.

@@ -31,8 +31,7 @@ class RegionCodec:
         # Broad words count twice, as they are searched for most.
         words = np.vstack([bank.concepts, bank.broad, bank.broad])
         axes = np.linalg.eigh(np.cov(words.T))[1][:, ::-1][:, :WIDTH]
-        # A random rotation equalises the variance of the dimensions, so each quantises to a few
-        # bits.
+        # A random rotation gives the dimensions equal variance, so each quantises to a few bits.
         turn, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(axes.shape[1],) * 2))
         return cls.from_bytes(cls(bank.centre, (axes @ turn).astype(np.float32)).to_bytes())
 

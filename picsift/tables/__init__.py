@@ -1,6 +1,6 @@
 """Read users' tables and lists, as spreadsheets save them and people type them."""
 
-from picsift.tables.columns import CAPTIONS, LABELS, PHOTOS, Columns, Layout, NoColumn
+from picsift.tables.columns import CAPTIONS, LABELS, PHOTOS, Columns, NoColumn
 from picsift.tables.details import FileDetails, LocatedTable, TableReading
 from picsift.tables.formats import TABLE_SUFFIXES, read_table, table_of
 from picsift.tables.lists import read_list
@@ -23,7 +23,6 @@ __all__ = [
     "TABLE_SUFFIXES",
     "Columns",
     "FileDetails",
-    "Layout",
     "LocatedTable",
     "NoColumn",
     "Table",

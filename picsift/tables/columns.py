@@ -81,9 +81,8 @@ def names_picture(cell: object) -> bool:
 
 def roles_found(header: Sequence[str], columns: Columns) -> tuple[bool, bool]:
     """Return whether a header has a photo column, and whether it has a caption column."""
-    return bool(_columns_named(header, columns.photo, PHOTOS)), bool(
-        _columns_named(header, columns.caption, columns.usual)
-    )
+    photos = _columns_named(header, columns.photo, PHOTOS)
+    return bool(photos), bool(_columns_named(header, columns.caption, columns.usual))
 
 
 def find_layout(

@@ -82,11 +82,7 @@ class LocatedTable:
             needs_caption=False,
         )
         table = read_table(path, columns)
-        labels = [
-            name for name in table.header if plain(name) == plain(reading.label_column or "-")
-        ]
-        if reading.label_column and not labels:
-            raise InputError(f"{path} has no column {reading.label_column!r}.")
+        label = reading.label_column and _column_named(table, reading.label_column)
         rows = entries_of(table, Path(reading.photos) if reading.photos else None)
         near = any(row.path for row in rows)
         loose = {r for r in rows if not r.path and (apart or is_web_address(r.name))}
@@ -103,7 +99,7 @@ class LocatedTable:
                 f"{path} names no photo that is there ({_missing_rows(rows)}): put it beside its "
                 "photos, or add their folder first."
             )
-        return cls(table, rows, labels[0] if reading.label_column else None)
+        return cls(table, rows, label)
 
     def resolved(self, real: Callable[[Path], str]) -> "LocatedTable":
         """Return a copy in which each file's folder is replaced by `real(folder)`."""
@@ -158,6 +154,13 @@ class LocatedTable:
 
     def _names(self, *positions: int | None) -> set[str]:
         return {self.table.header[at] for at in positions if at is not None}
+
+
+def _column_named(table: Table, typed: str) -> str:
+    for name in table.header:
+        if plain(name) == plain(typed):
+            return name
+    raise InputError(f"{table.path} has no column {typed!r}.")
 
 
 def _resolve_as_before(row: TableRow, described: Callable[[Path], bool]) -> TableRow:

@@ -111,15 +111,12 @@ def _from_delimited(path: Path, lines: list[str], columns: Columns) -> Table:
             cells = [cell.strip() for cell in line.split(",", 1)]
             joined.append(number)
         rows.append((f"line {number}", cells))
-    notes = [
-        f"{path}, line {joined[0]}"
-        + (f" and {len(joined) - 1:,} more" if joined[1:] else "")
-        + ": all that follows the first comma was read as one text."
-        for _ in joined[:1]
-    ]
-    return replace(
-        _from_cells(path, header, rows, columns), delimiter=delimiter, notes=tuple(notes)
-    )
+    table = replace(_from_cells(path, header, rows, columns), delimiter=delimiter)
+    if not joined:
+        return table
+    lines_joined = f"line {joined[0]}" + (f" and {len(joined) - 1:,} more" if joined[1:] else "")
+    note = f"{path}, {lines_joined}: all that follows the first comma was read as one text."
+    return replace(table, notes=(note,))
 
 
 def _is_prose(line: str, header: list[str], columns: Columns) -> bool:

@@ -90,8 +90,7 @@ class _FileFinder:
             return self.walk(folder, parts) or self.walk(folder, [name])
         if os.path.isfile(name):
             return [Path(os.path.abspath(name))]
-        # For an absolute path from before the folder moved, use its longest ending that exists
-        # here.
+        # The folder has moved, so use the longest ending of the absolute path that exists here.
         endings = (self.walk(folder, parts[start:]) for start in range(len(parts)))
         return next(filter(None, endings), [])
 

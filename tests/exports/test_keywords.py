@@ -2,7 +2,8 @@ import pytest
 from PIL import Image
 
 from picsift.exports.sidecars import write_keywords
-from picsift.exports.xmp_document import NAMESPACES, XmpDocument
+from picsift.exports.xmp_document import XmpDocument
+from picsift.photos.metadata.xmp import NAMESPACES
 
 FLAT, LIGHTROOM, DIGIKAM = "dc:subject", "lr:hierarchicalSubject", "digiKam:TagsList"
 

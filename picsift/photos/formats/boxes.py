@@ -2,10 +2,18 @@
 
 from collections.abc import Iterator
 
+XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
+
 
 def boxes(data: bytes | memoryview) -> Iterator[tuple[bytes, memoryview]]:
     """Yield the type and content of each box at one level."""
     return ((kind, content) for kind, content, _ in _measured(data))
+
+
+def uuid_box(data: bytes | memoryview, uuid: bytes) -> bytes:
+    """Return the content of the extension box with this `uuid`, or nothing."""
+    found = (box[16:] for kind, box in boxes(data) if kind == b"uuid" and box[:16] == uuid)
+    return bytes(next(found, b""))
 
 
 def is_cut_short(data: bytes) -> bool:

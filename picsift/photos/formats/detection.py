@@ -15,9 +15,8 @@ from picsift.photos.formats.stored import Stored
 from picsift.photos.limits import MemoryReservation
 from picsift.photos.metadata.record import Metadata
 
-Reader = Callable[
-    [bytes, int | None, MemoryReservation], Stored
-]  # the file, the model's input size, the memory reservation
+# A reader takes the file, the model's input size and the memory reservation.
+Reader = Callable[[bytes, int | None, MemoryReservation], Stored]
 TagsReader = Callable[[bytes], Metadata]
 
 _SIGNATURES = {
@@ -67,8 +66,8 @@ def reader_of(name: str) -> Reader:
     return _readers_of(name)[0]
 
 
-def tags_reader_of(name: str) -> TagsReader:
-    return _readers_of(name)[1]
+def tags_of(data: bytes) -> Metadata:
+    return _readers_of(format_of(data))[1](data)
 
 
 def _readers_of(name: str) -> tuple[Reader, TagsReader]:

@@ -10,10 +10,16 @@ from dataclasses import replace
 
 import numpy as np
 from PIL import Image, ImageFile
+from PIL.BmpImagePlugin import BmpImageFile
 from PIL.ExifTags import Base
+from PIL.GifImagePlugin import GifImageFile
+from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
+from PIL.PngImagePlugin import PngImageFile
+from PIL.PsdImagePlugin import PsdImageFile
 from PIL.TiffImagePlugin import TiffImageFile
+from PIL.WebPImagePlugin import WebPImageFile
 
-from picsift.photos.formats.boxes import boxes
+from picsift.photos.formats.boxes import XMP_UUID, uuid_box
 from picsift.photos.formats.colour_spaces import coded_space
 from picsift.photos.formats.stored import Stored
 from picsift.photos.limits import MemoryReservation
@@ -24,7 +30,7 @@ _PNG_PICTURE_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")
 _PNG_TAG_CHUNKS = (b"IHDR", b"eXIf", b"tEXt", b"zTXt", b"iTXt")
 _WHITE_IS_ZERO = 0
 _PSD_EXIF, _PSD_XMP = 1058, 1060
-_JP2_EXIF, _JP2_XMP = b"JpgTiffExif->JP2", bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
+_JP2_EXIF = b"JpgTiffExif->JP2"
 
 
 def read_whole(
@@ -40,21 +46,15 @@ def read_whole(
 
 
 def read_webp(data: bytes, side: int | None, reservation: MemoryReservation) -> Stored:
-    from PIL.WebPImagePlugin import WebPImageFile
-
     # libwebp keeps two canvases of its own.
     return read_whole(WebPImageFile(io.BytesIO(data)), reservation, bytes_a_pixel=20)
 
 
 def webp_tags(data: bytes) -> Metadata:
-    from PIL.WebPImagePlugin import WebPImageFile
-
     return metadata_of(WebPImageFile(io.BytesIO(data)))
 
 
 def read_jp2(data: bytes, side: int | None, reservation: MemoryReservation) -> Stored:
-    from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
-
     # OpenJPEG holds each sample in 32 bits.
     stored = read_whole(Jpeg2KImageFile(io.BytesIO(data)), reservation, bytes_a_pixel=28)
     metadata = jp2_tags(data)
@@ -62,39 +62,28 @@ def read_jp2(data: bytes, side: int | None, reservation: MemoryReservation) -> S
 
 
 def jp2_tags(data: bytes) -> Metadata:
-    found = {bytes(box[:16]): bytes(box[16:]) for kind, box in boxes(data) if kind == b"uuid"}
-    return from_blocks(found.get(_JP2_EXIF), found.get(_JP2_XMP))
+    return from_blocks(uuid_box(data, _JP2_EXIF), uuid_box(data, XMP_UUID))
 
 
 def read_psd(data: bytes, side: int | None, reservation: MemoryReservation) -> Stored:
     """Read the flattened picture that Photoshop saves beside the layers."""
-    from PIL.PsdImagePlugin import PsdImageFile
-
     return replace(read_whole(PsdImageFile(io.BytesIO(data)), reservation), metadata=psd_tags(data))
 
 
 def psd_tags(data: bytes) -> Metadata:
-    from PIL.PsdImagePlugin import PsdImageFile
-
     found = {number: content for number, _, content in PsdImageFile(io.BytesIO(data)).resources}
     return from_blocks(found.get(_PSD_EXIF), found.get(_PSD_XMP))
 
 
 def read_gif(data: bytes, side: int | None, reservation: MemoryReservation) -> Stored:
-    from PIL.GifImagePlugin import GifImageFile
-
     return read_whole(GifImageFile(io.BytesIO(data)), reservation)
 
 
 def read_bmp(data: bytes, side: int | None, reservation: MemoryReservation) -> Stored:
-    from PIL.BmpImagePlugin import BmpImageFile
-
     return read_whole(BmpImageFile(io.BytesIO(data)), reservation)
 
 
 def read_png(data: bytes, side: int | None, reservation: MemoryReservation) -> Stored:
-    from PIL.PngImagePlugin import PngImageFile
-
     try:
         stored = read_whole(PngImageFile(io.BytesIO(data)), reservation)
     except (SyntaxError, ValueError):  # Pillow gives up on flawed metadata, which viewers pass over
@@ -110,8 +99,6 @@ def read_png(data: bytes, side: int | None, reservation: MemoryReservation) -> S
 
 
 def png_tags(data: bytes) -> Metadata:
-    from PIL.PngImagePlugin import PngImageFile
-
     # Pillow reads chunks up to the first pixels, and tags may follow those.
     chunks = (chunk for kind, chunk in _png_chunks(data) if kind in _PNG_TAG_CHUNKS)
     return metadata_of(PngImageFile(io.BytesIO(b"".join([data[:8], *chunks, b"\0\0\0\0IDAT"]))))

@@ -25,6 +25,10 @@ class DateSource(Enum):
         return list(DateSource).index(self)
 
 
+# These often give the date of a copy, such as one that WhatsApp saved, and not that of the photo.
+FILE_DATE_SOURCES = (DateSource.NAME, DateSource.UPLOADED)
+
+
 class Clock(Enum):
     """The clock that a date was read from."""
 

@@ -10,14 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
-from defusedxml import ElementTree
-
 from picsift.findings import Box
+from picsift.photos.metadata.xmp import NAMESPACES, parsed, prefixed
 
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-MWG = "http://www.metadataworkinggroup.com/schemas/regions/"
-AREA = "http://ns.adobe.com/xmp/sType/Area#"
-_MICROSOFT = "http://ns.microsoft.com/photo/1.2/t/Region#"
 MAX_NAME = 80
 SAME_FACE = 0.2  # intersection over union: one program's box may be twice as wide as another's
 _MAX_REGIONS = 1000
@@ -33,14 +28,10 @@ class FaceRegion:
 
 def face_regions(packet: bytes) -> list[FaceRegion]:
     """Return the named face regions in a packet, skipping any that are broken."""
-    if b"Region" not in packet:
-        return []
-    try:
-        root = ElementTree.fromstring(packet)
-    except (SyntaxError, ValueError, LookupError):
-        return []
+    root = parsed(packet)[1] if b"Region" in packet else None
+    items = [] if root is None else list(map(_fields, root.iterfind(".//rdf:li", NAMESPACES)))
     for read in (_working_group, _microsoft):
-        if found := [each for item in root.iter(f"{{{RDF}}}li") for each in read(item)]:
+        if found := [region for fields in items for region in read(fields)]:
             return list(dict.fromkeys(found))[:_MAX_REGIONS]
     return []
 
@@ -67,16 +58,17 @@ def tidy_name(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", "".join(seen)).split())
 
 
-def _working_group(item: Element) -> Iterator[FaceRegion]:
-    if _field(item, MWG, "Type").casefold() in ("face", "pet", ""):
-        x, y, width, height = (_number(_field(item, AREA, name)) for name in "xywh")
-        yield from _region(_field(item, MWG, "Name"), x - width / 2, y - height / 2, width, height)
+def _working_group(fields: dict[str, str]) -> Iterator[FaceRegion]:
+    if fields.get("mwg-rs:Type", "face").casefold() in ("face", "pet"):
+        x, y, width, height = (_number(fields.get(f"stArea:{name}", "")) for name in "xywh")
+        left, top = x - width / 2, y - height / 2
+        yield from _region(fields.get("mwg-rs:Name", ""), left, top, width, height)
 
 
-def _microsoft(item: Element) -> Iterator[FaceRegion]:
-    numbers = _field(item, _MICROSOFT, "Rectangle").split(",")
+def _microsoft(fields: dict[str, str]) -> Iterator[FaceRegion]:
+    numbers = fields.get("MPReg:Rectangle", "").split(",")
     if len(numbers) == 4:
-        yield from _region(_field(item, _MICROSOFT, "PersonDisplayName"), *map(_number, numbers))
+        yield from _region(fields.get("MPReg:PersonDisplayName", ""), *map(_number, numbers))
 
 
 def _region(name: str, *numbers: float) -> Iterator[FaceRegion]:
@@ -88,13 +80,14 @@ def _region(name: str, *numbers: float) -> Iterator[FaceRegion]:
         yield FaceRegion(name, box)
 
 
-def _field(item: Element, namespace: str, name: str) -> str:
-    """Return a field, which RDF allows as an attribute or an element, at several depths."""
-    key = f"{{{namespace}}}{name}"
+def _fields(item: Element) -> dict[str, str]:
+    """Return an item's fields, which RDF allows as attributes or elements, at several depths."""
+    fields: dict[str, str] = {}
     for element in item.iter():
-        if value := element.text if element.tag == key else element.get(key):
-            return value
-    return ""
+        for name, value in ((element.tag, element.text), *element.items()):
+            if value:
+                fields.setdefault(prefixed(name), value)
+    return fields
 
 
 def _number(text: str) -> float:

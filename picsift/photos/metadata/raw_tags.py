@@ -5,13 +5,12 @@ from contextlib import suppress
 
 from PIL import Image
 
-from picsift.photos.formats.boxes import boxes
+from picsift.photos.formats.boxes import XMP_UUID, boxes, uuid_box
 from picsift.photos.metadata.embedded import from_exif, from_tags, load_exif
 from picsift.photos.metadata.record import Metadata, merged
 
 _XMP_TAG = 700
 _CANON_TAGS = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
-_XMP_BOX = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 
 
 def raw_metadata(data: bytes, of_preview: Metadata) -> Metadata:
@@ -34,11 +33,6 @@ def _of_tiff(data: bytes) -> Metadata:
 def _of_cr3(data: bytes) -> Metadata:
     """Read a CR3 file, in which each EXIF directory is a small TIFF in a box of its own."""
     movie = next(box for kind, box in boxes(data) if kind == b"moov")
-    parts = dict(boxes(_extension(movie, _CANON_TAGS)))
+    parts = dict(boxes(uuid_box(movie, _CANON_TAGS)))
     main, shot, gps = (load_exif(bytes(parts.get(n, b""))) for n in (b"CMT1", b"CMT2", b"CMT4"))
-    return from_tags(main, shot, gps, _extension(data, _XMP_BOX))
-
-
-def _extension(data: bytes | memoryview, uuid: bytes) -> bytes:
-    found = (box[16:] for kind, box in boxes(data) if kind == b"uuid" and box[:16] == uuid)
-    return bytes(next(found, b""))
+    return from_tags(main, shot, gps, uuid_box(data, XMP_UUID))

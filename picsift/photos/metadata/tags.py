@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL.JpegImagePlugin import JpegImageFile
 
-from picsift.photos.formats.detection import format_of, tags_reader_of
+from picsift.photos.formats.detection import tags_of
 from picsift.photos.formats.quiet import quietly
 from picsift.photos.limits import check_file_size
 from picsift.photos.metadata.embedded import metadata_of
@@ -19,6 +19,5 @@ def read_tags(path: Path) -> Metadata:
             check_file_size(path.stat().st_size)
             with path.open("rb") as file, suppress(Exception):
                 return metadata_of(JpegImageFile(file))  # most files, from their first few pages
-            data = path.read_bytes()
-            return tags_reader_of(format_of(data))(data)
+            return tags_of(path.read_bytes())
     return Metadata()

@@ -1,7 +1,7 @@
 """The XMP properties that picsift reads, from a file's own packet or from a sidecar."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import timedelta
 from xml.etree.ElementTree import Element
@@ -19,23 +19,28 @@ from picsift.photos.metadata.values import (
     stars,
 )
 
-_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
-_DC = "{http://purl.org/dc/elements/1.1/}"
-_EXIF = "{http://ns.adobe.com/exif/1.0/}"
-_TIFF = "{http://ns.adobe.com/tiff/1.0/}"
-_XMP = "{http://ns.adobe.com/xap/1.0/}"
-_PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
-_PERSON = "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}PersonInImage"
-_REGION = "{http://www.metadataworkinggroup.com/schemas/regions/}"
-_WINDOWS_PERSON = "{http://ns.microsoft.com/photo/1.2/t/Region#}PersonDisplayName"
-_PLACES = (
-    "{http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/}Location",
-    *(_PHOTOSHOP + name for name in ("City", "State", "Country")),
-)
-_KEYWORD_PATHS = {
-    "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject": "|",
-    "{http://www.digikam.org/ns/1.0/}TagsList": "/",
+# Names in the code, such as "dc:subject", use these prefixes whatever a file's own are.
+NAMESPACES = {
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "exif": "http://ns.adobe.com/exif/1.0/",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "xmp": "http://ns.adobe.com/xap/1.0/",
+    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
+    "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "digiKam": "http://www.digikam.org/ns/1.0/",
+    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
+    "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
+    "stArea": "http://ns.adobe.com/xmp/sType/Area#",
+    "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
+    "picsift": "urn:picsift:xmp:1",
 }
+PLACE_NAMES = ("Iptc4xmpCore:Location", "photoshop:City", "photoshop:State", "photoshop:Country")
+# The lists of nested keywords, and what stands between a keyword and its parent.
+KEYWORD_PATHS = {"lr:hierarchicalSubject": "|", "digiKam:TagsList": "/"}
+_PREFIXES = {"{" + namespace: prefix for prefix, namespace in NAMESPACES.items()}
 _DEGREES = re.compile(r"(-?\d+(?:\.\d+)?(?:,\d+(?:\.\d+)?){0,2})\s*([NSEW]?)")
 
 _Properties = dict[str, list[str]]
@@ -43,7 +48,7 @@ _Properties = dict[str, list[str]]
 
 def from_xmp(packet: object, *, sidecar: bool = False) -> Metadata:
     """Parse an XMP packet. A missing or broken one gives empty metadata."""
-    packet, root = _parsed(packet)
+    packet, root = parsed(packet)
     if root is None:
         return Metadata()
     found = _top_level(root)
@@ -52,43 +57,36 @@ def from_xmp(packet: object, *, sidecar: bool = False) -> Metadata:
         return found.get(name, [""])[0]
 
     # Apple Photos writes unsigned coordinates, with the hemisphere in a property of its own.
-    lat, lon = (
-        _degrees(first(_EXIF + name), first(f"{_EXIF}{name}Ref"))
-        for name in ("GPSLatitude", "GPSLongitude")
-    )
+    lat = _degrees(first("exif:GPSLatitude"), first("exif:GPSLatitudeRef"))
+    lon = _degrees(first("exif:GPSLongitude"), first("exif:GPSLongitudeRef"))
     return replace(
         _dated(first, sidecar=sidecar),
         place=position(lat, lon),
-        description=first_meaningful(first(f"{_DC}description")),
-        title=first_meaningful(first(f"{_DC}title"), first(f"{_PHOTOSHOP}Headline")),
+        description=first_meaningful(first("dc:description")),
+        title=first_meaningful(first("dc:title"), first("photoshop:Headline")),
         keywords=listed(_keywords(found)),
-        people=listed([*found.get(_PERSON, ()), *_named_faces(root)]),
-        place_names=listed(map(first, _PLACES)),
-        rating=stars(first(f"{_XMP}Rating")),
-        camera=camera_name(first(f"{_TIFF}Make"), first(f"{_TIFF}Model")),
-        screenshot=first(f"{_EXIF}UserComment") == "Screenshot",
+        people=listed([*found.get("Iptc4xmpExt:PersonInImage", ()), *_named_faces(root)]),
+        place_names=listed(map(first, PLACE_NAMES)),
+        rating=stars(first("xmp:Rating")),
+        camera=camera_name(first("tiff:Make"), first("tiff:Model")),
+        screenshot=first("exif:UserComment") == "Screenshot",
         xmp=(packet,),
     )
 
 
 def described_suffix(packet: bytes) -> str | None:
     """Return the suffix, such as ".heic", of the file that a sidecar says it belongs to."""
-    suffix = _value(packet, f"{_PHOTOSHOP}SidecarForExtension")
+    suffix = _value(packet, "photoshop:SidecarForExtension")
     return f".{suffix.lower()}" if suffix else None
 
 
 def stated_orientation(packet: bytes) -> int | None:
     """Return the packet's EXIF orientation, from 1 to 8, if it has one."""
-    text = _value(packet, f"{_TIFF}Orientation")
+    text = _value(packet, "tiff:Orientation")
     return int(text) if re.fullmatch("[1-8]", text) else None
 
 
-def _value(packet: bytes, name: str) -> str:
-    root = _parsed(packet)[1] if name.partition("}")[2].encode() in packet else None
-    return "" if root is None else _top_level(root).get(name, [""])[0]
-
-
-def _parsed(packet: object) -> tuple[bytes, Element | None]:
+def parsed(packet: object) -> tuple[bytes, Element | None]:
     """Return the packet in UTF-8 and without padding, and its root element."""
     if isinstance(packet, str):
         packet = packet.encode(errors="replace")
@@ -103,20 +101,31 @@ def _parsed(packet: object) -> tuple[bytes, Element | None]:
         return b"", None
 
 
+def prefixed(tag: str) -> str:
+    """Turn ElementTree's "{namespace}name" into a name such as "dc:subject"."""
+    namespace, _, name = tag.partition("}")
+    return f"{_PREFIXES.get(namespace)}:{name}"
+
+
+def _value(packet: bytes, name: str) -> str:
+    root = parsed(packet)[1] if name.partition(":")[2].encode() in packet else None
+    return "" if root is None else _top_level(root).get(name, [""])[0]
+
+
 def _top_level(root: Element) -> _Properties:
     """Return the top-level properties. Nested ones describe face regions and placed documents."""
-    return _properties([child for rdf in root.iter(f"{_RDF}RDF") for child in rdf])
+    return _properties(child for rdf in root.iter(f"{{{NAMESPACES['rdf']}}}RDF") for child in rdf)
 
 
 def _dated(first: Callable[[str], str], *, sidecar: bool) -> Metadata:
     """Read the date taken. ModifyDate is ignored: it says when an editor last saved the file."""
-    original, created = first(f"{_EXIF}DateTimeOriginal"), first(f"{_PHOTOSHOP}DateCreated")
+    original, created = first("exif:DateTimeOriginal"), first("photoshop:DateCreated")
     days = {text: date.date() for text in (original, created) if (date := written_date(text))}
     if days:
         text = min(days, key=days.__getitem__)
         source = DateSource.SIDECAR if sidecar else DateSource.EDITED
     else:
-        text = first(f"{_XMP}CreateDate")
+        text = first("xmp:CreateDate")
         source = DateSource.SIDECAR_CREATED if sidecar else DateSource.CREATED
     offset = utc_offset(text)
     # Apple Photos writes DateCreated alone, in the zone of the Mac. Converters write UTC.
@@ -125,17 +134,17 @@ def _dated(first: Callable[[str], str], *, sidecar: bool) -> Metadata:
     return Metadata(written_date(text), dated_by=source, clock=clock, utc_offset=offset)
 
 
-def _properties(subjects: list[Element]) -> _Properties:
+def _properties(subjects: Iterable[Element]) -> _Properties:
     """Collect the properties, each an attribute, an element with text, or one with a list."""
     found: _Properties = {}
     for subject in subjects:
         values = [(name, [value]) for name, value in subject.attrib.items()]
         for element in subject:
-            items = element.findall(f"*/{_RDF}li") or [element]
+            items = element.findall("*/rdf:li", NAMESPACES) or [element]
             values.append((element.tag, [item.text or "" for item in items]))
         for name, texts in values:
             if texts := [text.strip() for text in texts if text.strip()]:
-                found.setdefault(name, texts)
+                found.setdefault(prefixed(name), texts)
     return found
 
 
@@ -145,18 +154,19 @@ def _degrees(text: str, hemisphere: str) -> float | None:
 
 
 def _keywords(found: _Properties) -> list[str]:
-    paths = [p.split(gap) for name, gap in _KEYWORD_PATHS.items() for p in found.get(name, ())]
+    paths = [p.split(gap) for name, gap in KEYWORD_PATHS.items() for p in found.get(name, ())]
     # darktable files its own bookkeeping as keywords, and repeats the parts in the flat list.
     own = {part for path in paths if path[0] == "darktable" for part in path}
-    words = [*found.get(f"{_DC}subject", ()), *(part for path in paths for part in path)]
+    words = [*found.get("dc:subject", ()), *(part for path in paths for part in path)]
     return [word for word in words if word not in own and not word.startswith("darktable|")]
 
 
 def _named_faces(root: Element) -> list[str]:
-    regions = (_properties([e]) for name in ("li", "Description") for e in root.iter(_RDF + name))
+    """Return the names of face regions, including those that have no box."""
+    holders = root.findall(".//rdf:li", NAMESPACES) + root.findall(".//rdf:Description", NAMESPACES)
     return [
         name
-        for region in regions
-        if region.get(f"{_REGION}Type", ["Face"])[0] in ("Face", "Pet")
-        for name in region.get(f"{_REGION}Name", region.get(_WINDOWS_PERSON, []))
+        for region in (_properties([holder]) for holder in holders)
+        if region.get("mwg-rs:Type", ["Face"])[0] in ("Face", "Pet")
+        for name in region.get("mwg-rs:Name", region.get("MPReg:PersonDisplayName", []))
     ]
