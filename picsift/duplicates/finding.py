@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -90,17 +90,17 @@ class DuplicateFinder:
 
         @lru_cache(8)
         def large(row: int) -> Image.Image:
-            try:
-                return self.viewing.picture(ids[row], side=DETAIL_SIDE)
-            except UnreadablePhoto:  # gone since the last scan
-                return small(row)
+            return self.viewing.picture(ids[row], side=DETAIL_SIDE)
 
         @lru_cache(2)  # one file is compared with each of its copies in turn
         def whole(file: File) -> Image.Image:
             return self.viewing.picture(file.path, side=min(file.width, file.height))
 
         def recall(one: int, other: int, compare: Callable[[], bool]) -> bool:
-            return bool(compared.answer(ids[one], ids[other], "copies", compare))
+            try:
+                return bool(compared.answer(ids[one], ids[other], "copies", compare))
+            except UnreadablePhoto:  # gone since the last scan, so it is asked again next time
+                return False
 
         disk = DiskFiles(self.storage.folder / DROPPED)
         digests = {i: file.digest for i, file in best.items()}
@@ -130,7 +130,8 @@ class DuplicateFinder:
         These are copies that differ only in their tags, so they need no comparing.
         """
         suspects, twins = defaultdict(list), {}
-        for file in stills:
+        counts = Counter(signatures.values())
+        for file in (each for each in stills if counts[signatures[each.id]] > 1):
             suspects[signatures[file.id], file.width, file.height, file.taken_at].append(file)
         for same in (each for each in suspects.values() if len(each) > 1):
             firsts: dict[bytes, int] = {}

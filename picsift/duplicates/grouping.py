@@ -20,7 +20,7 @@ BURST_SECONDS = 10
 _ENOUGH_PHOTOS = 5  # to tell how far apart a model puts unrelated photos
 # Set with benchmarks/duplicates.py.
 _PALETTE_LEVELS = 2.2  # root mean square between sorted colours, which a moving camera keeps
-_BURST_DISTANCE, _TWIN_DISTANCE = 0.35, 0.1  # shares of the distance between unrelated photos
+_BURST_DISTANCE, _IDENTICAL_DISTANCE = 0.35, 0.1  # shares of that between unrelated photos
 _SAME_LAYOUT, _LIKE_LAYOUT = 0.85, 0.6  # correlation between signatures
 
 
@@ -47,15 +47,18 @@ def find_duplicates(
     Pass the best photos first: a group of copies is checked against its first row, and only that
     row can also be in a `similar` group.
     """
+    from threadpoolctl import threadpool_limits
+
     if len(photos) < 2:
         return []
-    copies = find_copies(
-        signatures, thumbnail, taken_at, large=large, recall=recall, progress=progress
-    )
-    progress(Progress("Looking for bursts"))
-    originals = np.ones(len(photos), dtype=bool)
-    originals[[row for rows in copies for row in rows[1:]]] = False
-    similar = _similar(photos, unpack(signatures), taken_at, originals)
+    with threadpool_limits(1):  # the matrices are small, so more threads would only spin
+        copies = find_copies(
+            signatures, thumbnail, taken_at, large=large, recall=recall, progress=progress
+        )
+        progress(Progress("Looking for bursts"))
+        originals = np.ones(len(photos), dtype=bool)
+        originals[[row for rows in copies for row in rows[1:]]] = False
+        similar = _similar(photos, unpack(signatures), taken_at, originals)
     return [AlikeRows("copy", rows) for rows in copies] + [
         AlikeRows("similar", rows) for rows in similar.groups()
     ]
@@ -71,25 +74,22 @@ def _similar(
     rows = np.flatnonzero(originals)
     unrelated = unrelated_distance(photos, rows)
 
-    def alike(pairs: Rows, *, moments_apart: bool) -> NDArray[np.bool_]:
-        distance = squared_distances(photos, pairs)
-        layout = 1 - squared_distances(layouts, pairs) / 2
-        if moments_apart:
-            return _same_scene(distance, layout, unrelated)
+    def near_identical(pairs: Rows) -> Rows:
         if len(rows) < _ENOUGH_PHOTOS:
-            return layout >= _SAME_LAYOUT
-        same_colours = squared_distances(palettes, pairs) <= _PALETTE_LEVELS**2 * palettes.shape[1]
-        return (distance < _TWIN_DISTANCE * unrelated) & (layout >= _LIKE_LAYOUT) & same_colours
+            return pairs[_correlations(layouts, pairs) >= _SAME_LAYOUT]
+        pairs = pairs[squared_distances(palettes, pairs) <= _PALETTE_LEVELS**2 * palettes.shape[1]]
+        pairs = pairs[_correlations(layouts, pairs) >= _LIKE_LAYOUT]
+        return pairs[squared_distances(photos, pairs) < _IDENTICAL_DISTANCE * unrelated]
 
     sets = RowSets(len(photos))
     pairs = _pairs_close_in_time(taken_at, rows)
-    for one, other in pairs[alike(pairs, moments_apart=True)].tolist():
+    for one, other in pairs[_same_scene(photos, layouts, pairs, unrelated)].tolist():
         sets.join(one, other)
     pairs = rows[near_pairs(photos[rows], _NEIGHBOURS)]
-    for one, other in pairs[alike(pairs, moments_apart=False)].tolist():
+    for one, other in near_identical(pairs).tolist():
         # Comparing the sets' first rows too keeps similar photos from chaining into one huge group.
         firsts = sets.first(one), sets.first(other)
-        if firsts[0] != firsts[1] and alike(np.array([firsts]), moments_apart=False)[0]:
+        if firsts[0] != firsts[1] and len(near_identical(np.array([firsts]))):
             sets.join(one, other)
     return sets
 
@@ -98,12 +98,18 @@ def burst_frames(
     photos: Vectors, signatures: Sequence[bytes], pairs: Rows, unrelated: float
 ) -> NDArray[np.bool_]:
     """Return (p,) whether each of `pairs` (p, 2) of `photos`, taken seconds apart, is one scene."""
-    layout = 1 - squared_distances(_layouts(unpack(signatures)), pairs) / 2
-    return _same_scene(squared_distances(photos, pairs), layout, unrelated)
+    return _same_scene(photos, _layouts(unpack(signatures)), pairs, unrelated)
 
 
-def _same_scene(distance: Vectors, layout: Vectors, unrelated: float) -> NDArray[np.bool_]:
-    return (distance < _BURST_DISTANCE * unrelated) | (layout >= _SAME_LAYOUT)
+def _same_scene(
+    photos: Vectors, layouts: Vectors, pairs: Rows, unrelated: float
+) -> NDArray[np.bool_]:
+    close = squared_distances(photos, pairs) < _BURST_DISTANCE * unrelated
+    return close | (_correlations(layouts, pairs) >= _SAME_LAYOUT)
+
+
+def _correlations(layouts: Vectors, pairs: Rows) -> Vectors:
+    return 1 - squared_distances(layouts, pairs) / 2
 
 
 def _layouts(levels: Vectors) -> Vectors:

@@ -11,6 +11,7 @@ from picsift.maths.neighbours import Rows, near_pairs, squared_distances
 from picsift.maths.pixel_comparison import difference, is_page, same_detail
 from picsift.maths.union_find import RowSets
 from picsift.photos.signatures import (
+    BRIGHTNESS_BYTES,
     SIGNATURE_BYTES,
     TURNS,
     orientation_invariant,
@@ -19,6 +20,7 @@ from picsift.photos.signatures import (
     unpack,
 )
 from picsift.progress import OnProgress, Progress, silent
+from picsift.vectors import Vectors
 
 Times = NDArray[np.float64]
 Large = Callable[[int], Image.Image]
@@ -29,8 +31,11 @@ _NEIGHBOURS = 5
 # Set with benchmarks/duplicates.py.
 _MAX_SQUARED_DISTANCE = 3.0**2 * SIGNATURE_BYTES  # 3 levels, root mean square
 _NEAR_MISS = 1.5  # a `difference` that the aliasing in thumbnails of two sizes can cause
-# With more close pairs than this, a photo is dropped after a few failed comparisons.
-_CROWDED_PAIRS, _CROWDED_TRIES = 5000, 2
+# With more close pairs than this, a photo is dropped after a few failed comparisons, and two photos
+# that each have many close ones are not compared if their signatures differ in one spot.
+_CROWDED_PAIRS, _CROWDED_TRIES = 5000, 4
+# Resizing changes a signature's level by up to 7, plus this share of the contrast around it.
+_MAX_SPOT, _EDGE_SHARE = 10, 0.08
 _NARROW = 3 / 7  # the thumbnail of a picture that is much narrower than this shows only its top
 
 
@@ -81,13 +86,19 @@ def find_copies(
             one, other, lambda: any(same_when_turned(one, other, turn) for turn in turns)
         )
 
-    def join_near(rows: Rows) -> None:
+    def join_near(rows: Rows) -> Rows:
+        """Join the copies among `rows`, and return the rows that are close to any other."""
         pairs = rows[near_pairs(outlines[rows], _NEIGHBOURS)]
         pairs = pairs[~(abs(times[pairs[:, 0]] - times[pairs[:, 1]]) > 0)]
         pairs = pairs[squared_distances(outlines, pairs) <= _MAX_SQUARED_DISTANCE]
-        squares = _closest_when_turned(levels, pairs)
+        squares, spots = _differences_when_turned(levels, pairs)
         close = np.flatnonzero(squares <= _MAX_SQUARED_DISTANCE)
-        tries = np.full(len(levels), _CROWDED_TRIES if len(close) > _CROWDED_PAIRS else np.inf)
+        partners = np.bincount(pairs[close].ravel(), minlength=len(levels))
+        tries = np.full(len(levels), np.inf)
+        if len(close) > _CROWDED_PAIRS:
+            tries[:] = _CROWDED_TRIES
+            in_crowd = partners[pairs[close]].min(axis=1) >= _NEIGHBOURS
+            close = close[~in_crowd | (spots[close] <= _MAX_SPOT)]
         for done, pair in enumerate(pairs[close[np.argsort(squares[close], kind="stable")]]):
             if done % 100 == 0:
                 progress(Progress("Comparing copies", done, len(close), "pairs"))
@@ -101,10 +112,12 @@ def find_copies(
                 times[one] = np.fmax(times[one], times[other])
             else:
                 tries[[one, other]] -= 1
+        return np.flatnonzero(partners)
 
-    join_near(np.arange(len(levels)))
-    # Many copies of one size fill each other's lists of neighbours and hide the other sizes.
-    join_near(np.array([rows[0] for rows in sets.groups()], dtype=np.intp))
+    # Search again among far fewer rows. Many copies of one size fill each other's lists of
+    # neighbours and hide the other sizes, and the search is less exact among look-alikes.
+    firsts = {sets.first(row) for row in join_near(np.arange(len(levels))).tolist()}
+    join_near(np.array(sorted(firsts), dtype=np.intp))
     return sets.groups()
 
 
@@ -132,14 +145,26 @@ def _turns_within(squares: NDArray[np.float32], limit: float) -> list[Image.Tran
     return [TURNS[i] for i in np.argsort(squares, kind="stable") if squares[i] <= limit]
 
 
-def _closest_when_turned(levels: NDArray[np.float32], pairs: Rows) -> NDArray[np.float32]:
-    """Return (p,) the least squared distance of each of `pairs` over the eight orientations."""
-    least, orders = np.empty(len(pairs), np.float32), turned_orders()
+def _differences_when_turned(levels: Vectors, pairs: Rows) -> tuple[Vectors, Vectors]:
+    """Compare the signatures of `pairs` (p, 2), each in the closest of the eight orientations.
+
+    Returns (p,) the squared distances, and (p,) the largest differences that no edge explains.
+    """
+    from scipy.ndimage import morphological_gradient
+
+    squares, spots = np.empty((2, len(pairs)), np.float32)
     for start in range(0, len(pairs), 256):
-        first, second = pairs[start : start + 256].T
-        gaps = np.take(levels[second], orders, axis=1) - levels[first][:, None]
-        least[start : start + 256] = np.einsum("ptd,ptd->pt", gaps, gaps).min(axis=1)
-    return least
+        block = slice(start, start + 256)
+        first, second = levels[pairs[block, 0]], levels[pairs[block, 1]]
+        gaps = np.take(second, turned_orders(), axis=1) - first[:, None]
+        by_turn = np.einsum("ptd,ptd->pt", gaps, gaps)
+        excess = np.abs(gaps[np.arange(len(gaps)), by_turn.argmin(axis=1)])
+        contrast = morphological_gradient(
+            first[:, :BRIGHTNESS_BYTES].reshape(-1, 16, 16), (1, 3, 3)
+        )
+        excess[:, :BRIGHTNESS_BYTES] -= _EDGE_SHARE * contrast.reshape(len(gaps), -1)
+        squares[block], spots[block] = by_turn.min(axis=1), excess.max(axis=1)
+    return squares, spots
 
 
 def _turned(image: Image.Image, turn: Image.Transpose | None) -> Image.Image:

@@ -11,11 +11,11 @@ from picsift.vectors import Vectors
 Rows = NDArray[np.intp]
 
 _EXHAUSTIVE_UP_TO = 4000
-_PROBES = 2
+_LEAST_PROBES, _ALL_PROBES = 2, 100_000  # cells searched for one point, and for all together
 _MAX_WIDTH = (
     96  # in a large set, wider points are projected at random, which keeps close ones close
 )
-_BLOCK_SCORES = 4_000_000
+_BLOCK_SCORES = 250_000  # few enough to stay in the CPU's cache
 
 
 def nearest(points: Vectors, others: Vectors, count: int) -> Rows:
@@ -23,7 +23,7 @@ def nearest(points: Vectors, others: Vectors, count: int) -> Rows:
     count = min(count, len(others))
     half_squares = np.einsum("md,md->m", others, others) / 2
     found = np.empty((len(points), count), dtype=np.intp)
-    step = max(1, _BLOCK_SCORES // len(others))
+    step = max(32, _BLOCK_SCORES // len(others))
     for start in range(0, len(points), step):
         closeness = points[start : start + step] @ others.T
         closeness -= half_squares
@@ -66,7 +66,7 @@ def _cells(points: Vectors, searched: Rows) -> Iterator[tuple[Rows, Rows]]:
         return
     # The same points stay centres when others are added, so nearly all pairs stay the same.
     centres = sample(points[searched], int(1.5 * len(searched) ** 0.5))
-    probed = nearest(points, centres, _PROBES)
+    probed = nearest(points, centres, max(_LEAST_PROBES, _ALL_PROBES // len(points)))
     homes = probed[searched, 0]
     for cell in np.unique(homes):
         yield np.flatnonzero(probed == cell) // probed.shape[1], searched[homes == cell]

@@ -142,6 +142,34 @@ def test_pages_that_differ_in_one_digit_are_no_copies(library, folder):
     ]
 
 
+def test_pages_are_not_judged_while_their_disk_is_away(library, folder):
+    page("Total 1,253.00").save(folder / "march.png")
+    page("Total 1,258.00").save(folder / "april.png")
+    library.index(folder, quick=True)
+    away = folder.rename(folder.with_name("away"))
+    assert groups(library) == []
+    away.rename(folder)
+    assert [each for each in groups(library) if each[0] == "copy"] == []
+
+
+def test_copies_that_differ_only_in_their_tags_are_not_compared(library, folder, monkeypatch):
+    from picsift.maths import copies
+
+    compared, difference = [], copies.difference
+    monkeypatch.setattr(copies, "difference", lambda *two: compared.append(1) or difference(*two))
+    for name, size in (("large", SIZE), ("small", (160, 120))):
+        for number in "123":
+            write_photo(folder / f"{name} {number}.jpg", 50, size=size, description=f"Tag {number}")
+    for number in "12":
+        write_photo(folder / f"other {number}.jpg", 51, size=SIZE, description=f"Tag {number}")
+    library.index(folder, quick=True)
+    assert sorted([name.split()[0] for name in group] for group in groups(library)) == [
+        ["copy", *["large"] * 3, *["small"] * 3],
+        ["copy", "other", "other"],
+    ]
+    assert len(compared) == 1
+
+
 def test_a_copy_with_a_detail_of_its_own_stays(library, folder, trash):
     image = picture(1, (2000, 1500))
     image.save(folder / "a.jpg", quality=95)

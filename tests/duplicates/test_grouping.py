@@ -139,6 +139,22 @@ def test_pages_with_other_words_are_no_copies():
     assert copies([*pages, resaved(pages[0], 0.5)]) == [[0, 2]]
 
 
+def test_among_look_alikes_few_pairs_are_compared_and_every_copy_is_found(pictures, monkeypatch):
+    monkeypatch.setattr("picsift.maths.copies._CROWDED_PAIRS", 50)
+    images, compared = [pictures[2].resize((341, 256)) for _ in range(40)], []
+    for number, image in enumerate(images):
+        left, top = 40 * (number % 8), 48 * (number // 8)
+        image.paste((0, 255, 255), (left, top, left + 16, top + 16))
+    images += [resaved(images[7], 0.37, quality=40), resaved(images[20].rotate(180), 0.75)]
+
+    def counting(one, other, compare):
+        compared.append((one, other))
+        return compare()
+
+    assert copies(images, recall=counting) == [[7, 40], [20, 41]]
+    assert len(compared) < 10
+
+
 def test_another_shape_is_no_copy(pictures):
     assert copies([pictures[0], pictures[0].resize((512, 400))]) == []
 

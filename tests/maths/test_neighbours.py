@@ -21,3 +21,18 @@ def test_close_pairs_survive_the_inverted_file():
 
 def test_two_points_make_one_pair():
     assert near_pairs(np.eye(2, dtype=np.float32), 5).tolist() == [[0, 1]]
+
+
+def test_a_crowd_of_identical_points_is_linked_through_a_few_of_them():
+    points = np.random.default_rng(0).normal(size=(9000, 128)).astype(np.float32)
+    points[1000:] = points[0]
+    pairs = near_pairs(points, 2)
+    in_crowd = pairs[squared_distances(points, pairs) == 0]
+    assert set(in_crowd.ravel()) == {0, *range(1000, 9000)}
+    assert set(in_crowd[:, 0]) <= {0, 1000, 1001}
+
+
+def test_one_more_point_leaves_nearly_all_pairs_as_they_were():
+    points = np.random.default_rng(0).normal(size=(12_001, 24)).astype(np.float32)
+    before, after = ({*map(tuple, near_pairs(each, 2).tolist())} for each in (points[:-1], points))
+    assert len(after - before) < 100
