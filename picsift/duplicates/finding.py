@@ -1,8 +1,6 @@
 """Find files with the same bytes, copies of one picture, and bursts."""
 
-import hashlib
 import io
-from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -22,8 +20,9 @@ from picsift.catalogue.media.files import File
 from picsift.duplicates.disk_files import DiskFile, DiskFiles
 from picsift.duplicates.grouping import AlikeRows, find_duplicates
 from picsift.duplicates.originals import OriginalFinder
+from picsift.duplicates.twins import find_twins
 from picsift.errors import UnreadablePhoto
-from picsift.maths.pixel_comparison import DETAIL_SIDE, is_page
+from picsift.maths.pixel_comparison import DETAIL_SIDE
 from picsift.photos.metadata.dates import FILE_DATE_SOURCES
 from picsift.progress import OnProgress, Progress, silent
 from picsift.store.models import Models
@@ -79,7 +78,7 @@ class DuplicateFinder:
         guessed = {i for i, [source] in sources.items() if source.value in unreliable}
         best = {i: same[0] for i, same in by_photo.items()}
         stills = [file for i, file in best.items() if i in leads and file.kind == "photo"]
-        twins = self._twins(stills, signatures)
+        twins = find_twins(stills, signatures, self.storage.thumbnails)
         distinct = [file.id for file in stills if file.id not in twins]
         ids, vectors = self.models.images(embedder).vectors(distinct)
         times = np.array([np.nan if i in guessed else _taken_seconds(best[i]) for i in ids], float)
@@ -123,28 +122,6 @@ class DuplicateFinder:
         real = (disk.of_photo(same) for same in by_photo.values() if len(same) > 1)
         exact = [_group("exact", [same]) for same in real if len(same) > 1]
         return Results([*exact, *groups])
-
-    def _twins(self, stills: Sequence[File], signatures: Mapping[int, bytes]) -> dict[int, int]:
-        """Map each photo to the first one that has the same size, time and thumbnail, if any.
-
-        These are copies that differ only in their tags, so they need no comparing.
-        """
-        suspects, twins = defaultdict(list), {}
-        counts = Counter(signatures.values())
-        for file in (each for each in stills if counts[signatures[each.id]] > 1):
-            suspects[signatures[file.id], file.width, file.height, file.taken_at].append(file)
-        for same in (each for each in suspects.values() if len(each) > 1):
-            firsts: dict[bytes, int] = {}
-            for file in same:
-                if not (jpeg := self.storage.thumbnails.get(file.digest)):
-                    continue
-                digest = hashlib.sha256(jpeg).digest()
-                if digest in firsts:
-                    twins[file.id] = firsts[digest]
-                # A page's thumbnail is the same whatever is written on it.
-                elif not is_page(Image.open(io.BytesIO(jpeg))):
-                    firsts[digest] = file.id
-        return twins
 
 
 def _with_twins(

@@ -5,7 +5,9 @@ import pytest
 from PIL import Image
 from pillow_heif import from_pillow
 
+from picsift.duplicates.twins import find_twins
 from picsift.errors import InputError
+from picsift.indexer.thumbnails import Thumbnails
 from tests.photos.samples import dng
 from tests.pictures import page, picture, write_photo, write_photos
 from tests.trash import own_trash
@@ -168,6 +170,18 @@ def test_copies_that_differ_only_in_their_tags_are_not_compared(library, folder,
         ["copy", "other", "other"],
     ]
     assert len(compared) == 1
+
+
+def test_pages_with_the_same_thumbnail_are_twins_only_if_their_pixels_are(library, folder):
+    exif = Image.Exif()
+    for name, total in (("a", "1,253.00"), ("b", "1,253.00"), ("c", "1,258.00")):
+        exif[0x010E] = f"Page {name}"
+        page(f"Total {total}").save(folder / f"{name}.jpg", exif=exif)
+    library.index(folder, quick=True)
+    a, b, c = sorted(library.photos(), key=lambda file: file.path)
+    thumbnails = Thumbnails(library.folder)
+    thumbnails.put(c.digest, library.thumbnail(a.id))
+    assert find_twins([a, b, c], {a.id: b"", b.id: b"", c.id: b""}, thumbnails) == {b.id: a.id}
 
 
 def test_a_copy_with_a_detail_of_its_own_stays(library, folder, trash):

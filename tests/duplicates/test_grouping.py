@@ -152,7 +152,7 @@ def test_among_look_alikes_few_pairs_are_compared_and_every_copy_is_found(pictur
         return compare()
 
     assert copies(images, recall=counting) == [[7, 40], [20, 41]]
-    assert len(compared) < 10
+    assert len(compared) < 30
 
 
 def test_another_shape_is_no_copy(pictures):

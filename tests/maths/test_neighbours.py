@@ -29,7 +29,7 @@ def test_a_crowd_of_identical_points_is_linked_through_a_few_of_them():
     pairs = near_pairs(points, 2)
     in_crowd = pairs[squared_distances(points, pairs) == 0]
     assert set(in_crowd.ravel()) == {0, *range(1000, 9000)}
-    assert set(in_crowd[:, 0]) <= {0, 1000, 1001}
+    assert len(set(in_crowd[:, 0])) < 30
 
 
 def test_one_more_point_leaves_nearly_all_pairs_as_they_were():

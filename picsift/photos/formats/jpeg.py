@@ -35,7 +35,7 @@ def _opened(data: bytes) -> tuple[bytes, JpegImageFile, Metadata]:
         header = JpegImageFile(io.BytesIO(data))
         return data, header, metadata_of(header)
     except Exception:  # Pillow gives up on some flawed metadata, which viewers pass over
-        data, exif = _without_metadata(data)
+        data, exif = without_metadata(data)
         return data, JpegImageFile(io.BytesIO(data)), from_blocks(exif, None)
 
 
@@ -102,7 +102,7 @@ def _without_end_marker(data: bytes, edge: int | None) -> Image.Image:
     return _decoded(data + _END, edge)
 
 
-def _without_metadata(data: bytes) -> tuple[bytes, bytes | None]:
+def without_metadata(data: bytes) -> tuple[bytes, bytes | None]:
     """Return the file without its application segments, and its EXIF block."""
     kept, exif, at = [data[:2]], None, 2
     while data[at : at + 1] == b"\xff" and (marker := data[at + 1 : at + 2]) != _SCAN:
