@@ -39,7 +39,7 @@ class AlbumEditor:
     def saved_searches(self) -> dict[str, Search]:
         """Return the search of each album that has one, by name."""
         with self.storage.catalogue.reading() as db:
-            return {name: _search_of(db, terms) for name, terms in albums.every(db).items()}
+            return {name: _search_of(db, terms) for name, terms in albums.saved_terms(db).items()}
 
     def save_search(self, name: str, search: Search | str, *, overwrite: bool = False) -> None:
         """Keep a `Search`, or the words to search for, as an album called `name`.
@@ -59,7 +59,7 @@ class AlbumEditor:
             samples = [trips.sample_photos(db, str(trip)) for trip in search.where.values("trip")]
             if any(samples):
                 terms["trip_photos"] = samples
-            if overwrite and name in albums.every(db):
+            if overwrite and name in albums.saved_terms(db):
                 albums.update(db, name, terms)
             else:
                 albums.add(db, name, terms)
@@ -70,7 +70,7 @@ class AlbumEditor:
         `right` has the ids of photos that match it, and `wrong` those of photos that do not.
         """
         with self.storage.catalogue.writing() as db:
-            terms = albums.every(db).get(name.strip())
+            terms = albums.saved_terms(db).get(name.strip())
             if terms is None:
                 raise InputError(f"There is no saved search “{name}”.")
             albums.update(db, name.strip(), terms | {"right": [*right], "wrong": [*wrong]})

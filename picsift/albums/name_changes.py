@@ -45,7 +45,7 @@ def restoring(db: Db, rewritten: Mapping[str, Any]) -> Iterator[None]:
         yield
     for album, (before, after) in rewritten.items():
         if now.get(album) == after:
-            terms, (text, avoid, person) = albums.every(db)[album], before
+            terms, (text, avoid, person) = albums.saved_terms(db)[album], before
             where = terms["where"] | {"person": person}
             albums.update(db, album, terms | {"text": text, "avoid": avoid, "where": where})
 
@@ -54,7 +54,7 @@ def _naming_terms(db: Db) -> dict[str, list[Any]]:
     """Return the parts of each album that can name someone."""
     return {
         album: [terms["text"], terms["avoid"], terms["where"].get("person")]
-        for album, terms in albums.every(db).items()
+        for album, terms in albums.saved_terms(db).items()
     }
 
 
@@ -65,7 +65,7 @@ def _keeping_meaning(db: Db) -> Iterator[None]:
         return
     read, excluded = _interpretations(db), _excluded_people(db)
     typed = [c.conditions[0][1] for each in read.values() for c in _people(each.filters)]
-    wanted = [v for terms in albums.every(db).values() for v in _person_filters(terms)]
+    wanted = [v for terms in albums.saved_terms(db).values() for v in _person_filters(terms)]
     meant = {
         value: {name: names.id_of(db, name) for name in names.alternatives(db, value)}
         for value in map(str, (*typed, *wanted))
@@ -73,12 +73,13 @@ def _keeping_meaning(db: Db) -> Iterator[None]:
     yield
     for album, now in _interpretations(db).items():
         if not {*_people(read[album].filters)} <= {*_people(now.filters)}:
-            albums.update(db, album, _with_people_as_filters(albums.every(db)[album], read[album]))
+            terms = albums.saved_terms(db)[album]
+            albums.update(db, album, _with_people_as_filters(terms, read[album]))
     albums.follow_facet(db, "person", lambda old: _updated_filter(db, old, meant[str(old)]))
     still = _excluded_people(db)
     for album, name, person in excluded:
         if names.after_merges(db, person) and (album, name, person) not in still:
-            albums.update(db, album, _respelled(db, albums.every(db)[album], name, person))
+            albums.update(db, album, _respelled(db, albums.saved_terms(db)[album], name, person))
 
 
 def _updated_filter(db: Db, value: str, meant: dict[str, int | None]) -> str:
@@ -97,7 +98,7 @@ def _excluded_people(db: Db) -> set[tuple[str, str, int]]:
     """Return (album, typed name, person id) for each person that an album excludes."""
     return {
         (album, chip.typed, person)
-        for album, terms in albums.every(db).items()
+        for album, terms in albums.saved_terms(db).items()
         for text in _avoided(terms)
         for chip in _people(chips_if_only_filters(db, text))
         if (person := names.id_of(db, str(chip.conditions[0][1])))
@@ -126,7 +127,8 @@ def _person_filters(terms: dict[str, Any]) -> tuple[str, ...]:
 
 
 def _interpretations(db: Db) -> dict[str, Interpretation]:
-    texts = {album: terms["text"] for album, terms in albums.every(db).items() if terms["text"]}
+    stored = albums.saved_terms(db)
+    texts = {album: terms["text"] for album, terms in stored.items() if terms["text"]}
     if not texts:
         return {}
     words = vocabulary_of(db)

@@ -51,7 +51,7 @@ def named(db: Db, name: str) -> AlbumRow:
     raise InputError(f"There is no album “{name}”.")
 
 
-def every(db: Db) -> dict[str, dict[str, Any]]:
+def saved_terms(db: Db) -> dict[str, dict[str, Any]]:
     """Return the terms of each saved search, by album name."""
     query = "SELECT name, terms FROM albums WHERE terms IS NOT NULL ORDER BY name COLLATE NOCASE"
     return {name: json.loads(terms) for name, terms in db.execute(query)}
@@ -79,7 +79,7 @@ def rename(db: Db, album: AlbumRow, new_name: str) -> None:
 
 
 def remove(db: Db, album: AlbumRow) -> undo.Undoable:
-    data = {"id": album.id, "name": album.name, "terms": every(db).get(album.name)}
+    data = {"id": album.id, "name": album.name, "terms": saved_terms(db).get(album.name)}
     title = f"removing the album “{album.name}”"
     step = undo.record(db, undo.ALBUM_REMOVAL, title, data=data, photos=picks(db, album.id))
     db.execute("DELETE FROM albums WHERE id = ?", [album.id])
@@ -186,7 +186,7 @@ def inherit(db: Db, old_photo: int, new_photo: int, *, exclusions: bool = True) 
 
 def follow_facet(db: Db, facet: str, renamed: Callable[[str], str]) -> None:
     """Pass each value that an album gives this facet through `renamed`."""
-    for name, terms in every(db).items():
+    for name, terms in saved_terms(db).items():
         if old := terms["where"].get(facet):
             new = [renamed(each) for each in old] if isinstance(old, list) else renamed(old)
             update(db, name, terms | {"where": terms["where"] | {facet: new}})
@@ -199,7 +199,7 @@ def follow_name(db: Db, facet: str, old: str, new: str) -> None:
 
 
 def follow_photo(db: Db, old: int, new: int) -> None:
-    for name, terms in every(db).items():
+    for name, terms in saved_terms(db).items():
         ids = {key: [new if i == old else i for i in terms.get(key, ())] for key in PHOTOS}
         update(db, name, terms | ids)
 

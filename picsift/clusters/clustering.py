@@ -98,7 +98,7 @@ class PhotoClusterer:
             assignments.write(
                 db, saved.id, {i: PhotoLabels({}, origin=o) for i, o in origins.items()}
             )
-        self.relabelling.afresh(saved.id, embedder, silent)
+        self.relabelling.relabel_all(saved.id, embedder, silent)
         return saved
 
     def map(

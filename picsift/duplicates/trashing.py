@@ -225,14 +225,14 @@ def _own_names(db: Db, spare: Spare) -> set[str]:
 
 
 def _album_folders(db: Db) -> set[Path]:
-    filters = (Filter(**terms["where"]) for terms in albums.every(db).values())
+    filters = (Filter(**terms["where"]) for terms in albums.saved_terms(db).values())
     named = (folder for where in filters for folder in where.values("folder"))
     return {Path(form) for folder in named for form in spellings(folder)}
 
 
 def _in_tables(db: Db, groups: Sequence[Duplicates]) -> set[Path]:
     """Return the files that a caption table names, which must therefore stay."""
-    return {f.path for each in groups for f in each.photos if captions.names(db, str(f.path))}
+    return {f.path for each in groups for f in each.photos if captions.is_listed(db, str(f.path))}
 
 
 def _with_lasting_keeper(spare: Spare, spares: dict[Path, Spare]) -> Spare:

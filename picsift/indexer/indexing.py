@@ -161,7 +161,7 @@ class IndexRun:
             visits = sidecar_changes.outdated(db, starts, found.photos, found.skipped)
         if visits:
             with self.catalogue.writing() as db:
-                due.again(db, visits, self.later_readers())
+                due.queue(db, visits, self.later_readers())
             tags = [step.extractor for step in self.first.steps if step.extractor.needs.tags]
             work = Pass("Reading sidecars", tuple(map(Step, tags)))
             self.runner.visit(

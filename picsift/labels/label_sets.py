@@ -66,7 +66,7 @@ class LabelSets:
                     if multi or not photo_labels.scores:
                         photo_labels.scores[saved.label_ids[position]] = 1.0
             assignments.write(db, saved.id, new_feedback)
-        self.relabelling.afresh(saved.id, embedder, progress)
+        self.relabelling.relabel_all(saved.id, embedder, progress)
         return saved
 
     def label_sets(self) -> list[LabelSet]:

@@ -40,7 +40,7 @@ class LabelSetUpdater:
             embedder = self.models.embedder(progress)
             return sum(self._classify_and_store(i, embedder, progress) for i in stale)
 
-    def afresh(self, set_id: int, embedder: Embedder, progress: OnProgress) -> None:
+    def relabel_all(self, set_id: int, embedder: Embedder, progress: OnProgress) -> None:
         """Classify all of a set's photos again, and store every change, however small."""
         with self.storage.catalogue.writing() as db:
             label_store.mark_for_relabelling(db, set_id)
@@ -56,7 +56,7 @@ class LabelSetUpdater:
             }
         for set_id, ids in new.items():
             if 2 * len(ids) > size:
-                self.afresh(set_id, embedder, progress)
+                self.relabel_all(set_id, embedder, progress)
             elif ids:
                 self._classify_and_store(set_id, embedder, progress, only=ids, tolerance=0)
 

@@ -31,7 +31,7 @@ class ModelSwitcher:
         """
         embedder, report = self.indexer.adopt(model, progress)
         for label_set in self.label_sets.label_sets():
-            self.label_updater.afresh(label_set.id, embedder, progress)
+            self.label_updater.relabel_all(label_set.id, embedder, progress)
         self.storage.spaces.discard_heads(but=self.models.similarity_space(embedder))
         return report
 

@@ -90,7 +90,7 @@ def test_it_waits_for_a_normal_look_that_would_replace_it(library, folder, monke
     write_photo(folder / "room.jpg", 0, size=LARGE)
     library.index(folder)
     with catalogue(library).writing() as db:
-        due.again(db, [library.photos()[0].id], [Scene(library.embedder()).name])
+        due.queue(db, [library.photos()[0].id], [Scene(library.embedder()).name])
     with monkeypatch.context() as patch:
         patch.setattr(library._services.passes, "first", lambda embedder: Pass("Nothing", ()))
         library.catch_up(thorough=True)

@@ -20,7 +20,7 @@ def register(db: Db, extractor: str, wanted: str) -> None:
         db.execute("INSERT OR IGNORE INTO due SELECT ?, id FROM photos", [extractor])
 
 
-def again(db: Db, ids: Iterable[int], extractors: Iterable[str] | None = None) -> None:
+def queue(db: Db, ids: Iterable[int], extractors: Iterable[str] | None = None) -> None:
     """Queue these extractors, or all of them by default, for these photos."""
     query = f"INSERT OR IGNORE INTO due SELECT name, id FROM extractors, photos WHERE id {IN_LIST}"
     if extractors is None:

@@ -49,7 +49,7 @@ def paths_in(db: Db, table: str) -> list[str]:
     return db.paths("SELECT path FROM captions WHERE source = ?", [os.fsencode(table)])
 
 
-def names(db: Db, path: str) -> bool:
+def is_listed(db: Db, path: str) -> bool:
     """Return whether any table lists this file."""
     return db.exists("SELECT 1 FROM captions WHERE path = ?", [os.fsencode(path)])
 

@@ -80,7 +80,7 @@ def add(db: Db, digest: str) -> int:
     query = "INSERT INTO photos (digest, width, height, signature) VALUES (?, 0, 0, x'')"
     photo_id = db.execute(query, [digest]).lastrowid
     assert photo_id
-    due.again(db, [photo_id])
+    due.queue(db, [photo_id])
     return photo_id
 
 
@@ -88,13 +88,13 @@ def edit(db: Db, photo_id: int, digest: str) -> None:
     """Record that a photo's bytes changed. Its regions and words stay until they are replaced."""
     db.execute("UPDATE photos SET digest = ? WHERE id = ?", [digest, photo_id])
     db.execute("DELETE FROM vectors WHERE photo_id = ?", [photo_id])
-    due.again(db, [photo_id])
+    due.queue(db, [photo_id])
 
 
 def read_again(db: Db, photo_id: int) -> None:
     """Queue every extractor for a photo, and mark its vectors as provisional until then."""
     db.execute("UPDATE vectors SET first_look = 1 WHERE photo_id = ?", [photo_id])
-    due.again(db, [photo_id])
+    due.queue(db, [photo_id])
 
 
 def describe(db: Db, photo_id: int, new: Mapping[str, object]) -> None:
