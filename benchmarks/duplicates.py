@@ -5,7 +5,6 @@ The baseline calls two photos copies above a flat cosine. Run: python -m benchma
 
 import io
 import itertools
-import time
 
 import numpy as np
 from PIL import Image, ImageFilter, ImageOps
@@ -17,7 +16,6 @@ from picsift.maths.copies import find_copies
 from picsift.maths.derived_copies import is_enlarged, is_saved_again
 from picsift.photos import decode, thumbnail
 from picsift.photos.signatures import signature
-from picsift.vectors import unit
 from tests.pictures import page
 
 # Size, format and quality.
@@ -156,47 +154,6 @@ def indexed(image, format, quality):
     return signature(decoded), thumbnail(decoded), decoded
 
 
-def speed(vectors, images, count=100_000):
-    """Blends of real photos stand in for a large library; one in fifty is there twice."""
-    rng = np.random.default_rng(0)
-    sources = rng.integers(len(vectors), size=(3, count))
-    sources[:, -count // 50 :] = sources[:, : count // 50]
-    levels = np.array([list(signature(image)) for image in images], dtype=np.uint8)
-    signatures = [bytes(row) for row in sum(levels[rows] // 3 for rows in sources)]
-    blends = unit(sum(vectors[rows] for rows in sources))
-    thumbnails = [thumbnail(image) for image in images]
-    start = time.perf_counter()
-    groups = find_duplicates(
-        blends,
-        signatures,
-        lambda row: Image.open(io.BytesIO(thumbnails[sources[0, row]])),
-        np.full(count, np.nan),
-    )
-    copies = sum(group.kind == "copy" for group in groups)
-    print(
-        f"{count:,} synthetic photos: {time.perf_counter() - start:.1f} s, {copies:,} copy groups"
-    )
-
-
-def look_alikes(data, count=2000):
-    """One scene with a small thing at other places, as from a fixed camera. 1 in 20 has a copy."""
-    rng = np.random.default_rng(0)
-    scene = Image.open(min((data / "coco/photos").iterdir())).convert("RGB").resize((341, 256))
-    images = [scene.copy() for _ in range(count)]
-    for image in images:
-        left, top = rng.integers(0, 230, 2).tolist()
-        image.paste(tuple(rng.integers(0, 256, 3).tolist()), (left, top, left + 24, top + 24))
-    images += [resaved(image, 0.75, "JPEG", 70) for image in images[::20]]
-    signatures, thumbnails = list(map(signature, images)), list(map(thumbnail, images))
-    start = time.process_time()
-    groups = find_copies(signatures, lambda row: Image.open(io.BytesIO(thumbnails[row])))
-    found = sum(rows == [rows[0], count + rows[0] // 20] for rows in groups)
-    print(
-        f"{count:,} look-alikes: {time.process_time() - start:.1f} CPU s, {found} of "
-        f"{count // 20} copies found, {len(groups) - found} other groups"
-    )
-
-
 def photos_of(name, data):
     names, vectors = photo_vectors(name, data)
     return vectors, [Image.open(data / name / file).convert("RGB") for file in names]
@@ -221,8 +178,6 @@ def main():
     remade(data)
     generations(data)
     pages()
-    look_alikes(data)
-    speed(vectors, images)
 
 
 if __name__ == "__main__":
