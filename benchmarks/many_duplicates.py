@@ -190,7 +190,9 @@ def ask(checkout, folder, originals):
         if original is not None
     }
     found, copies = len(planted) - len(pieces), len(planted) - len(set(planted))
-    mixed = sum(len({originals[i] or -i for i in group}) > 1 for group in groups)
+    mixed = sum(
+        len({-i if originals[i] is None else originals[i] for i in group}) > 1 for group in groups
+    )
     return f"{seconds:.1f} CPU s, {found:,} of {copies:,} copies, {mixed} groups with other photos"
 
 

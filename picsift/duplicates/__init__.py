@@ -6,4 +6,6 @@ that is about to be trashed, are compared again at up to 1,024 pixels.
 
 Similar photos are judged by vector distance and by their signatures, more leniently if they were
 taken within 10 seconds. Above 4,000 photos, an inverted file finds the candidates.
+
+Each search looks for candidates again, but the catalogue caches what comparing their pixels showed.
 """
