@@ -16,7 +16,9 @@ def test_a_class_name_means_one_thing():
 
 
 def test_there_is_one_way_to_run_a_child_process():
-    importing = re.compile(r"^\s*(import|from) (subprocess|multiprocessing)\b", re.M)
+    # multiprocessing.connection only talks to a process, and cannot start one.
+    module = r"(subprocess|multiprocessing(?!\.connection| import AuthenticationError$))"
+    importing = re.compile(rf"^\s*(import|from) {module}\b", re.M)
     assert [path for path, text in SOURCES.items() if importing.search(text)] == [
         PACKAGE / "child.py"
     ]

@@ -1,5 +1,6 @@
 """Several processes search one embedded index."""
 
+import json
 import shutil
 import signal
 import stat
@@ -20,6 +21,7 @@ from picsift.indexer.qdrant import sharing
 from picsift.indexer.qdrant.embedded import EmbeddedIndex
 from picsift.indexer.qdrant.slots import Slot
 from tests.pictures import write_photo, write_photos
+from tests.running_app import serving
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or modes")
 
@@ -191,3 +193,22 @@ def test_libraries_that_open_and_close_at_once_all_get_their_results(indexed, li
     for thread in threads:
         thread.join()
     assert (counts, slot_numbers(library)) == ([6] * 8, {"0"})
+
+
+@pytest.mark.slow
+def test_the_app_starts_beside_a_holder_and_then_answers_commands(indexed, library, tiny_model):
+    def command():
+        search = [sys.executable, "-m", "picsift", "search", "cat", "--json"]
+        options = ["--library", library.folder, "--model", tiny_model]
+        return json.loads(subprocess.check_output([*search, *options]))
+
+    alone, first = command(), indexed()
+    first.search("cat")
+    with first, serving(library.folder, "--model", tiny_model) as app:
+        app.settle(6)
+        answer = app.get("/api/search?q=cat")
+        first.close()
+        assert app.get("/api/search?q=cat") == answer
+        assert list(library.folder.glob("qdrant/*/0.address"))  # the app holds the index now
+        assert command() == alone != []
+        assert slot_numbers(library) == {"0"}
