@@ -15,7 +15,6 @@ from typing import BinaryIO
 
 from picsift.catalogue import history
 from picsift.catalogue.database import Catalogue, Db, set_setting, setting
-from picsift.child import Child, ChildFailed
 
 # The size of a b-tree page's header, by the page's first byte.
 _HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}
@@ -23,6 +22,9 @@ _HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}
 _MOST_PAGES = 2**25
 _LOCK_BYTE = 2**30  # SQLite never uses the page that holds it, and Windows forbids reading it
 _TRIES = 3
+# On POSIX, closing a file drops every lock that the process has on it, SQLite's included. So a
+# catalogue's file stays open until no connection is left. The keys are device and inode numbers.
+_open_files: dict[tuple[int, int], BinaryIO] = {}
 
 
 def request_scrub(db: Db) -> None:
@@ -42,22 +44,29 @@ def scrub_if_due(catalogue: Catalogue) -> None:
         query = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL%USING fts5%'"
         for table in db.column(query):
             db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-    # On POSIX, closing a file drops all the process's locks on it, which SQLite depends on.
-    with suppress(ChildFailed, OSError), closing(Child()) as child:
-        if child.call(_clear_unused_space, catalogue.path, bool(in_place)):
+    with suppress(OSError, sqlite3.OperationalError):
+        if _clear_unused_space(catalogue.path, in_place=bool(in_place)):
             with catalogue.writing(versioned=False) as db:
                 set_setting(db, "overwrites deleted rows", "yes")
                 set_setting(db, "scrubbed", purged)
+
+
+def close_unused_files() -> None:
+    """Close the files that scrubbing opened. SQLite deletes the log with the last connection."""
+    for key, file in list(_open_files.items()):
+        if not os.path.exists(f"{file.name}-wal"):
+            _open_files.pop(key, None)
+            file.close()
 
 
 def _has_known_layout(db: Db) -> bool:
     return not db.number("PRAGMA auto_vacuum") and db.number("PRAGMA page_count") < _MOST_PAGES
 
 
-def _clear_unused_space(path: Path, in_place: bool) -> bool:
-    """Run in a child process. Return False if other connections kept the log from being emptied."""
+def _clear_unused_space(path: Path, *, in_place: bool) -> bool:
+    """Return False if other connections kept the log from being emptied."""
     # A checkpoint holds writers up while it waits for readers, so it does not wait long.
-    with path.open("r+b", buffering=0) as file, closing(_connect(path, timeout=5)) as log:
+    with closing(_connect(path, timeout=5)) as log:
         if not in_place:
             with closing(_connect(path, timeout=120)) as db:
                 db.executescript("PRAGMA secure_delete = ON; VACUUM;")
@@ -69,12 +78,19 @@ def _clear_unused_space(path: Path, in_place: bool) -> bool:
                 # With the write lock held and the log empty, nothing else can change the file.
                 db.execute("BEGIN IMMEDIATE")
                 if _checkpoint(log, "PASSIVE"):
-                    _zero_unallocated_space(file, db.number("PRAGMA page_size"))
+                    _zero_unallocated_space(_opened(path), db.number("PRAGMA page_size"))
                     # A commit makes other connections drop their cached copies of the pages.
                     db.execute(f"PRAGMA user_version = {db.number('PRAGMA user_version')}")
                     db.commit()
                     return True
     return False
+
+
+def _opened(path: Path) -> BinaryIO:
+    status = path.stat()
+    if (key := (status.st_dev, status.st_ino)) not in _open_files:
+        _open_files[key] = path.resolve().open("r+b", buffering=0)
+    return _open_files[key]
 
 
 def _connect(path: Path, *, timeout: float) -> Db:

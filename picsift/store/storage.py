@@ -61,6 +61,7 @@ class Storage:
         self.decoders.close()
         self.spaces.close(purged)
         self.catalogue.close()
+        scrubbing.close_unused_files()
 
     def _note_location(self) -> None:
         """Update the paths of dropped photos and tuned models if the library has moved."""

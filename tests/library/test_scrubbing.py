@@ -1,5 +1,7 @@
 import random
 import re
+import subprocess
+import sys
 import threading
 from contextlib import closing
 
@@ -7,7 +9,7 @@ import pytest
 
 from picsift.catalogue import Catalogue
 from picsift.catalogue.database import setting
-from picsift.catalogue.scrubbing import request_scrub, scrub_if_due
+from picsift.catalogue.scrubbing import close_unused_files, request_scrub, scrub_if_due
 
 ROWS = 6000
 
@@ -24,6 +26,7 @@ def catalogue(tmp_path):
                 row = [number, f"note-{number:05}", rng.randbytes(size)]
                 db.execute("INSERT INTO notes VALUES (?, ?, ?)", row)
         yield opened
+    close_unused_files()
 
 
 def delete_odd_rows(catalogue):
@@ -100,3 +103,17 @@ def test_writing_and_checkpointing_meanwhile_loses_nothing(catalogue):
     scrub_if_due(catalogue)  # in case the writer never left a gap
     assert contents(catalogue) == before + added
     assert not odd_rows_on_disk(catalogue)
+
+
+def test_scrubbing_keeps_the_locks_that_protect_the_log_from_other_processes(catalogue):
+    delete_odd_rows(catalogue)
+    scrub_if_due(catalogue)
+    close_unused_files()
+    visit = f"""
+import sqlite3
+db = sqlite3.connect({str(catalogue.path)!r})
+db.execute("SELECT count(*) FROM notes").fetchall()
+db.close()
+"""
+    subprocess.run([sys.executable, "-c", visit], check=True)
+    assert catalogue.path.with_name("catalogue.sqlite-wal").exists()

@@ -9,6 +9,8 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
+from picsift.catalogue.migrations import to_format_2
+
 FORMAT = 3
 
 
@@ -23,8 +25,6 @@ def migrate(db: sqlite3.Connection, found: int) -> None:
             for statement in _statements(script.read_text(encoding="utf-8")):
                 db.execute(statement)
         if number == 2:
-            from picsift.catalogue.migrations import to_format_2  # it imports the decoders
-
             to_format_2.finish(db)
     if found == 0:
         db.execute("INSERT INTO settings VALUES ('overwrites deleted rows', 'yes')")
