@@ -6,17 +6,17 @@ from sklearn.metrics import pair_confusion_matrix
 from picsift.maths.face_arrays import FaceArrays
 
 
-def sightings(vectors, shots, clear=None) -> FaceArrays:
+def sightings(vectors, frames, clear=None) -> FaceArrays:
     """New faces that nobody has decided on."""
     none = np.zeros(len(vectors), bool)
     return FaceArrays(
         vectors=vectors,
-        shots=shots,
+        frames=frames,
         clear=~none if clear is None else clear,
         people=np.full(len(vectors), -1),
         pinned=none,
         fresh=~none,
-        refusals=np.empty((0, 2), np.intp),
+        rejections=np.empty((0, 2), np.intp),
     )
 
 

@@ -67,17 +67,17 @@ def portraits(data: Path, faces: Faces):
             (face.vector, shot, face.clear, int(row["person"][1:]), at == own)
             for at, face in enumerate(found)
         ]
-    vectors, shots, clear, sitters, own = map(np.array, zip(*listed, strict=True))
+    vectors, frames, clear, sitters, own = map(np.array, zip(*listed, strict=True))
     print(f"{own.sum()} of {len(rows)} sitters found, {clear[own].mean():.1%} of them clear")
-    return sightings(vectors, shots, clear), sitters, np.where(own, sitters, -1)
+    return sightings(vectors, frames, clear), sitters, np.where(own, sitters, -1)
 
 
 def some(faces, rows):
-    return sightings(faces.vectors[rows], faces.shots[rows], faces.clear[rows])
+    return sightings(faces.vectors[rows], faces.frames[rows], faces.clear[rows])
 
 
 def in_batches(faces, truth, published, rng):
-    batch = rng.permutation(faces.shots.max() + 1)[faces.shots] % 10
+    batch = rng.permutation(faces.frames.max() + 1)[faces.frames] % 10
     people, likeness = np.full(len(batch), -1), None
     for number in range(10):
         there = batch <= number
@@ -132,7 +132,7 @@ def recognised(faces, truth, published, rng):
 
     The library has half of the photos, and ten of its people are named. The rest are asked about.
     """
-    inside = (rng.random(faces.shots.max() + 1) < 0.5)[faces.shots]
+    inside = (rng.random(faces.frames.max() + 1) < 0.5)[faces.frames]
     regulars = np.flatnonzero(np.bincount(truth[inside & (truth >= 0)]) > 3)
     chosen = np.sort(rng.choice(regulars, 10, replace=False))
     said = np.isin(truth[inside], chosen)

@@ -14,7 +14,7 @@ from picsift.catalogue.media import captions, files
 from picsift.catalogue.paths import AnyPath, canonical, listed
 from picsift.embedder import Embedder
 from picsift.errors import InputError, LibraryError, disk_errors
-from picsift.indexer.first_look import UNATTENDED, WAITED_FOR, size_of
+from picsift.indexer.first_look import MIN_IF_UNATTENDED, MIN_IF_WAITING, size_of
 from picsift.indexer.indexing import IndexReport, IndexRun
 from picsift.indexer.passes import Runner
 from picsift.indexer.pipeline import Pipeline, visit_here
@@ -30,8 +30,8 @@ from picsift.tables import TableReading
 class _Run:
     """The options of one run. `named` are the paths that the user asked for by name.
 
-    An import of at least the size `first_look_from` gets a first look. Background passes run if
-    their cost is `up_to` the given one.
+    An import of at least the size `first_look_from` is embedded at low resolution first. Background
+    passes run if their cost is `up_to` the given one.
     """
 
     progress: OnProgress
@@ -67,13 +67,13 @@ class LibraryIndexer:
         table: TableReading | None = None,
         progress: OnProgress = silent,
     ) -> IndexReport:
-        """Index the folders or files at `paths`, or all that are followed. Return a report.
+        """Index the folders or files at `paths`, or all that were indexed before. Return a report.
 
         Photos stay where they are. The `exclude` globs hold for later scans too, as does `forget`,
         until `reset_exclusions`. `quick` stops once all is searchable, and leaves the background
-        passes to `catch_up`. `thorough` also takes a closer look, which finds small things.
-        `reread` reads even the files that seem unchanged, and `download` those that are kept in
-        the cloud. `ray` is the address of a Ray cluster to run the extractors on.
+        passes to `catch_up`. `thorough` also embeds crops of each photo, which finds small things.
+        `reread` reads even the files that seem unchanged, and `download` fetches those that are
+        kept in the cloud. `ray` is the address of a Ray cluster to run the extractors on.
 
         A large import is searchable sooner by a `first_look` at fewer pixels, which `catch_up`
         replaces. A table among the `paths` brings in the photos that it names; `table` says
@@ -97,7 +97,7 @@ class LibraryIndexer:
                     )
         run = _Run(progress, targets, ray, download, up_to=Cost.HIGHEST if thorough else Cost.HIGH)
         if first_look and ray is None:
-            run = replace(run, first_look_from=WAITED_FOR if quick else UNATTENDED)
+            run = replace(run, first_look_from=MIN_IF_WAITING if quick else MIN_IF_UNATTENDED)
         report = self._rescan(targets, run)
         if not quick:
             later = self._catch_up(None if paths is None or tables else targets, run)
@@ -111,7 +111,7 @@ class LibraryIndexer:
         self, paths: AnyPath | Iterable[AnyPath], *, progress: OnProgress = silent
     ) -> IndexReport:
         """Quickly index the `paths` that are followed, adding no folder, and return a report."""
-        run = _Run(progress, first_look_from=WAITED_FOR)
+        run = _Run(progress, first_look_from=MIN_IF_WAITING)
         return self._rescan([canonical(path) for path in listed(paths)], run)
 
     def catch_up(

@@ -39,4 +39,5 @@ def tables_among(
 
 
 def _is_table(path: str) -> bool:
+    """Return whether a file that the user named is meant as a table, readable or not."""
     return path.lower().endswith((*TABLE_SUFFIXES, ".txt", ".numbers"))

@@ -60,7 +60,7 @@ class AlbumContents:
     def album(
         self, name: str | Search, *, limit: int | None = None, progress: OnProgress = silent
     ) -> Results[File]:
-        """Return the photos of an album, or of a search. Those that were added by hand come first.
+        """Return the photos of an album or a search, with the hand-picked ones first.
 
         A search by picture alone holds its `limit` nearest photos.
         """

@@ -36,7 +36,7 @@ def following(db: Db) -> Iterator[dict[str, Any]]:
 
 @contextmanager
 def restoring(db: Db, rewritten: Mapping[str, Any]) -> Iterator[None]:
-    """As `following`, for a block that undoes the change for which albums were `rewritten`.
+    """Work like `following` while undoing the change for which albums were `rewritten`.
 
     Those albums get their earlier terms back, unless they have been edited since.
     """

@@ -1,4 +1,4 @@
-"""Read a request's parameters and picture, and give its route the app state for its role.
+"""Read a request's parameters and picture, and give its route the app state.
 
 A picture is either the whole body or the file of a form. Parameters come in the URL, as a JSON
 body, or as the other fields of that form.
@@ -37,6 +37,7 @@ _Route = TypeVar("_Route", bound=Callable[..., Any])
 
 
 async def _app(request: Request) -> AppState:
+    """Return the app state, which is read-only if the request's token is."""
     return app_for(request, request.app.state.app)
 
 
@@ -65,7 +66,7 @@ def with_picture(model: type[ParameterSet]) -> Any:
             try:
                 picture = await anyio.to_thread.run_sync(
                     cleanup.enter_context,
-                    app.pictures.passing(chunks),
+                    app.pictures.temporary(chunks),
                     limiter=sending_thread(request),
                 )
             except InputError as error:

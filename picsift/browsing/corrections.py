@@ -90,15 +90,17 @@ class PhotoEditor:
     def favourite(self, chosen: Chosen, on: bool = True) -> Undoable:
         """Make photos favourites, or stop them being so, and return the step for `undo`.
 
-        `chosen` holds ids, paths or results. `Filter(only="favourites")` finds them.
+        `chosen` holds ids, paths or results. `on=False` removes the mark.
+        `Filter(only="favourites")` finds the favourites.
         """
         return self._set(chosen, "is_favourite", on, "favouriting" if on else "unfavouriting")
 
     def hide(self, chosen: Chosen, on: bool = True) -> Undoable:
         """Hide photos, or show them again, and return the step for `undo`.
 
-        `chosen` holds ids, paths or results. Hidden photos keep their labels, people and albums,
-        and are left out of all results unless a filter has `hidden="only"` or `"include"`.
+        `chosen` holds ids, paths or results, and `on=False` shows them again. Hidden photos keep
+        their labels, people and albums, and are left out of all results unless a filter has
+        `hidden="only"` or `"include"`.
         """
         return self._set(chosen, "is_hidden", on, "hiding" if on else "unhiding")
 

@@ -8,7 +8,10 @@ _SAMPLE = 3000  # files to measure; the estimate then varies by about 2%
 
 
 def bytes_used(folder: Path, sampled: Path | None = None) -> int:
-    """Return a folder's size. That of `sampled`, whose subfolders fill evenly, is estimated."""
+    """Return a folder's size in bytes.
+
+    `sampled` is a folder inside it with subfolders of about equal size. Only a few are measured.
+    """
     total = _measure(folder, sampled)[0]
     if sampled is None or not sampled.is_dir():
         return total

@@ -54,7 +54,7 @@ class Revision(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class PhotoTags:
-    """A photo's tags. `dated_by` is the date's source, and `keywords` include people's names.
+    """A photo's metadata. `dated_by` is the date's source, and `keywords` include people's names.
 
     `corrected` names what the user has set, of "date", "place" and "description". `albums` are
     those that the photo was put into.
@@ -94,8 +94,8 @@ class PhotoBrowser:
     ) -> Results[File]:
         """Return a page of the photos that pass `where`, as one file each, newest first.
 
-        `sort` is by the time "added" or the "date" taken. With a filter, `total` counts all that
-        pass.
+        `sort` is by the time "added" or the "date" taken. The page has `limit` photos after the
+        first `offset`. With a filter, `total` counts all that pass.
         """
         with self.storage.catalogue.reading() as db:
             ids = Selection(db, where).page(by_date=sort == "date", limit=limit, offset=offset)
@@ -129,7 +129,7 @@ class PhotoBrowser:
         return {photo_id: same[0] for photo_id, same in found.items()}
 
     def leading(self, photo_ids: Iterable[int]) -> set[int]:
-        """Return the ids that results show: not a paired RAW file or a Live Photo's video."""
+        """Return these ids without those of paired RAW files and Live Photos' videos."""
         with self.storage.catalogue.reading() as db:
             return {*photos.leading(db, photo_ids)}
 

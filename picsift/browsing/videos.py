@@ -35,8 +35,8 @@ class Videos:
     A `photo_id` is that of a video, a Live Photo or a motion photo.
     """
 
-    def __init__(self, storage: Storage, browsing: PhotoBrowser, passes: Passes) -> None:
-        self._storage, self._browsing = storage, browsing
+    def __init__(self, storage: Storage, browser: PhotoBrowser, passes: Passes) -> None:
+        self._storage, self._browser = storage, browser
         passes.offer(
             BackgroundPass(
                 name="moments",
@@ -63,7 +63,7 @@ class Videos:
     def video_file(self, photo_id: int) -> Path:
         """Return the path of the file that holds the video of this photo id."""
         with self._storage.catalogue.reading() as db:
-            file = self._browsing.photo(live_photos.video_of(db, photo_id) or photo_id)
+            file = self._browser.photo(live_photos.video_of(db, photo_id) or photo_id)
         if file.kind != "video" and not file.live:
             raise InputError(f"{file.path.name} is a still photo.")
         if not file.path.is_file():

@@ -16,12 +16,12 @@ from picsift.store.storage import Storage
 @dataclass(frozen=True)
 class PictureReader:
     storage: Storage
-    browsing: PhotoBrowser
+    browser: PhotoBrowser
 
     @disk_errors()
     def thumbnail(self, photo_id: int, at: float | None = None) -> bytes:
         """Return a photo's small upright JPEG. For a video, `at` picks an indexed second."""
-        file, cache = self.browsing.photo(photo_id), self.storage.thumbnails
+        file, cache = self.browser.photo(photo_id), self.storage.thumbnails
         jpeg = (at is not None and cache.at_or_before(file.digest, at)) or cache.get(file.digest)
         if jpeg is None:
             jpeg = self.preview(file.path)
@@ -40,7 +40,7 @@ class PictureReader:
 
         `photo_id` may also be the path of any file. For a video, `at` picks the second.
         """
-        path = self.browsing.photo(photo_id).path if isinstance(photo_id, int) else photo_id
+        path = self.browser.photo(photo_id).path if isinstance(photo_id, int) else photo_id
         with self.storage.decoders.opened(path, side) as media:
             if at is None or media.kind != "video":
                 return media.photo().image

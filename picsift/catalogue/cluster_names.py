@@ -9,7 +9,10 @@ from picsift.catalogue.database import IN_LIST, Db, as_list
 
 
 def every(db: Db, scope: str) -> tuple[dict[int, str], dict[str, int]]:
-    """Return each photo's cluster name, and the highest photo id when each name was given."""
+    """Return each photo's cluster name, and the highest photo id when each name was given.
+
+    Photos with a higher id came later, so they do not count in matching the name to a new cluster.
+    """
     query = "SELECT photo_id, name, newest FROM cluster_names WHERE scope = ?"
     rows = db.execute(query, [scope]).fetchall()
     return {i: name for i, name, _ in rows}, {name: newest for _, name, newest in rows}

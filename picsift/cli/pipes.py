@@ -49,7 +49,7 @@ def with_piped(paths: Sequence[str]) -> list[str]:
 
 @contextmanager
 def with_piped_picture(paths: Sequence[str]) -> Iterator[list[str]]:
-    """As `with_piped`, but standard input may also be a picture, which lasts for the block."""
+    """Work like `with_piped`, but also accept a picture, which is kept until the block ends."""
     data = _read() if STANDARD_INPUT in paths else None
     if data is None or not _is_picture(data):
         yield _replaced(paths, [] if data is None else _paths_in(data))

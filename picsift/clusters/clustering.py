@@ -35,7 +35,7 @@ class PhotoClusterer:
     storage: Storage
     models: Models
     sets: LabelSets
-    relabelling: LabelSetUpdater
+    updater: LabelSetUpdater
     names: ClusterNames
 
     def cluster(
@@ -98,7 +98,7 @@ class PhotoClusterer:
             assignments.write(
                 db, saved.id, {i: PhotoLabels({}, origin=o) for i, o in origins.items()}
             )
-        self.relabelling.relabel_all(saved.id, embedder, silent)
+        self.updater.relabel_all(saved.id, embedder, silent)
         return saved
 
     def map(

@@ -9,9 +9,9 @@ from picsift.vectors import Vectors
 
 Points = NDArray[np.float32]
 
-_LANDMARKS = 3000
+_LANDMARKS = 3000  # photos that t-SNE lays out
 _PCA_DIMENSIONS = 50
-_NEIGHBOURS = 4
+_NEIGHBOURS = 4  # landmarks that each other photo is placed among
 _TSNE_FROM = 12  # fewer photos have no neighbourhoods to keep
 
 

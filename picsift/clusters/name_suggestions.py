@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from picsift.vectors import Vectors
 
-_SHORTLIST = 12
+_SHORTLIST = 12  # candidate names for each cluster
 # Set by reading the names that benchmarks/clusters.py prints.
 _CONTRAST = 0.5  # how much of a concept's fit to the other clusters counts against it
 _BROAD_WORD_BONUS = 1.2  # the score bonus of a broad word, such as "dog", over a rare one

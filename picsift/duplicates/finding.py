@@ -58,7 +58,7 @@ class Duplicates:
 class DuplicateFinder:
     storage: Storage
     models: Models
-    viewing: PictureReader
+    viewer: PictureReader
 
     def duplicates(self, *, progress: OnProgress = silent) -> Results[Duplicates]:
         """Return the groups of identical files, copies and bursts, each with its best file first.
@@ -85,15 +85,15 @@ class DuplicateFinder:
 
         def small(row: int) -> Image.Image:
             stored = self.storage.thumbnails.get(best[ids[row]].digest)
-            return Image.open(io.BytesIO(stored or self.viewing.thumbnail(ids[row])))
+            return Image.open(io.BytesIO(stored or self.viewer.thumbnail(ids[row])))
 
         @lru_cache(8)
         def large(row: int) -> Image.Image:
-            return self.viewing.picture(ids[row], side=DETAIL_SIDE)
+            return self.viewer.picture(ids[row], side=DETAIL_SIDE)
 
         @lru_cache(2)  # one file is compared with each of its copies in turn
         def whole(file: File) -> Image.Image:
-            return self.viewing.picture(file.path, side=min(file.width, file.height))
+            return self.viewer.picture(file.path, side=min(file.width, file.height))
 
         def recall(one: int, other: int, compare: Callable[[], bool]) -> bool:
             try:

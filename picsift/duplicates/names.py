@@ -44,7 +44,7 @@ def is_in_takeout_album(path: Path) -> bool:
 
 
 def backup_marks(folder: Path) -> int:
-    """Count the parts of a path that suggest a backup. Those that two files share cancel out."""
+    """Count the parts of a path that suggest a backup. Parts that two files share cancel out."""
     marked = sum(bool(_BACKUP.search(_folded(name))) for name in folder.parts)
     return marked + is_year_folder(folder)
 

@@ -52,7 +52,7 @@ class Spare:
 @dataclass(frozen=True)
 class DuplicateRemover:
     storage: Storage
-    finding: DuplicateFinder
+    finder: DuplicateFinder
 
     def spares(
         self,
@@ -69,7 +69,7 @@ class DuplicateRemover:
         `keep` is kept in place of the first of its group. Where it is unclear which copy is the
         original, none is returned, unless `keep` decides it or `unclear` is true.
         """
-        groups = self.finding.duplicates(progress=progress) if groups is None else groups
+        groups = self.finder.duplicates(progress=progress) if groups is None else groups
         chosen = _paths_among(groups, keep)
         groups = [_keeping(group, chosen) for group in groups]
         found: dict[Path, Spare] = {}
@@ -166,7 +166,7 @@ class DuplicateRemover:
         if reason := self._reason_to_stay(spare.file, spare.kept, in_albums):
             raise UnreadablePhoto(reason)
         if spare.kind == "copy":
-            look = self.finding.viewing.picture
+            look = self.finder.viewing.picture
             pictures = (look(file.path, side=DETAIL_SIDE) for file in (spare.kept, spare.file))
             if not is_copy_in_detail(*pictures):
                 raise UnreadablePhoto(f"seen closely, it differs from {spare.kept.path}")

@@ -46,7 +46,8 @@ class Projection:
 class Head:
     """A trained head. It fits only the tower with `image_fingerprint`, from the model `base`.
 
-    `groups` are the names, plain or `masked`, that it was trained on; none if it had no labels.
+    `groups` are the names, plain or `masked`, of the classes that it was trained on, such as pets.
+    There are none if it had no labels.
     """
 
     base: str
@@ -55,7 +56,7 @@ class Head:
     project: Projection
     calibration: Calibration
 
-    def was_taught(self, groups: Iterable[str]) -> bool:
+    def was_trained_on(self, groups: Iterable[str]) -> bool:
         """Say whether it was trained on a group with any of these names."""
         names = {form for group in groups for form in (group.casefold(), self.masked(group))}
         return not names.isdisjoint(map(str.casefold, self.groups))
@@ -79,8 +80,8 @@ class Head:
 
 
 def write_head(folder: Path, head: Head, *, refused: str | None = None) -> None:
-    """Save a head. If it was `refused`, save only the reason, to show when it is opened."""
-    name = _written(head.base)
+    """Save a head. If it failed its test, save only the reason, `refused`, to show on opening."""
+    name = _without_home(head.base)
     config = {"format": FORMAT, "base": name, "image_fingerprint": head.image_fingerprint}
     groups = sorted(map(head.masked, head.groups))
     text = json.dumps(config | {"refused": refused, "groups": groups}, indent=2)
@@ -131,12 +132,12 @@ def follow_base(folder: Path, old: Path, new: Path) -> None:
         base = new / Path(os.path.expanduser(config["base"])).relative_to(old)
         if base.is_dir():
             draft = folder / f".{CONFIG}"
-            text = json.dumps(config | {"base": _written(str(base))}, indent=2)
+            text = json.dumps(config | {"base": _without_home(str(base))}, indent=2)
             draft.write_text(text + "\n", encoding="utf-8")
             draft.replace(folder / CONFIG)
 
 
-def _written(base: str) -> str:
+def _without_home(base: str) -> str:
     """Replace the home folder with ~, so that a shared head does not reveal the user's name."""
     path, home = Path(base), Path.home()
     return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else base

@@ -47,7 +47,7 @@ class LabelExporter:
         table: AnyPath | None = None,
         progress: OnProgress = silent,
     ) -> Results[Path]:
-        """Write the set `name`, and return the files written.
+        """Write the set `name` in a `format`, and return the files written.
 
         "csv", "json" and "parquet" make the new file `to`. So does "table", a copy of your own
         `table` with the labels as new columns; a library with one table knows which. "copies" and
@@ -123,7 +123,7 @@ class LabelExporter:
             names = write_label_folders(
                 labels, splits, root, self.storage.decoders, links=links, progress=progress
             )
-            if inside:  # or the next scan would take the export for new photos
+            if inside:  # otherwise the next scan would take the export for new photos
                 with self.storage.catalogue.writing() as db:
                     folders.exclude_folder(db, str(target))
         return Results((target / name for name in names), names.notes)

@@ -18,11 +18,11 @@ from picsift.photos.metadata.tags import read_tags
 from picsift.store.results import Results
 from picsift.store.storage import Storage
 
-_SOURCE = "picsift:people"  # of the keywords, as a label set's name is of its own
+_SOURCE = "picsift:people"  # marks these keywords, as a label set's name marks that set's
 
 
 @dataclass(frozen=True)
-class Regions:
+class NamedFaces:
     """The faces to write for each file, and its upright size."""
 
     faces: dict[Path, list[KnownFace]]
@@ -61,15 +61,15 @@ class PeopleExporter:
                 found.setdefault(face.photo_id, set()).add(face.name)
         return {photo: sorted(each) for photo, each in found.items()}
 
-    def regions(self) -> Regions:
+    def regions(self) -> NamedFaces:
         """Return the regions to write, and record that these names are now in files."""
-        found = Regions({}, {})
+        found = NamedFaces({}, {})
         with self.storage.catalogue.writing() as db:
             shown = {p.id: p.name for p in listing.people(db) if p.name and not p.hidden}
             for person, name in shown.items():
                 names.note_written(db, person, name)
-            former, refused = names.ever_written(db), listing.refused(db)
-            faces = listing.faces(db, "person_id", shown) + listing.faces(db, "id", refused)
+            former, rejected = names.ever_written(db), listing.rejected(db)
+            faces = listing.faces(db, "person_id", shown) + listing.faces(db, "id", rejected)
             ids = list({face.photo_id for face in faces})
             photos, leads = files.of_photos(db, ids), companions(db, ids)
             # Lightroom reads only the RAW file's sidecar.
@@ -77,7 +77,7 @@ class PeopleExporter:
                 raws = [file for file in its_files if file.kind == "photo"]
                 photos[leads[companion]] = [*photos.get(leads[companion], ()), *raws]
         for face in dict.fromkeys(faces):
-            whose = [face.person or 0, *refused.get(face.id, ())]
+            whose = [face.person or 0, *rejected.get(face.id, ())]
             outdated = {name for person in whose for name in former.get(person, ())}
             known = KnownFace(face.box, shown.get(face.person or 0), outdated)
             # A region has no moment, so a video gets the names alone.

@@ -28,7 +28,7 @@ Columns = dict[str, Sequence[object]]
 class VectorExporter:
     storage: Storage
     models: Models
-    browsing: PhotoBrowser
+    browser: PhotoBrowser
     sets: LabelSets
     people: PeopleExporter
 
@@ -53,8 +53,9 @@ class VectorExporter:
     ) -> int:
         """Fill `collection` on the Qdrant server at `url`, and return the number of points.
 
-        Each file is a point, with the columns of `export_vectors` as its payload. The collection is
-        created if need be. Points of an earlier export are updated, and none is deleted.
+        Each file that passes `where` is a point, with the columns of `export_vectors` as its
+        payload. The collection is created if need be. Points of an earlier export are updated, and
+        none is deleted.
         """
         from picsift.indexer.qdrant.own_collection import fill
 
@@ -92,7 +93,7 @@ class VectorExporter:
 
     def _embedded(self, where: Filter, progress: OnProgress) -> tuple[list[File], Vectors]:
         """Return the files that pass `where` and have a vector, and those vectors (n, d)."""
-        embedder, passing = self.models.ready(progress), self.browsing.photos(where=where)
+        embedder, passing = self.models.ready(progress), self.browser.photos(where=where)
         ids, vectors = self.models.images(embedder).vectors(sorted({file.id for file in passing}))
         with self.storage.catalogue.reading() as db:
             if stored_vectors.any_first_look(db, ids, embedder.info.image_fingerprint):

@@ -6,7 +6,7 @@ from picsift.photos.kinds import HEIC_SUFFIXES
 
 # The least sizes of an import, counted in small JPEGs. A first look adds half to the total work.
 # That pays only if someone is waiting to search, or if the import is so long that someone will.
-WAITED_FOR, UNATTENDED = 100, 5000
+MIN_IF_WAITING, MIN_IF_UNATTENDED = 100, 5000
 _HEIC_WEIGHT = 4  # a first look reads only a HEIC's preview, and so saves this many times as much
 
 

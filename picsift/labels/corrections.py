@@ -23,7 +23,7 @@ from picsift.wording import counted
 @dataclass(frozen=True)
 class LabelCorrections:
     storage: Storage
-    relabelling: LabelSetUpdater
+    updater: LabelSetUpdater
 
     def confirm(
         self,
@@ -95,7 +95,7 @@ class LabelCorrections:
                 else:
                     step = _remove_label(db, label_set, label_id_of(label_set, label))
             undo.amend(db, step.id, albums=rewritten)
-        self.relabelling.relabel(name, progress=progress)
+        self.updater.relabel(name, progress=progress)
         return step
 
 

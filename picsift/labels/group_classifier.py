@@ -51,7 +51,7 @@ class GroupClassifier:
         # them. On the fashion set, a threshold calibrated among those groups accepted up to six
         # times too many strangers. So they are thresholded without the head.
         head, names = embedder.head, [label_set.labels[g].name for g in groups]
-        self._head_knows_groups = bool(head and head.was_taught(names))
+        self._head_knows_groups = bool(head and head.was_trained_on(names))
         gallery = replace(self.gallery, vectors=self._for_matching(embedded.examples))
         rejected = None
         if len(rows):

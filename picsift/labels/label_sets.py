@@ -31,7 +31,7 @@ class LabelSets:
     storage: Storage
     models: Models
     indexer: LibraryIndexer
-    relabelling: LabelSetUpdater
+    updater: LabelSetUpdater
 
     def save_labels(
         self,
@@ -46,8 +46,9 @@ class LabelSets:
     ) -> LabelSet:
         """Label the library as `classify` would, save the result as the set `name`, and return it.
 
-        New photos are labelled from then on. Saving under an existing name edits that set and keeps
-        its confirmations. `examples` are indexed and confirmed, except those that the user has
+        `labels`, `templates`, `multi` and `allow_none` are as in `classify`. New photos are
+        labelled from then on. Saving under an existing name edits that set and keeps its
+        confirmations. `examples` are indexed and confirmed, except those that the user has
         confirmed already.
         """
         name, rule = set_name(name), Rule(multi, allow_none, tuple(templates))
@@ -66,7 +67,7 @@ class LabelSets:
                     if multi or not photo_labels.scores:
                         photo_labels.scores[saved.label_ids[position]] = 1.0
             assignments.write(db, saved.id, new_feedback)
-        self.relabelling.relabel_all(saved.id, embedder, progress)
+        self.updater.relabel_all(saved.id, embedder, progress)
         return saved
 
     def label_sets(self) -> list[LabelSet]:
@@ -124,7 +125,10 @@ class LabelSets:
     def review(
         self, name: str, limit: int = 20, *, where: Filter = EVERYTHING, offset: int = 0
     ) -> list[Labelled]:
-        """Return a page of the set's unconfirmed photos that pass `where`, least certain first."""
+        """Return a page of the unconfirmed photos in the set `name`, least certain first.
+
+        `where` filters the photos.
+        """
         with self._reading(name) as (db, label_set):
             ids = label_pages.least_certain(db, label_set, where, limit, offset)
             return _labels_of_photos(db, label_set, ids, where)
@@ -137,7 +141,7 @@ class LabelSets:
     @contextmanager
     def _reading(self, name: str) -> Iterator[tuple[Db, LabelSet]]:
         """Apply the set's pending corrections, and open a read transaction."""
-        self.relabelling.relabel(name)
+        self.updater.relabel(name)
         with self.storage.catalogue.reading() as db:
             yield db, label_store.named(db, name)
 

@@ -48,7 +48,7 @@ class PhotoLabeller:
     storage: Storage
     models: Models
     vectors: PhotoVectors
-    prompting: LabelPrompts
+    prompts: LabelPrompts
     classifiers: SetClassifiers
 
     def classify(
@@ -89,13 +89,13 @@ class PhotoLabeller:
         sample = targets.vectors[:: 1 + len(targets.vectors) // SAMPLE]
         if embedded and (paths is None or taught_by):
             sample = sample_of(space)
-        prompts = self.prompting.vectors(embedder, chosen, rule, progress)
+        prompts = self.prompts.vectors(embedder, chosen, rule, progress)
         classifier = PromptClassifier(
             prompts, embedded, sample, scale=embedder.info.logit_scale, multi=multi
         )
         matches = None
         if rule.by_threshold:
-            matches = self.prompting.match_logits(
+            matches = self.prompts.match_logits(
                 embedder, targets.photos, targets.vectors, chosen, prompts, progress
             )
         predicted = classifier.label(targets.vectors, matches)

@@ -1,4 +1,8 @@
-"""Embed the prompts of labels, and score whether a photo shows a label at all."""
+"""Embed the prompts of labels, and score whether a photo shows a label at all.
+
+That score comes from `search.match_rule`, which compares a photo's cosine for the label with its
+cosines for a fixed list of everyday words, the concept bank.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

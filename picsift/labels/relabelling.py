@@ -14,7 +14,7 @@ from picsift.store.storage import Storage
 
 # A correction changes every probability a little. Smaller changes than this are not stored.
 TOLERANCE = 0.03
-_BLOCK, _BLOCK_SCORES = 4096, 4_000_000
+_BLOCK, _BLOCK_SCORES = 4096, 4_000_000  # the most photos, and photos times labels, at once
 
 
 @dataclass(frozen=True)
@@ -78,17 +78,17 @@ class LabelSetUpdater:
         with self._lock:
             while True:
                 with catalogue.reading() as db:
-                    began = label_store.feedback_state(db, set_id)
-                    if not began or not (began.is_stale or only or not tolerance):
+                    before = label_store.feedback_state(db, set_id)
+                    if not before or not (before.is_stale or only or not tolerance):
                         return 0
                     label_set = label_store.by_id(db, set_id)
                     new = only or predictions.unclassified(db, set_id, space)
                     ids = only or predictions.embedded(db, space)
-                changes = PredictionWriter(label_set, tolerance, () if only else began.kept)
+                changes = PredictionWriter(label_set, tolerance, () if only else before.kept)
                 self._collect_changes(changes, ids, embedder, progress, refit=not only)
                 with catalogue.writing() as db:
                     now = label_store.feedback_state(db, set_id)
-                    if now and now.turn == began.turn:
+                    if now and now.version == before.version:
                         changes.write(db)
                         predictions.mark_classified(db, set_id, new)
                         if not only:

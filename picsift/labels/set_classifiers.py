@@ -36,7 +36,7 @@ class SetClassifiers:
 
     storage: Storage
     models: Models
-    prompting: LabelPrompts
+    prompts: LabelPrompts
     _fitted: dict[int, tuple[Hashable, FittedClassifier]] = field(default_factory=dict)
 
     def of(
@@ -61,12 +61,12 @@ class SetClassifiers:
         progress: OnProgress,
     ) -> FittedClassifier:
         space, rule = self.models.images(embedder), label_set.rule
-        if rule.by_hand:
+        if rule.by_hand:  # enrolled groups, such as pets
             groups = GroupClassifier(embedder, space, label_set, feedback, FALSE_ACCEPTS)
             return lambda _, vectors: groups.label(vectors)
-        if rule.by_centre:
+        if rule.by_centre:  # saved clusters
             return self._by_centres(label_set, embedder, feedback)
-        labels = self.prompting.vectors(embedder, label_set.labels, rule, progress)
+        labels = self.prompts.vectors(embedder, label_set.labels, rule, progress)
         embedded = load_feedback(space, feedback, label_set.positions, with_rejections=rule.multi)
         sample = sample_of(space) if embedded else labels[:0]
         classifier = PromptClassifier(
@@ -118,21 +118,21 @@ class SetClassifiers:
         """Return `LabelPrompts.match_logits`, cached in the catalogue for the library's photos."""
         ids, set_id, named = _ids(photos), label_set.id, label_set.labels
         if not ids or len(labels) > _MAX_CACHED_LABELS:
-            return self.prompting.match_logits(embedder, photos, vectors, named, labels, silent)
+            return self.prompts.match_logits(embedder, photos, vectors, named, labels, silent)
         version = f"{MATCH_VERSION} {embedder.info.image_fingerprint}".encode()
-        prompts = zlib.crc32(version + labels.tobytes())
+        cache_key = zlib.crc32(version + labels.tobytes())
         with self.storage.catalogue.reading() as db:
-            rows, kept = predictions.cached_logits(db, set_id, prompts, ids)
+            rows, kept = predictions.cached_logits(db, set_id, cache_key, ids)
         logits = np.empty((len(ids), len(labels)), np.float32)
         logits[rows] = kept.reshape(-1, len(labels))
         if len(rows) < len(ids):
             rest = np.setdiff1d(np.arange(len(ids)), rows)
             ids = [ids[row] for row in rest]
-            logits[rest] = self.prompting.match_logits(
+            logits[rest] = self.prompts.match_logits(
                 embedder, ids, vectors[rest], named, labels, silent
             )
             with self.storage.catalogue.writing() as db:
-                predictions.cache_logits(db, set_id, prompts, ids, logits[rest])
+                predictions.cache_logits(db, set_id, cache_key, ids, logits[rest])
         return logits
 
 

@@ -22,12 +22,12 @@ class PhotoForgetter:
 
     @disk_errors()
     def forget(self, paths: AnyPath | Iterable[AnyPath]) -> int:
-        """Take files or folders out of the library, with their labels. Returns how many files.
+        """Remove the files or folders at `paths`, with their labels. Return how many files.
 
         A table takes its columns along, and the photos that only it brought in. A still takes its
         Live Photo's video, and a JPEG its RAW file.
 
-        Nothing is deleted from disk. Scans pass a forgotten path over until it is indexed by name.
+        Nothing is deleted from disk. Scans skip a forgotten path until it is indexed by name.
         """
         chosen = {canonical(path): spellings(path) for path in listed(paths)}
         count, digests = 0, list[str]()

@@ -50,7 +50,7 @@ def set_named(data: "Data") -> str | None:
 class TrainingData:
     storage: Storage
     models: Models
-    enrolling: GroupEnrolment
+    enrolment: GroupEnrolment
 
     def count_captioned(self) -> int:
         """Return how many photos have a caption from a table or a description in their metadata."""
@@ -102,7 +102,7 @@ class TrainingData:
 
         from picsift.finetune.data.embedding import label_vectors
 
-        groups, embedder = self.enrolling.groups(name), self.models.embedder(progress)
+        groups, embedder = self.enrolment.groups(name), self.models.embedder(progress)
         confirmed = sorted({photo_id for group in groups for photo_id in group.photo_ids})
         ids, vectors = self.models.images(embedder).vectors(confirmed)
         if not ids:
@@ -136,7 +136,7 @@ class TrainingData:
 
     def _confirmed(self, name: str) -> list[tuple[int, TableRow]]:
         """Return a (photo id, row) pair for each confirmed label, with the label as the caption."""
-        if not (groups := self.enrolling.groups(name)):
+        if not (groups := self.enrolment.groups(name)):
             raise InputError(f"No photo has a confirmed label in “{name}”: confirm or enrol some.")
         ids = sorted({photo_id for group in groups for photo_id in group.photo_ids})
         with self.storage.catalogue.reading() as db:

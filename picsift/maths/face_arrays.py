@@ -16,17 +16,17 @@ class FaceArrays:
     """The n faces of a library. One that the current model has not embedded has a zero vector."""
 
     vectors: Vectors  # (n, d)
-    shots: Rows  # (n,): a small number for the photo or video frame that the face is in
+    frames: Rows  # (n,): a small number for the photo or video frame that the face is in
     clear: NDArray[np.bool_]  # (n,): large, sharp and frontal enough to start a new person
     people: Rows  # (n,), -1 for nobody
     pinned: NDArray[np.bool_]  # (n,): the user has said whose it is
     fresh: NDArray[np.bool_]  # (n,): new or moved since the last grouping
-    refusals: Rows  # (r, 2): a face's row, and a person whom it does not show
+    rejections: Rows  # (r, 2): a face's row, and a person whom it does not show
 
-    def likeness(self, published: float | None) -> FaceThreshold:
+    def fit_threshold(self, published: float | None) -> FaceThreshold:
         """Estimate the same-person threshold. Names play no part, so naming never moves it."""
         vectors = self.vectors[self.clear]
-        known = known_strangers(vectors, self.shots[self.clear])
+        known = known_strangers(vectors, self.frames[self.clear])
         return estimate_threshold(vectors, known, published)
 
 

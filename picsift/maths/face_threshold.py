@@ -64,15 +64,15 @@ def estimate_threshold(vectors: Vectors, known: Cosines, published: float | None
     return FaceThreshold(threshold, spread + weight * (measured - spread))
 
 
-def known_strangers(vectors: Vectors, shots: Rows) -> Cosines:
-    """Return the cosines of pairs of faces (n, d) that share one of `shots` (n,).
+def known_strangers(vectors: Vectors, frames: Rows) -> Cosines:
+    """Return the cosines of pairs of faces (n, d) that share one of `frames` (n,).
 
     A photo gives one pair, so that no crowd or collage outweighs the others.
     """
     rng = np.random.default_rng(0)
-    order = rng.permutation(len(shots))
-    order = order[np.argsort(shots[order], kind="stable")]
-    _, first, counts = np.unique(shots[order], return_index=True, return_counts=True)
+    order = rng.permutation(len(frames))
+    order = order[np.argsort(frames[order], kind="stable")]
+    _, first, counts = np.unique(frames[order], return_index=True, return_counts=True)
     first = rng.permutation(first[counts > 1])[:_MAX_KNOWN_PAIRS]
     ones, others = order[first], order[first + 1]
     cosines: Cosines = np.einsum("pd,pd->p", vectors[ones], vectors[others])

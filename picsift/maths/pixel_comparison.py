@@ -11,7 +11,7 @@ from PIL import Image
 
 Plane = NDArray[np.float32]
 
-_SIDE = 128
+_SIDE = 128  # the longer side, in pixels, at which `difference` compares
 _MAX_NOISE = 5.0
 _MAX_LOCAL_CHANGE = 10.0
 _MAX_SHIFT = 0.2  # pixels at the compared size
@@ -20,7 +20,7 @@ _SHAPE_TOLERANCE = 0.02
 _CONTRAST = 30  # local contrast or saturation at which codecs' errors double
 
 DETAIL_SIDE = 512  # the `side` to decode at for `same_detail`
-_DETAIL = 1024
+_DETAIL = 1024  # the longer side, in pixels, at which `same_detail` compares
 _PAPER = 0.4  # the share of a page that is within 16 levels of one tone
 
 

@@ -84,7 +84,7 @@ class PeopleEditor:
     def hide(self, people: Sequence[Who], hidden: bool = True) -> Decision:
         """Leave `people` out of lists and exports, or bring them back. Returns the decision.
 
-        Their photos stay.
+        Their photos stay. `hidden=False` brings them back.
         """
         with self._decision_transaction() as db:
             given = _people_of(db, people)

@@ -103,7 +103,7 @@ def _photo(stored: Stored, side: int | None, tags: Metadata | None) -> Photo:
         image = image.transpose(_TURNS[stored.orientation])
     if image is stored.image:
         image = image.copy()  # a plain image, which does not keep the file's bytes alive
-    image.info = {}  # or a later save would write the old profile and orientation
+    image.info = {}  # otherwise a later save would write the old profile and orientation
     width, height = stored.size[::-1] if stored.orientation >= 5 else stored.size
     metadata = stored.metadata
     lat, lon = metadata.place or (None, None)

@@ -52,5 +52,5 @@ def interruptible(decoder: Child) -> Iterator[None]:
         with interruption._lock:
             interruption._decoders.discard(decoder)
         if interruption._stopped:
-            decoder.close()  # or its next user could find it still dying
+            decoder.close()  # otherwise its next user could find it still dying
             raise Cancelled(_STOPPED)  # not `UnreadablePhoto`, as the file is not at fault

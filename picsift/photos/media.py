@@ -71,7 +71,8 @@ class Media:
                 with _failures():
                     self._read[key] = self._decoder.call(reader, self.path, *arguments)
             except UnreadablePhoto as error:
-                self._read[key] = error  # or each extractor would crash or hang the decoder anew
+                # Otherwise each extractor would crash or hang the decoder anew.
+                self._read[key] = error
         if isinstance(self._read[key], UnreadablePhoto):
             raise self._read[key]
         return cast(_Result, self._read[key])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-_SIDE = 16
+_SIDE = 16  # pixels a side of the tiny picture that a signature is made from
 BRIGHTNESS_BYTES = _SIDE * _SIDE
 SIGNATURE_BYTES = BRIGHTNESS_BYTES * 3 // 2
 

@@ -15,7 +15,7 @@ DAY_OUT_KM = 250  # up to here, one may well be back home for the night
 
 _EARTH_KM = 6371
 _SAME_PLACE_KM = 40
-_CANDIDATES = 64
+_CANDIDATES = 64  # grid cells that are considered as a home
 _MOVE_WEEKS = 5  # the penalty for a move, so a stay elsewhere must last twice this to be a home
 _LEAST_SHARE = 0.1  # a place seen in fewer of the weeks is no home, even if no other is
 _ROUTINE_WEEKS, _HALF_YEAR = 9, 27

@@ -68,7 +68,10 @@ class GroupEnrolment:
     def enrol_folders(
         self, folder: AnyPath, *, into: str = GROUPS, progress: OnProgress = silent
     ) -> Results[Group]:
-        """Enrol each subfolder of `folder` as a group of that name, and return the set's groups."""
+        """Enrol each subfolder of `folder` as a group of that name.
+
+        `into` names the label set of the groups. Returns all its groups.
+        """
         labels, examples = examples_in(folder, ())
         members: dict[str, list[PhotoTerm]] = {}
         for path, position in examples.items():
@@ -80,7 +83,8 @@ class GroupEnrolment:
     def unenrol(self, photos: PhotoTerm | Iterable[PhotoTerm], *, into: str = GROUPS) -> Undoable:
         """Take back the enrolment or rejection of these photos, given as paths or ids.
 
-        They may still be recognised. Returns the step to undo, which counts the photos it changed.
+        `into` names the label set of the groups. The photos may still be recognised. Returns the
+        step to undo, which counts the photos it changed.
         """
         with self.storage.catalogue.writing() as db:
             label_set = label_store.named(db, into)
@@ -97,8 +101,8 @@ class GroupEnrolment:
     ) -> Undoable:
         """Say that these photos, given as paths or ids, do not show `group`.
 
-        Photos like them are kept out of it too. Returns the step to undo, which counts the photos
-        that had not been rejected before.
+        `among` names the label set of the groups. Photos like them are kept out of the group too.
+        Returns the step to undo, which counts the photos that had not been rejected before.
         """
         with self.storage.catalogue.writing() as db:
             label_set = label_store.named(db, among)

@@ -47,7 +47,8 @@ class RecognitionService:
     ) -> Verification:
         """Return whether someone is in both of two photos, given as paths or ids.
 
-        The score is that of their two most similar faces.
+        The score is that of their two most similar faces. `false_accepts` is the share of pairs of
+        different people that may pass.
         """
         rate = checked_rate(false_accepts)
         return _verification(self.faces.compare(first, second, rate, progress), rate)
@@ -64,8 +65,8 @@ class RecognitionService:
     ) -> Results[Identity]:
         """Return the enrolled group of each photo at `paths`, or else of each in the library.
 
-        The photos are not added. `false_accepts` is the share of strangers to aim for, and each
-        result's threshold says how many may pass.
+        The photos are not added. `among` names the label set of the groups. `false_accepts` is the
+        share of strangers to aim for, and each result's threshold says how many may pass.
         """
         rate = checked_rate(false_accepts)
         return _identities(self.groups.match(paths, rate, among, limit, offset, progress), rate)
@@ -79,7 +80,10 @@ class RecognitionService:
         offset: int = 0,
         progress: OnProgress = silent,
     ) -> Results[Identity]:
-        """Return the named person for each face in the photos at `paths`, or else the library's."""
+        """Return the named person for each face in the photos at `paths`, or else the library's.
+
+        `false_accepts` is the share of strangers that may be given a name.
+        """
         rate = checked_rate(false_accepts)
         return _identities(self.faces.match(paths, rate, limit, offset, progress), rate)
 

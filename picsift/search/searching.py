@@ -74,12 +74,14 @@ class SearchService:
         The first four arguments take one item, a list, or a dict of items and weights. Dates,
         places, people and labels in `text` become filters, and typos are corrected, except in
         quotes; the notes say so. One text is also searched as full text. Photos that show a text in
-        `avoid`, or one after "without", are left out. `crop` is the part of `like` to search by.
+        `avoid`, or one after "without", are left out. Photos like those in `unlike` only rank
+        lower. `crop` is the part of `like` to search by.
 
-        With `matches`, only the first photos come back: those that show the text. `total` counts
-        them, and there is no default limit. `possible` adds the less sure ones that follow them.
-        `sort="date"` puts the newest first: of all matches, or else of the page. The ids of a few
-        photos marked `right` or `wrong` change the order and where the matches end.
+        The page has `limit` photos after the first `offset`. With `matches`, only the first photos
+        come back: those that show the text. `total` counts them, and there is no default limit.
+        `possible` adds the less sure ones that follow them. `sort="date"` puts the newest first: of
+        all matches, or else of the page. The ids of a few photos marked `right` or `wrong` change
+        the order and where the matches end.
         """
         if (limit is not None and limit < 1) or offset < 0:
             raise InputError("The limit must be 1 or more, and the offset 0 or more.")

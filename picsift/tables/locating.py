@@ -55,7 +55,7 @@ def namesakes(names: Sequence[str], folders: Iterable[Path]) -> list[list[Path]]
     return [finder.by_name(name, holders) for name in names]
 
 
-def without_extracts(names: Sequence[str], found: list[list[Path]]) -> list[list[Path]]:
+def without_partial_copies(names: Sequence[str], found: list[list[Path]]) -> list[list[Path]]:
     """Drop candidates in a folder that holds only a subset of another candidate folder's names.
 
     A name in several rows stays ambiguous: it may be train/1.jpg in one and test/1.jpg in the next.
@@ -64,9 +64,9 @@ def without_extracts(names: Sequence[str], found: list[list[Path]]) -> list[list
     for name, paths in zip(names, found, strict=True) if any(p[1:] for p in found) else ():
         for path in paths:
             held[path.parent].add(name)
-    is_extract = cache(lambda folder, of: held[folder] < held[of])
+    is_subset = cache(lambda folder, of: held[folder] < held[of])
     return [
-        [p for p in paths if not any(is_extract(p.parent, other.parent) for other in paths)]
+        [p for p in paths if not any(is_subset(p.parent, other.parent) for other in paths)]
         if paths[1:] and rows[name] == 1
         else paths
         for name, paths in zip(names, found, strict=True)

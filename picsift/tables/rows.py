@@ -9,7 +9,7 @@ from pathlib import Path
 
 from picsift.errors import InputError
 from picsift.tables.columns import Positions, names_picture
-from picsift.tables.locating import is_web_address, locate, namesakes, without_extracts
+from picsift.tables.locating import is_web_address, locate, namesakes, without_partial_copies
 from picsift.tables.shopify import whole_rows
 from picsift.tables.table import Cells, Table
 
@@ -92,7 +92,9 @@ def _entries(
     names = [name for _, _, name in named]
     located = namesakes(names, among) if among else locate(names, folder, near=near)
     entries = []
-    for (where, cells, name), paths in zip(named, without_extracts(names, located), strict=True):
+    for (where, cells, name), paths in zip(
+        named, without_partial_copies(names, located), strict=True
+    ):
         choices = (layout.captions, *layout.spare_captions)
         captions = (captions_of([cells[at] for at in choice]) for choice in choices)
         entries.append(

@@ -13,7 +13,7 @@ from picsift.duplicates.grouping import BURST_SECONDS, burst_frames, unrelated_d
 Dated = tuple[int, datetime]
 
 LONGEST_BURST = 200  # so that a time-lapse does not have to be read whole to show one page
-_SAMPLE = 200
+_SAMPLE = 200  # photos that the usual distance between embeddings is measured on
 _COMPARED = 4  # each frame with the next few, as a second camera's photos may lie between
 
 

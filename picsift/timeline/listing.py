@@ -70,7 +70,7 @@ class Timeline:
         """Return a page of stacks, newest first, with the undated photos at the end.
 
         `start` is the year, month or day to begin with, or "undated". `limit` and `offset` count
-        stacks, and a `limit` of None gives all. A stack holds only photos that pass the filter.
+        stacks, and a `limit` of None gives all. A stack holds only photos that pass `where`.
         """
         if (limit is not None and limit < 1) or offset < 0:
             raise InputError("The limit must be 1 or more, and the offset 0 or more.")
@@ -125,7 +125,10 @@ class Timeline:
             yield from _with_edits(db, selection, block)
 
     def _unrelated_distance(self, db: Db) -> float:
-        """Return the distance between unrelated photos, cached until the size changes by 20%."""
+        """Return the usual embedding distance between unrelated photos.
+
+        It is cached until the size of the library changes by 20%.
+        """
         space = models.current_space(db)
         key = space, round(math.log(files.counts(db)[0] + 1, 1.2))
         if not (kept := self._cached_distance) or kept[0] != key:
@@ -141,10 +144,11 @@ def _with_edits(db: Db, selection: Selection, groups: list[_Group]) -> Iterator[
     # An edit that the user has dated apart from its original goes to that date.
     redated = {i for i, values in overrides.of_photos(db, passing).items() if "taken_at" in values}
     moved = {
-        edit: made
-        for edit, made in originals.items()
-        if {edit, made} <= passing and (edit not in redated or made in redated)
+        edit: original
+        for edit, original in originals.items()
+        if {edit, original} <= passing and (edit not in redated or original in redated)
     }
     for taken_at, members in groups:
         if staying := [i for i in members if i not in moved]:
-            yield taken_at, staying + [edit for edit, made in moved.items() if made in staying]
+            edits = [edit for edit, original in moved.items() if original in staying]
+            yield taken_at, staying + edits

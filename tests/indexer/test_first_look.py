@@ -13,7 +13,7 @@ from starlette.testclient import TestClient
 from picsift import Library
 from picsift.api.app import routes
 from picsift.errors import InputError
-from picsift.indexer.first_look import WAITED_FOR
+from picsift.indexer.first_look import MIN_IF_WAITING
 from picsift.web.state.app_state import AppState
 from picsift.web.state.feeds import Feed, tile
 from tests.pictures import picture, write_photos
@@ -57,25 +57,25 @@ def seen(library):
 @pytest.mark.slow
 def test_a_finished_library_equals_one_that_had_no_first_look(pair, folder):
     quick, direct = pair
-    write_photos(folder, WAITED_FOR)
-    assert quick.index(folder, quick=True).first_look == WAITED_FOR
+    write_photos(folder, MIN_IF_WAITING)
+    assert quick.index(folder, quick=True).first_look == MIN_IF_WAITING
     assert direct.index(folder).first_look == 0
     for library in pair:
         library.save_labels("pets", ["cat", "dog", "bird"])
-    assert len(quick.search("a red circle", limit=WAITED_FOR)) == WAITED_FOR
+    assert len(quick.search("a red circle", limit=MIN_IF_WAITING)) == MIN_IF_WAITING
     assert not np.isclose(vectors(quick), vectors(direct), atol=1e-3).all(axis=1).any()
     with pytest.raises(InputError, match="finish indexing"):
         quick.export_vectors(folder.parent / "vectors.parquet")
     first = quick.photos()[0]
     assert quick.verify(first.id, first.path).score == pytest.approx(1, abs=1e-4)
-    assert quick.index(quick=True).unchanged == WAITED_FOR
+    assert quick.index(quick=True).unchanged == MIN_IF_WAITING
 
     quick.catch_up()
     assert seen(quick) == seen(direct)
 
 
 def test_sharpness_is_measured_on_the_final_thumbnail(pair, folder, monkeypatch):
-    monkeypatch.setattr("picsift.adding.indexing.WAITED_FOR", 1)
+    monkeypatch.setattr("picsift.adding.indexing.MIN_IF_WAITING", 1)
     picture(0, (640, 427)).save(folder / "photo.jpg")  # a first look decodes it at half size
     quick, direct = pair
     assert quick.index(folder, quick=True).first_look == 1
@@ -100,7 +100,7 @@ def test_a_small_import_is_read_properly_at_once(pair, folder):
 
 def test_a_heic_is_first_read_from_its_preview_which_no_browser_keeps(pair, folder):
     quick, _ = pair
-    for seed in range(WAITED_FOR // 4):
+    for seed in range(MIN_IF_WAITING // 4):
         heif = pillow_heif.from_pillow(picture(seed, (400, 300)))
         heif.info["thumbnails"] = [160]
         heif.save(folder / f"{seed}.heic", enc_params={"preset": "ultrafast"})

@@ -102,7 +102,7 @@ def test_writes_replace_and_remove_and_a_reset_empties(index):
 
 
 def test_a_large_index_finds_by_short_codes_and_answers_with_true_scores(tmp_path, monkeypatch):
-    monkeypatch.setattr("picsift.indexer.qdrant.embedded.CODES_FROM", 0)
+    monkeypatch.setattr("picsift.indexer.qdrant.embedded.QUANTISED_FROM", 0)
     vectors = unit(np.random.default_rng(1).standard_normal((4000, 64)))
     index = EmbeddedIndex(Slot(tmp_path), 64)
     index.reset(1)

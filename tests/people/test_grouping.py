@@ -27,16 +27,16 @@ SCALES = {
 USUAL = FaceThreshold(0.363, 0.09)
 
 
-def faces_of(people, width=128, noise=0.8, common=0, *, kinship=0, shots=None, seed=0):
+def faces_of(people, width=128, noise=0.8, common=0, *, kinship=0, frames=None, seed=0):
     """Neighbours in `people` share a photo, unless they are one person."""
     rng, people = np.random.default_rng(seed), np.asarray(people)
     looks = unit(rng.normal(size=(people.max() + 1, width)))
     looks[:4] = unit(looks[:4] + kinship * unit(rng.normal(size=width)))
     vectors = looks[people] + noise * unit(rng.normal(size=(len(people), width)))
-    if shots is None:
-        shots = np.arange(len(people))
-        shots[1::2] -= people[1::2] != people[:-1:2]
-    return sightings(unit(vectors + common * unit(np.ones(width))), np.asarray(shots))
+    if frames is None:
+        frames = np.arange(len(people))
+        frames[1::2] -= people[1::2] != people[:-1:2]
+    return sightings(unit(vectors + common * unit(np.ones(width))), np.asarray(frames))
 
 
 def crowd(regulars=25, each=10, strangers=150):
@@ -48,7 +48,7 @@ def crowd(regulars=25, each=10, strangers=150):
 def test_the_threshold_suits_the_model_s_scale(scale):
     people = crowd()
     faces = faces_of(people, *SCALES[scale])
-    precision, recall = pairwise(group(faces, faces.likeness(None)), people)
+    precision, recall = pairwise(group(faces, faces.fit_threshold(None)), people)
     assert precision > 0.97
     assert recall > 0.9
 
@@ -58,31 +58,31 @@ def test_the_threshold_suits_the_model_s_scale(scale):
 def test_a_small_family_is_neither_mixed_nor_scattered(scale, size):
     people = crowd(size, 60, 0)
     faces = faces_of(people, *SCALES[scale])
-    precision, recall = pairwise(group(faces, faces.likeness(None)), people)
+    precision, recall = pairwise(group(faces, faces.fit_threshold(None)), people)
     assert precision == 1
     assert recall > 0.9
 
 
 def test_a_published_threshold_stands_until_the_library_says_more():
     alone = faces_of([0] * 40)
-    assert alone.likeness(0.363).threshold == pytest.approx(0.363, abs=0.01)
-    assert alone.likeness(None).threshold == pytest.approx(UNPUBLISHED, abs=0.02)
-    assert faces_of(crowd(), 512).likeness(0.363).threshold == 0.363
+    assert alone.fit_threshold(0.363).threshold == pytest.approx(0.363, abs=0.01)
+    assert alone.fit_threshold(None).threshold == pytest.approx(UNPUBLISHED, abs=0.02)
+    assert faces_of(crowd(), 512).fit_threshold(0.363).threshold == 0.363
 
 
 def test_relatives_who_look_alike_raise_the_threshold():
     people = crowd(4, 40, 0)
     faces = faces_of(people, noise=0.5, kinship=1.1)
-    likeness = faces.likeness(0.363)
+    likeness = faces.fit_threshold(0.363)
     assert likeness.threshold > 0.5
     assert pairwise(group(faces, likeness), people) == (1, 1)
 
 
 def test_twins_in_one_photo_are_two_people_but_one_mirror_parts_nobody():
-    twins = faces_of([0] * 20, shots=np.arange(20) // 2)
+    twins = faces_of([0] * 20, frames=np.arange(20) // 2)
     found = group(twins, USUAL)
     assert (found[::2] != found[1::2]).all()
-    mirror = replace(faces_of([0] * 40, shots=[0, *range(39)]), people=np.arange(40) % 2)
+    mirror = replace(faces_of([0] * 40, frames=[0, *range(39)]), people=np.arange(40) % 2)
     assert len({*group(mirror, USUAL)}) == 1
 
 
@@ -127,7 +127,9 @@ def test_a_decision_moves_only_its_own_faces_and_those_that_follow_them():
     people = np.arange(3).repeat(10)
     # Person 2 is in two groups, which grouping would join if it looked at them again.
     groups = np.r_[9, [0] * 9, [1] * 10, [2] * 5, [3] * 4, -1]
-    faces = replace(faces_of(people, shots=np.arange(30)), people=groups, pinned=np.arange(30) == 0)
+    faces = replace(
+        faces_of(people, frames=np.arange(30)), people=groups, pinned=np.arange(30) == 0
+    )
     assert len({*group(faces, USUAL)[20:]}) == 1
     found = after_decision(faces, USUAL, np.array([0, 29]), given_to=9)
     assert (found[:10] == 9).all()
@@ -150,7 +152,7 @@ def test_whatever_was_decided_holds_in_any_small_library():
     for seed in range(300):
         rng = np.random.default_rng(seed)
         count = rng.integers(1, 14)
-        faces = faces_of(rng.integers(4, size=count), shots=rng.integers(9, size=count), seed=seed)
+        faces = faces_of(rng.integers(4, size=count), frames=rng.integers(9, size=count), seed=seed)
         read, clear, fresh, pinned = rng.random((4, count)) < rng.random((4, 1))
         people = np.where(pinned, rng.integers(1, 4, count), rng.integers(-1, 2, count) * 5).clip(
             -1
@@ -163,7 +165,7 @@ def test_whatever_was_decided_holds_in_any_small_library():
             people=people,
             pinned=pinned,
             fresh=fresh,
-            refusals=np.c_[refused, np.ones_like(refused)],
+            rejections=np.c_[refused, np.ones_like(refused)],
         )
         found, _ = update(faces, USUAL if seed % 2 else None, 0.363)
         assert (found[pinned] == people[pinned]).all()

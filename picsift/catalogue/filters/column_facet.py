@@ -23,7 +23,7 @@ _HIDDEN_CELLS = (
 
 
 def _choices(db: Db) -> list[Choice]:
-    """Return each column's values. Those that differ in case merge into the commonest spelling."""
+    """Return each column's values. Case variants merge into the commonest spelling."""
     spellings = defaultdict[tuple[str, str], Counter[str]](Counter)
     for name, counts in _without_hidden(db).items():
         for value, count in counts.items():

@@ -19,8 +19,8 @@ from picsift.text.phrases import Phrase
 class Clause:
     """One condition that a photo must satisfy.
 
-    `sql` is a condition on `photos` or, with `lists`, a query for each passing `photo_id`.
-    Qdrant checks `any_of` or the range `taken`; with neither, it is given the ids.
+    `sql` is a condition on `photos` or, if `lists` is set, a query that lists each passing
+    `photo_id`. Qdrant checks `any_of` or the range `taken`; with neither, it is given the ids.
     """
 
     sql: str
@@ -86,7 +86,10 @@ def distinct_values(db: Db, table: str, column: str, condition: str = "1") -> li
 def of_column(
     title: str, help: str, expression: str, options: Sequence[str], *phrases: Phrase
 ) -> Facet:
-    """Make a facet from an SQL expression on `photos` whose value is one of `options`."""
+    """Make a facet from an SQL expression on `photos` whose value is one of `options`.
+
+    The value is stored in Qdrant, so the expression may read only the photo's own row.
+    """
 
     def clauses(db: Db, wanted: Sequence[str]) -> list[Clause]:
         wanted = [each.lower() for each in alternatives(wanted)]

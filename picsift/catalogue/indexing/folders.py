@@ -1,4 +1,4 @@
-"""The folders that a library follows, and what it leaves out of them."""
+"""The folders that a library follows, which means that it rescans them, and their exclusions."""
 
 import os
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ def follow(db: Db, path: str, globs: Sequence[str] = (), *, reset: bool = False)
     if reset:
         db.execute(f"DELETE FROM exclusions WHERE {IN_SUBTREE}", subtree(path))
 
-    # A folder is listed only if no other leads to it, so that the other's globs can drop it.
+    # Store only outermost folders, so that a glob on a parent also excludes what is inside it.
     scope = ScanScope(db)
     if not scope.covers(path):
         absorbed = [[os.fsencode(f)] for f in scope.followed if scope.exclusions.reaches(path, f)]

@@ -6,6 +6,7 @@ from picsift.vectors import Vectors
 
 _STEP = 0.335  # standard deviations: the best uniform 16-level step for a Gaussian (Max 1960)
 _SCALE = np.dtype("<f4")
+# The two signed levels that each byte holds.
 _PAIRS = np.stack(np.divmod(np.arange(256), 16), axis=1).astype(np.float32) - 7.5
 
 

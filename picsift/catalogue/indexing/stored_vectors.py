@@ -109,6 +109,7 @@ def any_first_look(db: Db, ids: Sequence[int], space: str) -> bool:
 def parts_of(
     db: Db, ids: Sequence[int], space: str, width: int, *, coarse: bool = False
 ) -> dict[int, Parts]:
+    """Return each photo's regions or frames. `coarse` says that they are stored at four bits."""
     query = f"SELECT photo_id, vectors, boxes, moments FROM parts WHERE photo_id {IN_LIST}"
     return {
         photo_id: Parts(
@@ -140,6 +141,7 @@ def any_video_has_parts(db: Db, space: str) -> bool:
 
 
 def codec(db: Db, space: str) -> bytes | None:
+    """Return the stored `RegionCodec`, which compresses the embeddings of regions."""
     return db.value("SELECT weights FROM codecs WHERE space = ?", [space])
 
 

@@ -1,4 +1,8 @@
-"""Each photo's labels in a set, as predicted or as confirmed by the user."""
+"""Each photo's labels in a set, as predicted or as confirmed by the user.
+
+The table `assignments` has a row for each label of a photo, and `verdicts` one for each photo in a
+set. There, `bare` means that no label applies, and `denied` lists the rejected labels.
+"""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping

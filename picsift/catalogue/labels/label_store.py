@@ -63,12 +63,12 @@ class LabelSet:
 
 @dataclass(frozen=True)
 class FeedbackState:
-    """A set's feedback state. `turn` counts changes, and it `is_stale` until all are applied.
+    """A set's feedback state. `version` counts changes, and it `is_stale` until all are applied.
 
     If the user has only agreed with labels since then, those are `kept`: they may lose no photo.
     """
 
-    turn: int
+    version: int
     is_stale: bool
     kept: frozenset[int]
 

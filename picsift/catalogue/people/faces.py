@@ -103,8 +103,8 @@ def _apply_name_from_file(db: Db, face_id: int, name: str | None) -> None:
     if pinned == BY_HAND or not (name or pinned):
         return
     person = names.person_in_file(db, name, present) if name else None
-    refused = db.column("SELECT person_id FROM refusals WHERE face_id = ?", [face_id])
-    if person in {names.after_merges(db, each) for each in refused}:
+    rejected = db.column("SELECT person_id FROM refusals WHERE face_id = ?", [face_id])
+    if person in {names.after_merges(db, each) for each in rejected}:
         person = None
     if person or pinned:
         update = "UPDATE faces SET person_id = ?, pinned = ? WHERE id = ?"

@@ -95,7 +95,7 @@ def moments(db: Db, who: Sequence[str], photos: Iterable[int]) -> dict[int, list
     )
 
 
-def refused(db: Db) -> dict[int, set[int]]:
+def rejected(db: Db) -> dict[int, set[int]]:
     """Return, by face id, the people whom the user has rejected for that face."""
     found: dict[int, set[int]] = {}
     for face, person, given in db.execute(

@@ -30,16 +30,16 @@ def read(db: Db) -> tuple[Rows, FaceArrays]:
         if not has_vector.any():
             vectors = np.zeros((len(ids), values.shape[1]), np.float32)
         vectors[rows], has_vector[rows] = values, True
-    refused = listing.refused(db).items()
-    refusals = [(ids.searchsorted(face), person) for face, whom in refused for person in whom]
+    rejected = listing.rejected(db).items()
+    rejections = [(ids.searchsorted(face), person) for face, whom in rejected for person in whom]
     return ids, FaceArrays(
         vectors=vectors,
-        shots=np.unique(photos * (moments.max(initial=0) + 2) + moments, return_inverse=True)[1],
+        frames=np.unique(photos * (moments.max(initial=0) + 2) + moments, return_inverse=True)[1],
         clear=(clear > 0) & has_vector,
         people=people,
         pinned=pinned > 0,
         fresh=fresh > 0,
-        refusals=np.array(refusals, np.intp).reshape(-1, 2),
+        rejections=np.array(rejections, np.intp).reshape(-1, 2),
     )
 
 

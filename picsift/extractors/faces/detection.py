@@ -24,7 +24,7 @@ GLIMPSE_SCORE = 0.5  # enough to ask for a closer look
 _MARGIN = 160  # of the sheet, kept for the small copy
 _MOST_ENLARGED = 2.0
 _SMALL = 24  # a face narrower than this on the sheet has rough landmarks, and missed neighbours
-_CLOSER = 2.7
+_CLOSER = 2.7  # the zoom of the second detection, in tiles, for small faces
 _OVERLAP = 96  # of tiles: wider than any face that needs them
 _SAME_FACE = 0.5  # of the smaller box
 

@@ -24,7 +24,7 @@ from picsift.extractors.faces.quality import face_quality
 from picsift.findings import FoundFace
 from picsift.vectors import Vectors, unit
 
-_ALIGNED = 112
+_ALIGNED = 112  # pixels a side of the recogniser's input
 _WIDEST_VECTOR = 4096  # a network with more outputs is of another kind
 _AROUND = 1.2  # from its middle, in lengths of a face: more than alignment takes at any tilt
 # A network serves one thread at a time, and each copy holds its own weights.

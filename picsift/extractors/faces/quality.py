@@ -38,6 +38,6 @@ def face_quality(face: Vectors, aligned: Pixels, *, seen: float) -> tuple[bool, 
 def _sharpness(aligned: Pixels) -> float:
     """Return fine detail divided by contrast, so that dark skin or dim light is not blur."""
     grey = cv2.cvtColor(aligned, cv2.COLOR_BGR2GRAY).astype(np.float32)
-    smooth = cv2.GaussianBlur(grey, (0, 0), 1)  # or noise would count as detail
+    smooth = cv2.GaussianBlur(grey, (0, 0), 1)  # otherwise noise would count as detail
     inside = slice(32, 104), slice(24, 88)
     return float(cv2.Laplacian(smooth, cv2.CV_32F)[inside].std() / (smooth[inside].std() + 4))

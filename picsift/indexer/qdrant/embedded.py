@@ -20,8 +20,8 @@ from picsift.vectors import Vectors
 
 # From this many photos on, a search reads 2-bit quantized vectors, and rescores the best.
 # benchmarks/scale.py measures the recall of that.
-CODES_FROM = 150_000
-_RESCORED_SPARE = 1000
+QUANTISED_FROM = 150_000
+_EXTRA_RESCORED = 1000  # candidates, on top of twice the limit
 # The engine writes through memory maps, where a full disk is a crash and not an error.
 _SPARE_BYTES = 16 << 20
 # A file of vectors has 32 MB even when it is empty, so reading it ahead does not pay for fewer.
@@ -34,7 +34,11 @@ _SCHEMAS: dict[str, Any] = {
 
 
 class EmbeddedIndex:
-    """The index in a slot. Opening one that is in use raises `SlotInUse`."""
+    """A `VectorIndex` in a locked folder, its slot. Opening one in use raises `SlotInUse`.
+
+    With `parts`, a point has several vectors. With `coarse`, they are stored at four bits. A saved
+    shard is *sealed*: a file beside it records the cursor and each file's size and time.
+    """
 
     def __init__(
         self, slot: Slot, width: int, *, parts: bool = False, coarse: bool = False
@@ -42,7 +46,7 @@ class EmbeddedIndex:
         kinds = edge.VectorStorageDatatype
         self._datatype = kinds.Turbo4 if coarse else kinds.Float16  # type: ignore[attr-defined]
         self._width, self._parts = width, parts
-        self._erased = 0  # it has no trace of what the catalogue deleted up to this version
+        self._erased = 0  # points deleted up to this catalogue version are erased from disk
         self._lock, self._folder, self._seal_file = slot.claim(), slot.shard, slot.seal_file
         self._shard: edge.EdgeShard | None = None
         self._cursor: str | None = None
@@ -80,13 +84,15 @@ class EmbeddedIndex:
         self._folder.mkdir(parents=True)
         best_part = edge.MultiVectorConfig(edge.MultiVectorComparator.MaxSim)
         memory = edge.Memory.Cold  # only the vectors that a search reads are mapped into memory
-        codes = edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits2, memory=memory)
+        quantisation = edge.TurboQuantQuantizationConfig(
+            bits=edge.TurboQuantBitSize.Bits2, memory=memory
+        )
         params = edge.EdgeVectorParams(
             self._width,
             edge.Distance.Dot,
             datatype=self._datatype,
             multivector_config=best_part if self._parts else None,
-            quantization_config=None if self._parts else codes,
+            quantization_config=None if self._parts else quantisation,
             memory=memory,
         )
         with self._failures():
@@ -136,12 +142,12 @@ class EmbeddedIndex:
             (np.atleast_2d(vector) if self._parts else vector).tolist(), VECTOR
         )
         with self._failures():
-            codes = edge.QuantizationSearchParams(
-                ignore=self._shard.info().points_count < CODES_FROM,
+            quantisation = edge.QuantizationSearchParams(
+                ignore=self._shard.info().points_count < QUANTISED_FROM,
                 rescore=True,
-                oversampling=2 + _RESCORED_SPARE / limit,
+                oversampling=2 + _EXTRA_RESCORED / limit,
             )
-            params = edge.SearchParams(quantization=codes)
+            params = edge.SearchParams(quantization=quantisation)
             request = edge.QueryRequest(limit, query=nearest, filter=_filter(where), params=params)
             return [(int(point.id), point.score) for point in self._shard.query(request)]
 

@@ -23,7 +23,11 @@ class Point:
 
 
 class VectorIndex(Protocol):
-    """The points of one library in one space. A point with parts scores as its best one does."""
+    """The Qdrant points of one library in one space.
+
+    An index of *parts* has several vectors a point, such as regions, and scores by the best one.
+    The *cursor* is a text that says which version of the catalogue the index holds.
+    """
 
     def exclusive(self) -> AbstractContextManager[object]:
         """Return the lock to hold during replay, so an old snapshot never overwrites a newer."""

@@ -46,7 +46,7 @@ class Slot:
             lock.acquire(blocking=False)
         except Timeout:
             raise SlotInUse(f"{self.shard} is in use") from None
-        self.address_file.unlink(missing_ok=True)  # that of a holder that was killed
+        self.address_file.unlink(missing_ok=True)  # a killed holder may have left one
         return lock
 
     def erased_version(self) -> int:

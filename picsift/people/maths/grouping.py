@@ -16,11 +16,11 @@ from picsift.vectors import Vectors
 Mask = NDArray[np.bool_]
 
 _BLOCK = 1200  # groups linked at once
-_CANDIDATES = 3
+_CANDIDATES = 3  # nearest neighbours that each group is tried with
 # Beyond this many comparisons, single faces are only compared within blocks.
 _EXHAUSTIVE = 50_000_000
-_TREES = 4
-_ROUNDS = 4
+_TREES = 4  # random ways to split many new faces into blocks
+_ROUNDS = 4  # of comparing the groups that have changed with all others
 _BLOCK_SCORES = 8_000_000
 _REJECTION_WEIGHT = 1e4  # a rejection's weight, whose square exceeds the size of any group
 
@@ -29,7 +29,7 @@ def group(faces: FaceArrays, matching: FaceThreshold, progress: OnProgress = sil
     """Return each face's person: one in `faces.people`, a new higher number, or -1 for nobody."""
     loose = faces.clear & (faces.people < 0)
     people = faces.people.copy()
-    unused = max(people.max(initial=0), faces.refusals[:, 1].max(initial=0)) + 1
+    unused = max(people.max(initial=0), faces.rejections[:, 1].max(initial=0)) + 1
     people[loose] = unused + np.arange(loose.sum())
     if (people < 0).all():
         return people
@@ -80,17 +80,18 @@ class _MergingGroups:
         self.into = np.arange(count)
         # A rejection is modelled as a heavily weighted photo that shows both the face and the
         # person, which keeps the two apart.
-        refused = faces.refusals[np.isin(faces.refusals[:, 1], self.people)]
-        refused = refused[self.rows[refused[:, 0]] >= 0]
-        of_faces, of_people = self.rows[refused[:, 0]], self.people.searchsorted(refused[:, 1])
-        extra = faces.shots.max(initial=0) + 1 + np.arange(len(refused))
+        rejected = faces.rejections[np.isin(faces.rejections[:, 1], self.people)]
+        rejected = rejected[self.rows[rejected[:, 0]] >= 0]
+        of_faces, of_people = self.rows[rejected[:, 0]], self.people.searchsorted(rejected[:, 1])
+        extra = faces.frames.max(initial=0) + 1 + np.arange(len(rejected))
         groups = np.concatenate([self.rows[placed], of_faces, of_people])
-        shots = np.concatenate([faces.shots[placed], extra, extra])
-        weights = np.full(len(shots), _REJECTION_WEIGHT, np.float32)
+        frames = np.concatenate([faces.frames[placed], extra, extra])
+        weights = np.full(len(frames), _REJECTION_WEIGHT, np.float32)
         weights[: len(placed)] = 1
         # Only photos with several faces can keep groups apart.
-        several = np.bincount(shots)[shots] > 1
-        self._groups, self._shots, self._weights = groups[several], shots[several], weights[several]
+        several = np.bincount(frames)[frames] > 1
+        self._groups, self._frames = groups[several], frames[several]
+        self._weights = weights[several]
 
     def current(self, rows: Rows | None = None) -> Rows:
         """Return the current groups of `rows`, or else all groups, that have embeddings."""
@@ -118,9 +119,9 @@ class _MergingGroups:
         place[block] = np.arange(len(block))
         rows = place[self.into[self._groups]]
         inside = rows >= 0
-        shots = np.unique(self._shots[inside], return_inverse=True)[1]
+        frames = np.unique(self._frames[inside], return_inverse=True)[1]
         seen = sparse.csr_array(
-            (self._weights[inside], (rows[inside], shots)), (len(block), len(shots) + 1)
+            (self._weights[inside], (rows[inside], frames)), (len(block), len(frames) + 1)
         )
         shared: Vectors = (seen @ seen.T).toarray()
         return shared
@@ -141,16 +142,16 @@ def _admit_unclear(
         tightness = merging.sizes[near] * (merging.means[near] ** 2).sum(axis=1) - 1
         needed = joining_threshold(tightness, merging.sizes[near] - 1, matching)
         passed = np.flatnonzero(cosines > needed)
-        beside = np.isin(faces.shots, faces.shots[face_rows])
-        taken = set(zip(faces.shots[beside].tolist(), rows[beside].tolist(), strict=True))
-        refused = set(map(tuple, faces.refusals.tolist()))
+        beside = np.isin(faces.frames, faces.frames[face_rows])
+        taken = set(zip(faces.frames[beside].tolist(), rows[beside].tolist(), strict=True))
+        rejected = set(map(tuple, faces.rejections.tolist()))
         for pair in passed[np.argsort(-cosines[passed])]:
             face, candidate = face_rows[pair], near[pair]
-            shot_and_group = faces.shots[face], candidate
-            is_refused = (face, merging.people[candidate]) in refused
-            if rows[face] < 0 and shot_and_group not in taken and not is_refused:
+            frame_and_group = faces.frames[face], candidate
+            is_rejected = (face, merging.people[candidate]) in rejected
+            if rows[face] < 0 and frame_and_group not in taken and not is_rejected:
                 rows[face] = candidate
-                taken.add(shot_and_group)
+                taken.add(frame_and_group)
 
 
 def nearest_above(points: Vectors, others: Vectors, least: float) -> tuple[Rows, Rows, Vectors]:

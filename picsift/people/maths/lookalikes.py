@@ -29,11 +29,11 @@ def likely_merges(
     found, sizes = means(faces, people)
     cosines = np.triu(found[:leading] @ found.T + 1, 1) - 1
     ones, others = np.nonzero(cosines > matching.threshold - _SUGGESTION_MARGIN * matching.spread)
-    refused = {frozenset((faces.people[face], person)) for face, person in faces.refusals}
+    rejected = {frozenset((faces.people[face], person)) for face, person in faces.rejections}
     # Strangers lie just outside a tight group, so a pair counts for less the tighter its two are.
     within, sizes = sizes * (found**2).sum(axis=1) - 1, sizes - 1
     tight = excess(within[ones] + within[others], sizes[ones] + sizes[others], matching)
     for row in np.argsort(tight - cosines[ones, others], kind="stable"):
         pair = int(people[ones[row]]), int(people[others[row]])
-        if frozenset(pair) not in refused:
+        if frozenset(pair) not in rejected:
             yield pair

@@ -13,7 +13,7 @@ from picsift.maths.neighbours import Rows
 # The share of pairs of strangers that pass the threshold for grouping; benchmarks/people.py.
 _GROUPING_FALSE_ACCEPTS = 0.001
 _FACES_EACH = 30
-_STRANGERS = 3000
+_STRANGERS = 3000  # the most faces of unnamed people to set the threshold on
 
 
 def pairs(faces: FaceArrays) -> Calibration:
@@ -58,7 +58,7 @@ def recogniser(
     if calibration.lowest_rate <= false_accepts:
         seen = calibration.threshold(false_accepts).score
         score = min(max(seen, pair_score(matching, false_accepts)), score + matching.spread)
-    refused = faces.refusals[np.isin(faces.refusals[:, 1], named)]
-    rows, people = refused.T
+    rejected = faces.rejections[np.isin(faces.rejections[:, 1], named)]
+    rows, people = rejected.T
     rejected = Gallery(faces.vectors[rows], named.searchsorted(people), rows) if len(rows) else None
     return Recogniser.at(gallery, calibration.at(score, false_accepts), rejected=rejected)

@@ -23,7 +23,7 @@ def update(
     progress: OnProgress = silent,
 ) -> tuple[Rows, FaceThreshold]:
     """Return each face's person, as `group` does, and the threshold that replaces `before`."""
-    now = faces.likeness(published)
+    now = faces.fit_threshold(published)
     if before and abs(now.threshold - before.threshold) <= _THRESHOLD_TOLERANCE * now.spread:
         return regroup(faces, before, _unsettled(faces, before), progress), before
     return regroup(faces, now, ~faces.pinned, progress), now

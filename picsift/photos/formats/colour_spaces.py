@@ -23,7 +23,7 @@ _CURVES: dict[int, Curve] = {16: "pq", 18: "hlg"}
 _D65 = (0.9505, 1.0, 1.0891)
 _WHITE_NITS = 203  # BT.2408's reference white
 _KNEE = 0.75  # of white; brighter light is compressed into what is left
-_STEPS = 4095
+_STEPS = 4095  # of the look-up table from linear light to 8-bit levels
 _STRIP_PIXELS = 1 << 18
 
 

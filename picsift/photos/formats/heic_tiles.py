@@ -57,7 +57,7 @@ def _joined(data: bytes, tiles: list[int], width: int, height: int) -> Image.Ima
         if not alike or across * down != len(tiles):
             return None
         decoder.thread_count = 1  # the indexer has a decoder on each core
-        decoder.options = {"err_detect": "explode"}  # or damage is painted over
+        decoder.options = {"err_detect": "explode"}  # otherwise damage is painted over
         packets = {p.stream.id: p for p in container.demux(tuple(chosen)) if p.size and p.stream}
         picture, reformatter = (
             Image.new("RGB", (width, height)),

@@ -29,7 +29,7 @@ class FrameConverter:
     """Converts the frames of one video to images."""
 
     stretched: tuple[int, int]  # in square pixels, not yet turned
-    signs: tuple[int, ...]
+    signs: tuple[int, ...]  # of the display matrix, which says how to turn a frame
 
     @classmethod
     def of(cls, stream: av.VideoStream, frame: av.VideoFrame) -> "FrameConverter":

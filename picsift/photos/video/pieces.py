@@ -26,7 +26,7 @@ from picsift.photos.video.sound import samples_from
 PIECE_SECONDS = 3.2
 _FRAME_RATE, _SAMPLE_RATE, _AAC_FRAME = 30, 48_000, 1024
 _OVERLAP = 2 * _AAC_FRAME  # the encoder hears this much on either side, or each joint would click
-_EDGE = 720
+_EDGE = 720  # the most pixels on the shorter side
 
 _BROWSERS_CONTAINERS = {"mov", "matroska"}
 _BROWSERS_PICTURES = {"h264", "hevc", "vp8", "vp9", "av1"}
@@ -51,7 +51,7 @@ def playback(path: Path, span: tuple[int, int] | None = None) -> Playback:
             and source.container.format.name.partition(",")[0] in _BROWSERS_CONTAINERS
             and source.stream.codec_context.codec.canonical_name in _BROWSERS_PICTURES
             and (track is None or track.codec_context.codec.canonical_name in _BROWSERS_SOUNDS)
-            and abs(source.start) < 0.5  # or the browser's clock would not be ours
+            and abs(source.start) < 0.5  # otherwise the browser's clock would not be ours
         )
         return Playback(
             duration=source.duration,

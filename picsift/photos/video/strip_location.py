@@ -25,8 +25,8 @@ _CONTAINERS = {
 }
 _OPTIONS = {
     "movflags": "use_metadata_tags",
-    "fflags": "+bitexact",  # or Matroska gets a random id, and no two copies are the same
-    "strict": "unofficial",  # or MP4 drops the record of Dolby Vision
+    "fflags": "+bitexact",  # otherwise Matroska gets a random id, and no two copies are the same
+    "strict": "unofficial",  # otherwise MP4 drops the record of Dolby Vision
 }
 
 
@@ -78,4 +78,4 @@ def _copy(video: OpenVideo, new: OutputContainer, early: int) -> None:
                 packet.update(without_tags(bytes(packet)))
             packet.stream = tracks[packet.stream.index]
             new.mux(packet)
-    new.start_encoding()  # or a video without a frame leaves no file
+    new.start_encoding()  # otherwise a video without a frame leaves no file

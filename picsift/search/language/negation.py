@@ -11,6 +11,7 @@ NEGATION = (
     r"|ohne|senza|zonder|sans(?! serif)|без"
     r"|not(?= (?:in|from|at|with|\d{4})\b))"
 )
+# A "no" or "not" by itself. It is read as a negation only before a filter, as in "no screenshots".
 BARE_NEGATION = r"\b(?<!but )(?<!with )not? "
 
 _NEGATED = re.compile(rf"(?:^|,? ){NEGATION} |, no ", re.IGNORECASE)
@@ -20,6 +21,7 @@ _SETTING = re.compile(
 )
 _SEPARATOR = re.compile(r",? (?:or|nor|and)(?: no)? |, (?:no )?", re.IGNORECASE)
 _NO_SUBJECT = re.compile(r"(all |any )?(photo|picture|image)s?|anything|everything", re.IGNORECASE)
+# The hyphen of "dog -Rex".
 _MINUS = re.compile(r"(?<=\s)-(?=[^\W\d_][\w'’-]*(?![^\s,]))")
 
 
@@ -47,7 +49,7 @@ def split_exclusions(text: str) -> tuple[str, list[str]]:
 
 
 def exclusion_at(text: str, position: int) -> str | None:
-    """Return the exclusion that `position` lies in, up to there, or None if it lies in none."""
+    """Return the excluded phrase as far as `position`, or None if that is not inside one."""
     if re.search(f"{BARE_NEGATION}$", text[:position], re.IGNORECASE):
         return ""
     ends = [match.end() for match in _NEGATED.finditer(text) if match.end() <= position]

@@ -25,7 +25,7 @@ from picsift.web.state.feeds import Feed
 from picsift.wording import counted, legible
 
 _SAMPLE = 12  # photos for each label in the overview
-_BARS = 3
+_BARS = 3  # the most probabilities shown under a photo
 # What can be shown besides one label. No label's name has a line break.
 _ALL, _DROPPED, _UNSURE, _DOUBTED, _NONE = "\nall", "\ndropped", "\nunsure", "\ndoubted", "\nnone"
 _TITLES = {

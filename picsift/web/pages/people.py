@@ -16,7 +16,7 @@ from picsift.web.state.addresses import last
 from picsift.web.state.app_state import AppState
 
 _VIEWS = {"people": "People", "things": "Pets and things"}
-_PAGE = 120
+_PAGE = 120  # people shown at a time
 _FEW_FACES = 3
 _MERGE = {"kind": "merge", "label": "Merge", "icon": "merge"}
 _HIDE = {"kind": "hide", "label": "Hide", "icon": "visibility_off"}

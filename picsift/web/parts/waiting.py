@@ -35,10 +35,10 @@ def cached_job_result(
     meanwhile: OnProgress | None = None,
 ) -> _Result:
     """Return the result of `work`, which runs as a job and is cached by `title` and `key`."""
-    job = app.answers[title].get(key)
+    job = app.cached_jobs[title].get(key)
     if job is None or job.state == "failed" or (job.stopping.is_set() and job.state != "done"):
         job = Job(title, lambda job: work(job.report))
-        app.answers[title].put(key, job)
+        app.cached_jobs[title].put(key, job)
     earlier: object = st.session_state.get(f"awaited.{title}")
     if earlier is not job:
         abandon(title)

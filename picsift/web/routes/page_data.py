@@ -18,7 +18,7 @@ from picsift.web.state.app_state import AppState
 from picsift.web.state.filter_controls import filter_controls
 from picsift.web.state.pictures import screen_jpeg
 
-_TOWNS = 120
+_TOWNS = 120  # the most towns sent for one view of the map
 
 
 def routes(app: AppState) -> list[Route]:
@@ -117,6 +117,6 @@ def _report(app: AppState, request: Request) -> Response:
 
 
 def _audit(app: AppState, request: Request) -> Response:
-    if (job := app.answers["Auditing"].get(request.path_params["key"])) and job.result:
+    if (job := app.cached_jobs["Auditing"].get(request.path_params["key"])) and job.result:
         return HTMLResponse(job.result.page)
     raise NotFound("This audit is no longer kept: run it again.")

@@ -39,10 +39,10 @@ class AppState:
         self.training = TrainingManager(library, self.jobs)
         # A feed lasts as long as the browser tab that shows it holds on to it.
         self.feeds = WeakValueDictionary[str, Feed]()
-        self.downloads = LruCache[list[File]](20)
+        self.downloads = LruCache[list[File]](20)  # the files of zips that a page has offered
         self.drafts: dict[Hashable, Any] = {}  # typed but not saved, so that it outlives a reload
-        # The last few results of each kind of slow work.
-        self.answers = defaultdict[str, LruCache[Job[Any]]](
+        # The last few jobs of each kind of slow work, with their results, by title.
+        self.cached_jobs = defaultdict[str, LruCache[Job[Any]]](
             lambda: LruCache(3, lambda job: job.stopping.set())
         )
         self._watcher = Watcher(library, self.indexer)
@@ -65,13 +65,13 @@ class AppState:
         self._closing.set()
         self._watcher.close()
         self.scheduler.close()
-        for cached in list(self.answers.values()):
+        for cached in list(self.cached_jobs.values()):
             cached.clear()
         self.jobs.close()
         self.pictures.close()
 
     def preparation(self, *, again: bool = False) -> Job[None]:
-        """Return the job that loads the library's model. Counting matches has to wait for it."""
+        """Return the job that loads the model and the concept bank, which match thresholds need."""
         model = self.library.revision().model
         with self._lock:
             if again or self._preparation is None or self._preparation[0] != model:
@@ -96,7 +96,8 @@ class AppState:
             if earlier:
                 earlier.wait()
                 if earlier.state == "done" and not earlier.undo:
-                    self.jobs.dismiss(earlier.id)  # or a run of quick changes buries the page
+                    # Otherwise a run of quick changes buries the page.
+                    self.jobs.dismiss(earlier.id)
             try:
                 outcome = work(job.report)
             finally:

@@ -40,7 +40,7 @@ class Pictures:
         self._decode_slots = threading.Semaphore(_MAX_DECODERS)
 
     @contextmanager
-    def passing(self, chunks: Iterable[bytes]) -> Iterator[Picture]:
+    def temporary(self, chunks: Iterable[bytes]) -> Iterator[Picture]:
         """Store a picture for the duration of the block."""
         with self._read(chunks) as picture:
             yield picture

@@ -8,7 +8,7 @@ ALTER TABLE label_sets ADD COLUMN kept TEXT NOT NULL DEFAULT '[]';
 
 -- Whether no label applies.
 ALTER TABLE verdicts ADD COLUMN bare INTEGER NOT NULL DEFAULT 0;
--- The likeliest labels that do not apply. See verdicts.py.
+-- The likeliest labels that do not apply. See labels/assignments.py.
 ALTER TABLE verdicts ADD COLUMN runners BLOB;
 -- JSON: the labels that a person took from the photo.
 ALTER TABLE verdicts ADD COLUMN denied TEXT;
