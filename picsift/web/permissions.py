@@ -111,7 +111,7 @@ PHOTO_PARAMETERS = {
 }
 
 READER_APP_STATE = {
-    "answers",
+    "cached_jobs",
     "contents",
     "downloads",
     "feeds",
