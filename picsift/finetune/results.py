@@ -54,7 +54,7 @@ class Recall:
 
 @dataclass(frozen=True, kw_only=True)
 class Scores:
-    """`mean_recall` is the mean of R@1, R@5 and R@10 in both directions."""
+    """Recall in both directions. `mean_recall` is the mean of their R@1, R@5 and R@10."""
 
     text_to_image: Recall
     image_to_text: Recall
@@ -88,7 +88,7 @@ class Blend:
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingStage:
-    """One stage: `adapter`, `lora`, `full` or `head`."""
+    """The record of one stage of training. Its `method` is adapter, lora, full or head."""
 
     method: str
     objective: str
@@ -129,7 +129,7 @@ class LearningPoint:
 
 @dataclass(frozen=True, kw_only=True)
 class LearningCurve:
-    """`points` are for none, a quarter, half and all of the training photos."""
+    """The results after training on none, a quarter, half and all of the training photos."""
 
     points: tuple[LearningPoint, ...]
     more_would_help: bool

@@ -54,30 +54,28 @@ def finetune(
         if embedder.head:  # training starts from the model beneath it
             embedder = Embedder(embedder.head.base, exact=settings.exact)
         info, known = embedder.info, known_vectors(data, embedder)
-        if check.kind != "captions":
-            if not is_first_process():
-                raise InputError("A head is trained by one process: start it without a launcher.")
-            opening(Progress("Loading the trainer"))
-            from picsift.finetune.similarity.run import learn_head
-            from picsift.finetune.training.loop import Callbacks
-
-            callbacks = Callbacks(learning, on_step)
-            return learn_head(known, splits, check, embedder, settings, workspace, callbacks, began)
-        if info.backend != "open_clip":
+        if check.kind != "captions" and not is_first_process():
+            raise InputError("A head is trained by one process: start it without a launcher.")
+        if check.kind == "captions" and info.backend != "open_clip":
             raise ModelError(f"Only OpenCLIP models can be fine-tuned, and {info.name} is not one.")
+
+        opening(Progress("Loading the trainer"))  # these imports bring in torch
+        from picsift.finetune.training.loop import Callbacks
+
+        callbacks = Callbacks(learning, on_step)
+        if check.kind != "captions":
+            from picsift.finetune.similarity.run import learn_head
+
+            return learn_head(known, splits, check, embedder, settings, workspace, callbacks, began)
+
+        from picsift.finetune.captions.export import write_model
+        from picsift.finetune.captions.run import tune
+
         # The disk space needed, in models. A checkpoint holds four copies of the trained weights.
         copies = {"adapter": 1.1, "lora": 1.5, "full": 5}[method]
         size = int(copies * checkpoint_of(info.folder, opening).path.stat().st_size)
-
         with workspace.claim(size) if is_first_process() else nullcontext():
-            opening(Progress("Loading the trainer"))
-            from picsift.finetune.captions.export import write_model
-            from picsift.finetune.captions.run import tune
-            from picsift.finetune.training.loop import Callbacks
-
-            result, weights = tune(
-                info, splits, known, settings, workspace, Callbacks(learning, on_step)
-            )
+            result, weights = tune(info, splits, known, settings, workspace, callbacks)
             report = make_report(
                 result,
                 workspace=workspace,

@@ -25,7 +25,7 @@ MAX_DRIFT = 0.03
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """None stands for the method's default. `picsift finetune --help` describes each option."""
+    """The options that `picsift finetune --help` describes. None means the method's default."""
 
     method: str = "adapter"
     objective: str | None = None

@@ -26,7 +26,7 @@ class Confusion:
 
 @dataclass(frozen=True)
 class WrongLabel:
-    """`chance` is the given label's probability, from a classifier trained without this photo."""
+    """A suspect label. `chance` is its probability by a classifier that never saw this photo."""
 
     path: str
     label: str
@@ -36,7 +36,7 @@ class WrongLabel:
 
 @dataclass(frozen=True)
 class WrongCaption:
-    """`suggested` is the set's caption that fits the photo best."""
+    """A suspect caption. `suggested` is the set's caption that fits the photo best."""
 
     path: str
     caption: str
@@ -58,9 +58,10 @@ class Leak:
 
 @dataclass(frozen=True, kw_only=True)
 class Audit:
-    """`accuracy` is from the labels' names alone, None without labels. `labels` are worst first.
+    """What an audit found. `page` shows it all in HTML that fetches nothing.
 
-    `captions` counts the distinct ones. `page` shows all this in HTML that fetches nothing.
+    `accuracy` is zero-shot, and None without labels. `labels` are worst first. `captions` counts
+    the distinct ones.
     """
 
     source: str

@@ -37,7 +37,7 @@ _BLENDS = tuple(share / 20 for share in range(20, 0, -1))
 
 @dataclass(frozen=True, kw_only=True)
 class AdapterData:
-    """The base model's vectors, temperature and bias. Without `val`, the last step is kept."""
+    """The base model's vectors, logit scale and bias. Without `val`, the last step is kept."""
 
     train: EmbeddedPairs
     val: EmbeddedPairs | None

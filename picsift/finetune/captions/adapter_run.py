@@ -30,7 +30,7 @@ def tune_adapter(
     settings: Settings,
     callbacks: Callbacks,
 ) -> TuningResult:
-    """`gallery` is `splits.gallery()`, embedded. The final adapter never sees the test split."""
+    """Train an adapter without the test split, and test it on `splits.gallery()`, embedded."""
     in_test = gallery.pairs.among(splits.test)
     if splits.cross_validated:
         # A few dozen validation photos are too few to stop early by, so they are trained on.

@@ -22,7 +22,7 @@ Tune = Callable[[EmbeddedPairs], Sequence[EmbeddedPairs]]
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """`share` is how much of the remaining folds each model trains on. Copies stay in one fold."""
+    """Folds that keep copies together. Each model trains on a `share` of the remaining folds."""
 
     whole: EmbeddedPairs
     folds: int

@@ -11,18 +11,20 @@ import torch
 from PIL.Image import Image
 from torch import Tensor, nn
 
-from picsift.finetune.captions.anchor_loss import AnchorLoss
 from picsift.finetune.captions.batches import Batches
 from picsift.finetune.captions.drift import general_prompts
 from picsift.finetune.captions.encoders import Encoders
 from picsift.finetune.captions.gradient_cache import CachedPass
 from picsift.finetune.captions.losses import ContrastiveLoss
 from picsift.finetune.captions.tower_evaluator import TowerEvaluator
+from picsift.finetune.captions.warm_start import WarmStart
 from picsift.finetune.data.pairs import CheckedPhoto, Indices, Mask, Pairs
 from picsift.finetune.settings import Settings
 from picsift.finetune.training.memory import pairs_that_fit, usable_bytes
 from picsift.finetune.training.prefetch import prefetched
 
+_RATES = {"lora": 4e-4, "full": 5e-6}
+_SCRATCH_RATE = 5e-4
 _WEIGHT_DECAY = 0.05
 _TEMPERATURE_RATE = 2e-3
 _CROP_AREA = 0.8  # the least share of a training photo that a crop keeps
@@ -59,17 +61,6 @@ def unlock(model: Any, settings: Settings) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TowerTask:
-    """What the towers train on, and with which losses."""
-
-    pairs: Pairs
-    batches: Batches
-    loss: ContrastiveLoss
-    anchor_loss: AnchorLoss | None
-    learning_rate: float
-
-
-@dataclass(frozen=True, kw_only=True)
 class StepInputs:
     """One step's batch. `pixels` and `tokens` are this process's share, or None if not needed."""
 
@@ -82,27 +73,37 @@ class StepInputs:
 
 
 class TowerLearner:
-    """Every process computes the whole batch's loss, and goes backward through its own share."""
+    """Trains the towers. Every process computes the whole loss, and backpropagates its share."""
 
     def __init__(
-        self, encoders: Encoders, evaluator: TowerEvaluator, task: TowerTask, settings: Settings
+        self,
+        encoders: Encoders,
+        evaluator: TowerEvaluator,
+        pairs: Pairs,
+        loss: ContrastiveLoss,
+        warm: WarmStart,
+        settings: Settings,
     ) -> None:
-        self._encoders, self._evaluator, self._task = encoders, evaluator, task
+        self._encoders, self._evaluator, self._pairs = encoders, evaluator, pairs
         self._settings, self._processes = settings, encoders.processes
-        self._anchors = general_prompts()[0] if task.anchor_loss else []
+        self._loss, self._anchor_loss = loss.to(self._processes.device), warm.anchor_loss
+        size = settings.batch_size or (32 if self._processes.device.type == "cpu" else 256)
+        self.batches = Batches(pairs, size, seed=settings.seed, images=warm.images)
+        self._anchors = general_prompts()[0] if warm.anchor_loss else []
         self._upcoming: Generator[StepInputs, None, None] | None = None
         self._towers = {n: w for n, w in encoders.model.named_parameters() if w.requires_grad}
-        loss = dict(task.loss.to(self._processes.device).named_parameters("loss"))
-        self.weights = self._towers | loss
+        self.weights = self._towers | dict(loss.named_parameters("loss"))
         # Decay pulls toward zero, which is the base model for LoRA and is not for `full`.
         decay = _WEIGHT_DECAY if settings.method == "lora" or settings.from_scratch else 0.0
         groups: list[dict[str, Any]] = [
             {"params": [w for w in self._towers.values() if w.ndim > 1], "weight_decay": decay},
             {"params": [w for w in self._towers.values() if w.ndim <= 1]},
-            {"params": list(loss.values()), "lr": _TEMPERATURE_RATE},
+            {"params": list(loss.parameters()), "lr": _TEMPERATURE_RATE},
         ]
+        default_rate = _SCRATCH_RATE if settings.from_scratch else _RATES[settings.method]
+        rate = settings.learning_rate or default_rate
         self.optimizer: torch.optim.Optimizer = torch.optim.AdamW(
-            groups, task.learning_rate, betas=(0.9, 0.98), eps=1e-6, weight_decay=0, fused=True
+            groups, rate, betas=(0.9, 0.98), eps=1e-6, weight_decay=0, fused=True
         )
         self.scaler = torch.amp.GradScaler(enabled=encoders.precision == torch.float16)
         self.chunk_size = settings.chunk_size or self._chunk_that_fits()
@@ -130,9 +131,9 @@ class TowerLearner:
             texts = torch.from_numpy(self._evaluator.texts(batch.captions)).to(device)
 
         positives = torch.from_numpy(batch.positives).to(device)
-        objective = loss = self._task.loss(images, texts[:captions], positives)
-        if self._task.anchor_loss and len(texts) > captions:
-            objective = loss + self._task.anchor_loss(texts[captions:], batch.anchors)
+        objective = loss = self._loss(images, texts[:captions], positives)
+        if self._anchor_loss and len(texts) > captions:
+            objective = loss + self._anchor_loss(texts[captions:], batch.anchors)
         self.scaler.scale(objective).backward()
         for go_backward in passes:
             go_backward()
@@ -150,8 +151,8 @@ class TowerLearner:
 
     def _inputs(self, step: int) -> StepInputs:
         """Decode and tokenize a step's batch. It depends on the seed and the step alone."""
-        encoders, pairs, seed = self._encoders, self._task.pairs, self._settings.seed
-        rows, columns, positives = pairs.batch(self._task.batches.at(step))
+        encoders, pairs, seed = self._encoders, self._pairs, self._settings.seed
+        rows, columns, positives = pairs.batch(self.batches.at(step))
         captions = [pairs.captions[column] for column in columns]
         order = np.random.default_rng([seed, step]).permutation(len(self._anchors))
         anchors = order[: _anchor_count(len(captions))]
@@ -191,7 +192,7 @@ class TowerLearner:
         return vectors
 
     def _chunk_that_fits(self) -> int:
-        encoders, pairs, device = self._encoders, self._task.pairs, self._processes.device
+        encoders, pairs, device = self._encoders, self._pairs, self._processes.device
 
         def forward(size: int) -> None:
             if self._settings.trains("image"):

@@ -10,15 +10,14 @@ import torch
 from picsift.embedder import ModelInfo
 from picsift.embedder.open_clip_backend import load_model
 from picsift.embedder.storage import digest
-from picsift.finetune.captions.batches import Batches
 from picsift.finetune.captions.encoders import Encoders
 from picsift.finetune.captions.export import folded
 from picsift.finetune.captions.losses import ContrastiveLoss
 from picsift.finetune.captions.report import TuningResult
 from picsift.finetune.captions.tower_evaluator import TowerEvaluator
-from picsift.finetune.captions.tower_learner import TowerLearner, TowerTask, unlock
+from picsift.finetune.captions.tower_learner import TowerLearner, unlock
 from picsift.finetune.captions.warm_start import WarmStart
-from picsift.finetune.data.pairs import Pairs, Splits
+from picsift.finetune.data.pairs import Splits
 from picsift.finetune.output.workspace import Workspace
 from picsift.finetune.settings import Settings
 from picsift.finetune.training.blending import blend
@@ -27,8 +26,7 @@ from picsift.finetune.training.distributed import Processes
 from picsift.finetune.training.loop import Callbacks, Schedule, Weights, snapshot, train
 from picsift.progress import Progress
 
-_RATES = {"lora": 4e-4, "full": 5e-6, "scratch": 5e-4}
-_EPOCHS = {"lora": 5, "full": 5, "scratch": 30}
+_EPOCHS, _SCRATCH_EPOCHS = 5, 30
 _BLENDS = (1.0, 0.8, 0.6, 0.4, 0.2)
 
 
@@ -54,14 +52,17 @@ def tune_towers(
     if warm.matrix is not None:
         model.load_state_dict(folded(model.state_dict(), warm.matrix))
 
-    on_cpu = processes.device.type == "cpu"
-    task, schedule = _plan(info, splits.train, settings, warm, on_cpu=on_cpu)
+    objective = settings.caption_objective
+    if settings.from_scratch:
+        loss = ContrastiveLoss(objective, scale=10, bias=-10)  # SigLIP's start
+    else:
+        loss = ContrastiveLoss.for_tuning(objective, scale=info.logit_scale, bias=info.logit_bias)
     lora = unlock(model, settings)
     path = workspace.checkpoint(_run_name(info, splits, settings))
     checkpoints = Checkpoints(path, processes, minutes=settings.checkpoint_minutes)
     stage = "Training LoRA" if lora else "Training the whole model"
-    with closing(TowerLearner(encoders, evaluator, task, settings)) as learner:
-        start = snapshot(learner)
+    with closing(TowerLearner(encoders, evaluator, splits.train, loss, warm, settings)) as learner:
+        start, schedule = snapshot(learner), _schedule(learner.batches.per_epoch, settings)
         history = train(
             learner, schedule, training, stage=stage, processes=processes, checkpoints=checkpoints
         )
@@ -77,40 +78,23 @@ def tune_towers(
         after=after.results(in_test),
         galleries=(before, after),
         in_test=in_test,
-        stages=(*warm.stages, history.summary(settings.method, settings.caption_objective, tried)),
+        stages=(*warm.stages, history.summary(settings.method, objective, tried)),
         images_changed=settings.from_scratch or (settings.trains("image") and tried[-1].weight > 0),
     )
     weights = dict(model.state_dict())
     if settings.from_scratch:  # a tuned model keeps the base's, which calibrate label scores
-        learned = {"logit_scale": task.loss.log_scale, "logit_bias": task.loss.bias}
+        learned = {"logit_scale": loss.log_scale, "logit_bias": loss.bias}
         weights |= {
             n: w.detach().reshape_as(weights[n]) for n, w in learned.items() if n in weights
         }
     return result, weights
 
 
-def _plan(
-    info: ModelInfo, pairs: Pairs, settings: Settings, warm: WarmStart, *, on_cpu: bool
-) -> tuple[TowerTask, Schedule]:
-    kind = "scratch" if settings.from_scratch else settings.method
-    objective = settings.caption_objective
-    batch_size = settings.batch_size or (32 if on_cpu else 256)
-    batches = Batches(pairs, batch_size, seed=settings.seed, images=warm.images)
-    if settings.from_scratch:
-        loss = ContrastiveLoss(objective, scale=10, bias=-10)  # SigLIP's start
-    else:
-        loss = ContrastiveLoss.for_tuning(objective, scale=info.logit_scale, bias=info.logit_bias)
-    task = TowerTask(
-        pairs=pairs,
-        batches=batches,
-        loss=loss,
-        anchor_loss=warm.anchor_loss,
-        learning_rate=settings.learning_rate or _RATES[kind],
-    )
-    steps = batches.per_epoch * (settings.epochs or _EPOCHS[kind])
+def _schedule(steps_per_epoch: int, settings: Settings) -> Schedule:
+    epochs = settings.epochs or (_SCRATCH_EPOCHS if settings.from_scratch else _EPOCHS)
+    steps = steps_per_epoch * epochs
     validations = min(20, max(4, steps // 50))
-    schedule = Schedule(steps=steps, seconds=settings.seconds, validations=validations, patience=5)
-    return task, schedule
+    return Schedule(steps=steps, seconds=settings.seconds, validations=validations, patience=5)
 
 
 def _random_model(info: ModelInfo) -> Any:

@@ -71,7 +71,7 @@ def _datasets(subject: str) -> Iterator[Any]:
 def _unpack(
     rows: Any, source: str, split: str, photos: Path | None, options: ArchiveOptions
 ) -> list[TableRow]:
-    """`photos` is None for a Hub set, which may not name files on this computer."""
+    """Write out the rows' pictures. `photos` is None for a Hub set, which has no local files."""
     folder, columns = Path(tempfile.mkdtemp(dir=options.scratch)), options.columns
     features = rows.features or {}
     records, unpacked = [], {}

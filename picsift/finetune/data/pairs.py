@@ -130,7 +130,7 @@ class Pairs:
 
 @dataclass(frozen=True)
 class Splits:
-    """`cross_validated` marks a small set of captioned photos with no test split of its own."""
+    """The three splits. A small captioned set with no given test split is `cross_validated`."""
 
     train: Pairs
     val: Pairs
@@ -150,7 +150,7 @@ class Splits:
         return names if 2 <= len(names) <= labelled / 2 else []
 
     def gallery(self) -> Pairs:
-        """What test queries are ranked against: the test split, and the others if it is small."""
+        """Return what test queries search: the test split, and the others too if it is small."""
         if len(self.test.photos) >= _LARGE_TEST and not self.cross_validated:
             return self.test
         others = Pairs.of([*self.val.items(), *self.train.items()])

@@ -92,7 +92,7 @@ def absolute(path: str | Path) -> Path:
 
 
 def read_rows(data: Data, scratch: Path) -> DataRows:
-    """Photos that are packed in archives are unpacked into `scratch`."""
+    """Read the data's rows. Photos that are packed in archives are unpacked into `scratch`."""
     path = absolute(data.source)
     if os.path.isdir(path):
         return _from_folder(path, data, scratch)
@@ -190,7 +190,7 @@ def _sidecar_entries(folder: Path, files: list[Path]) -> list[TableRow]:
 
 
 def split_of(file: Path, root: Path) -> str:
-    """Only a folder's whole name counts: train/ is a split, train_station/ is not."""
+    """Return the split that a file's folders name: train/ is one, and train_station/ is not."""
     return next(filter(None, map(split_named, file.relative_to(root).parts[:-1])), "")
 
 

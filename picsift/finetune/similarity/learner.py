@@ -25,7 +25,7 @@ _FROM_GROUPS, _FROM_VIEWS = (3e-3, 0.7), (3e-4, 0.3)
 
 @dataclass(frozen=True, kw_only=True)
 class HeadData:
-    """`vectors` (n, d) to learn from and their `groups` (n,). Photos come before their views."""
+    """Training `vectors` (n, d) and their `groups` (n,). Photos come before their views."""
 
     vectors: Vectors
     groups: Indices
@@ -34,7 +34,7 @@ class HeadData:
 
 @dataclass(frozen=True)
 class HeadFit:
-    """`project` is the head at its best step. `collapsed` describes the last step."""
+    """The head at its best step, and whether it had `collapsed` by the last one."""
 
     project: Projection
     history: History
@@ -88,7 +88,7 @@ class HeadLearner:
             self._batches = np.array_split(_order(self._data.groups, rng), self.per_epoch)
         rows = self._batches.pop()
         inputs = self._inputs[rows]
-        # Noise keeps a few thousand vectors from being learnt by heart.
+        # Noise keeps a few thousand vectors from being memorised.
         noise = torch.from_numpy(rng.standard_normal(inputs.shape, np.float32))
         inputs = inputs + self._noise * noise / math.sqrt(inputs.shape[1])
         groups = torch.from_numpy(self._data.groups[rows])

@@ -19,7 +19,7 @@ class TestedThreshold(Threshold):
 
 @dataclass(frozen=True, kw_only=True)
 class HeadReport:
-    """`before` and `after` are on the test split. `gain` is in mean average precision.
+    """Whether a head helped on the test split. `gain` is in mean average precision.
 
     Unless `improved`, the folder `out` holds this report and no head.
     """

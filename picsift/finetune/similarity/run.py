@@ -29,7 +29,7 @@ def learn_head(
     callbacks: Callbacks,
     began: float,
 ) -> report.HeadReport:
-    """`began` is the start of the whole run, as given by `time.monotonic`."""
+    """Train, test and save a head. `began` is the whole run's start, by `time.monotonic`."""
     fingerprint, objective = embedder.info.image_fingerprint, settings.head_objective(check.kind)
     embedding, training = callbacks.parts(5, 1)
     with workspace.claim(_FOLDER_BYTES):

@@ -10,7 +10,7 @@ from torchvision.transforms import ColorJitter, RandomResizedCrop
 
 @dataclass(frozen=True)
 class View:
-    """`area` is the least and the most of the photo that is kept. `number` tells views apart."""
+    """A random crop that keeps a share of the photo within `area`. `number` varies its seed."""
 
     area: tuple[float, float]
     hue: float
