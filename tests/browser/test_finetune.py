@@ -93,3 +93,19 @@ def test_the_librarys_captions_and_a_folder_browser_are_offered(app, visit, fold
     page.reload()
     press(page, f"Use the library's {count} captioned photos")
     shows(page, f"{count} photos")
+
+
+def test_a_stopped_run_is_offered_again_after_a_reload(app, visit, folder):
+    write_shapes(folder, 40)
+    page = visit(app, "/finetune")
+    enter(page.get_by_role("textbox", name="Photos to learn from"), str(folder))
+    page.get_by_label("Name for the new model").fill("Stopped")
+    press(page, "Start training")
+    shows(page, "You can leave this page meanwhile.")
+    page.reload()
+    shows(page, "You can leave this page meanwhile.")
+    press(page, "Stop")
+    shows(page, "Training “Stopped” did not finish")
+    press(page, "Discard")
+    expect(page.get_by_text("did not finish")).to_have_count(0)
+    assert not list(Path(app.get("/api/status")["library"], "models").glob("*Stopped*"))

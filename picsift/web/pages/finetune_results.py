@@ -70,8 +70,10 @@ def _show_training(run: TrainingRun) -> None:
     heading(f"Training “{run.name}”", "You can leave this page meanwhile.")
     curve, losses = run.curve, run.curve.losses
     if curve.stage:
-        finished = f"Finished: {'; '.join(curve.earlier)}. Each stage has its own curve."
-        item(curve.stage, finished if curve.earlier else "")
+        notes = [f"Finished: {stage}. Each stage has its own curve." for stage in curve.earlier]
+        if run.job.stage != curve.stage:  # the curve stands still meanwhile
+            notes.append(f"Now: {run.job.stage}.")
+        item(curve.stage, " ".join(notes))
     view("curve", losses=losses[:: 1 + len(losses) // _PLOTTED])
 
 
