@@ -80,7 +80,7 @@ def test_each_example_on_the_card_runs(converted, photos, tmp_path, monkeypatch,
     assert len(examples) == 3
     for example in examples:
         example = example.replace('"THIS_FOLDER"', repr(converted.out))
-        exec(example.replace('shirt"', "shirt" + ", too long" * 99 + '"'), {})
+        exec(example.replace("a blue shirt", "A blue shirt, and more. " * 50), {})
     sentence, auto, labels = capsys.readouterr().out.splitlines()
     assert re.search(r"-?0\.\d+", sentence)[0] == re.search(r"-?0\.\d+", auto)[0]
     assert "'label': 'shoe'" in labels

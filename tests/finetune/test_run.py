@@ -176,7 +176,7 @@ def test_files_that_the_library_has_indexed_are_not_embedded_again(library, fold
     for row in write_shapes(folder, 20):  # pictures that no other test has left in the cache
         Image.open(folder / row["file_name"]).resize((43, 35)).save(folder / row["file_name"])
     library.index(folder)
-    Image.new("RGB", (43, 35), "teal").save(folder / "0.png")
+    Image.frombytes("RGB", (9, 9), os.urandom(243)).save(folder / "0.png")
     steps, data = [], with_library_data(Data(source=folder), library.folder)
     evaluate(data, model=tiny_model, progress=steps.append)
     assert {step.total for step in steps if step.stage == "Reading photos"} == {1}

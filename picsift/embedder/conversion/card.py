@@ -44,8 +44,7 @@ With the zero-shot pipeline:
 from transformers import pipeline
 
 classify = pipeline("zero-shot-image-classification", model="{folder}")
-labels = ["shirt", "shoe"]
-print(classify("photo.jpg", candidate_labels=labels, tokenizer_kwargs={{"truncation": True}}))
+print(classify("photo.jpg", candidate_labels=["shirt", "shoe"]))
 ```
 """
 

@@ -29,7 +29,7 @@ _ANCHOR_WEIGHT = 0.5
 _LABEL_WEIGHTS = {"infonce": 0.1, "sigmoid": 0.5}  # the sigmoid loss is the larger one
 # The weight decay is divided by the root of the number of captions, so few captions change little.
 _DECAYS = {"infonce": 0.15, "sigmoid": 0.05}
-_DECAYS_SCALE = 50.0  # below this logit scale the loss has weaker gradients, so the decay is less
+_DECAYS_SCALE = 50.0  # at a lower logit scale the map must move further, so the decay is less
 _DAMPING_RIDGE = 0.3
 
 _BLENDS = tuple(share / 20 for share in range(20, 0, -1))
@@ -84,7 +84,7 @@ class AdapterLearner:
         )
         self._anchor_loss = AnchorLoss(data.anchors, data.train.images, weight=_ANCHOR_WEIGHT)
         self._label_weight = _LABEL_WEIGHTS[objective]
-        decay = _DECAYS[objective] * min(1, data.scale / _DECAYS_SCALE)
+        decay = _DECAYS[objective] * min(1, data.scale / _DECAYS_SCALE) ** 2
         self._decay = decay / len(data.train.texts) ** 0.5
         self._damping = _damping(torch.from_numpy(data.anchors.prompts))
         # A label with no training photo is left out, as it could only ever be pushed away.
