@@ -86,8 +86,11 @@ def find_copies(
             one, other, lambda: any(same_when_turned(one, other, turn) for turn in turns)
         )
 
+    compared = 0  # pairs, over all rounds, so that the count never starts over
+
     def join_near(rows: Rows) -> Rows:
         """Join the copies among `rows`, and return the rows that are close to any other."""
+        nonlocal compared
         pairs = rows[near_pairs(outlines[rows], _NEIGHBOURS)]
         pairs = pairs[~(abs(times[pairs[:, 0]] - times[pairs[:, 1]]) > 0)]
         pairs = pairs[squared_distances(outlines, pairs) <= _MAX_SQUARED_DISTANCE]
@@ -99,9 +102,11 @@ def find_copies(
             tries[:] = _CROWDED_TRIES
             in_crowd = partners[pairs[close]].min(axis=1) >= _NEIGHBOURS
             close = close[~in_crowd | (spots[close] <= _MAX_SPOT)]
-        for done, pair in enumerate(pairs[close[np.argsort(squares[close], kind="stable")]]):
-            if done % 100 == 0:
-                progress(Progress("Comparing copies", done, len(close), "pairs"))
+        total = compared + len(close)
+        for pair in pairs[close[np.argsort(squares[close], kind="stable")]]:
+            if compared % 100 == 0:
+                progress(Progress("Comparing copies", compared, total, "pairs"))
+            compared += 1
             one, other = sorted(sets.first(int(row)) for row in pair)
             if one == other or abs(times[one] - times[other]) > 0:
                 continue
