@@ -85,7 +85,7 @@ def _similar(
     pairs = _pairs_close_in_time(taken_at, rows)
     for one, other in pairs[_same_scene(photos, layouts, pairs, unrelated)].tolist():
         sets.join(one, other)
-    pairs = rows[near_pairs(photos[rows], _NEIGHBOURS)]
+    pairs = near_pairs(photos, _NEIGHBOURS, among=rows)
     for one, other in near_identical(pairs).tolist():
         # Comparing the sets' first rows too keeps similar photos from chaining into one huge group.
         firsts = sets.first(one), sets.first(other)

@@ -34,19 +34,25 @@ def nearest(points: Vectors, others: Vectors, count: int) -> Rows:
     return found
 
 
-def near_pairs(points: Vectors, count: int) -> Rows:
-    """Return (p, 2) distinct pairs, lower row first, of each point and about `count` neighbours."""
-    if len(points) < 2:
+def near_pairs(points: Vectors, count: int, among: Rows | None = None) -> Rows:
+    """Return (p, 2) distinct pairs, lower row first, of each point and about `count` neighbours.
+
+    If the ascending rows `among` are given, all others are left out.
+    """
+    among = np.arange(len(points)) if among is None else among
+    if len(among) < 2:
         return np.empty((0, 2), dtype=np.intp)
-    if len(points) > _EXHAUSTIVE_UP_TO and points.shape[1] > _MAX_WIDTH:
+    if len(among) > _EXHAUSTIVE_UP_TO and points.shape[1] > _MAX_WIDTH:
         shape = points.shape[1], _MAX_WIDTH
         points = points @ np.random.default_rng(0).standard_normal(shape, np.float32)
-    keys = []
+    points, keys = points[among], []
     for queries, members in _cells(points, _without_repeats(points, count + 1)):
         found = members[nearest(points[queries], points[members], count + 1)]
         low, high = np.minimum(queries[:, None], found), np.maximum(queries[:, None], found)
         keys.append((low * len(points) + high)[low != high])
-    return np.stack(np.divmod(np.unique(np.concatenate(keys)), len(points)), axis=1)
+    # `unique_counts` sorts, which for this many keys is far quicker than the hashing of `unique`.
+    distinct = np.unique_counts(np.concatenate(keys)).values
+    return among[np.stack(np.divmod(distinct, len(points)), axis=1)]
 
 
 def squared_distances(points: Vectors, pairs: Rows) -> NDArray[np.float32]:
@@ -67,9 +73,16 @@ def _cells(points: Vectors, searched: Rows) -> Iterator[tuple[Rows, Rows]]:
     # The same points stay centres when others are added, so nearly all pairs stay the same.
     centres = sample(points[searched], int(1.5 * len(searched) ** 0.5))
     probed = nearest(points, centres, max(_LEAST_PROBES, _ALL_PROBES // len(points)))
-    homes = probed[searched, 0]
-    for cell in np.unique(homes):
-        yield np.flatnonzero(probed == cell) // probed.shape[1], searched[homes == cell]
+    probing = _positions_by_cell(probed.ravel(), len(centres))
+    members = _positions_by_cell(probed[searched, 0], len(centres))
+    for queries, rows in zip(probing, members, strict=True):
+        if len(rows):
+            yield queries // probed.shape[1], searched[rows]
+
+
+def _positions_by_cell(cells: Rows, count: int) -> list[Rows]:
+    ends = np.bincount(cells, minlength=count).cumsum()
+    return np.split(np.argsort(cells, kind="stable"), ends[:-1])
 
 
 def _without_repeats(points: Vectors, limit: int) -> Rows:
