@@ -6,7 +6,7 @@ Each draw takes 300 of fashion's training pairs, every other one with their labe
 adapter method on cached vectors.
 The adapter is then scored on the 500 test pairs, which no draw contains. The
 verdict agrees if it says "helped" exactly when mean recall rises there. Each draw is run again
-with its captions shuffled. The settings were chosen on seeds below 100.
+with its captions shuffled. The verdict's rule was chosen on seeds below 100.
 """
 
 import time
