@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from picsift.albums.editing import AlbumEditor, Search
-from picsift.browsing.listing import PhotoBrowser
+from picsift.albums.editor import AlbumEditor, Search
+from picsift.browsing.browser import PhotoBrowser
 from picsift.catalogue import albums, history
 from picsift.catalogue.filters.album_facet import SearchedAlbum
 from picsift.catalogue.filters.facets import Filter
 from picsift.catalogue.media.files import File
 from picsift.errors import InputError
 from picsift.progress import OnProgress, silent
-from picsift.search.searching import SearchService
+from picsift.search.service import SearchService
 from picsift.store.queries import checked, terms_in
 from picsift.store.results import Results
 from picsift.store.storage import Storage

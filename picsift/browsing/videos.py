@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from picsift.adding.passes import BackgroundPass, Cost, Passes
-from picsift.browsing.listing import PhotoBrowser
+from picsift.browsing.browser import PhotoBrowser
 from picsift.catalogue.indexing import stored_findings
 from picsift.catalogue.media import live_photos, photos
 from picsift.embedder import Embedder

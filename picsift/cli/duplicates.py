@@ -9,7 +9,7 @@ from rich.filesize import decimal
 from picsift.cli.options import with_library
 from picsift.cli.output import line, note, notes, print_json
 from picsift.cli.progress_bar import progress_bar
-from picsift.duplicates.finding import DuplicateKind
+from picsift.duplicates.finder import DuplicateKind
 from picsift.library import Duplicates, Library, Spare
 from picsift.wording import counted
 

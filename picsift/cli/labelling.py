@@ -14,7 +14,7 @@ from picsift.cli.output import line, note, notes, print_json, print_outcome
 from picsift.cli.pipes import STANDARD_INPUT, with_piped, with_piped_picture
 from picsift.cli.progress_bar import progress_bar
 from picsift.exports import label_tables
-from picsift.exports.exporting import Format
+from picsift.exports.label_exporter import Format
 from picsift.labels.label_lists import read_labels
 from picsift.library import Labelled, Library
 from picsift.wording import counted

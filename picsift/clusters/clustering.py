@@ -19,7 +19,7 @@ from picsift.embedder import Embedder
 from picsift.errors import InputError
 from picsift.labels.label_lists import parse_labels
 from picsift.labels.label_sets import LabelSets, set_name
-from picsift.labels.relabelling import LabelSetUpdater
+from picsift.labels.updater import LabelSetUpdater
 from picsift.progress import OnProgress, Progress, silent
 from picsift.search.hits import Hit
 from picsift.store.models import Models

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from picsift.browsing.listing import PhotoBrowser
+from picsift.browsing.browser import PhotoBrowser
 from picsift.catalogue.filters.facets import EVERYTHING, Filter
 from picsift.catalogue.indexing import stored_vectors
 from picsift.catalogue.media import captions

@@ -12,7 +12,7 @@ from picsift.catalogue.media import files, photos
 from picsift.extractors.protocol import Extractor
 from picsift.indexer.pipeline import Pipeline
 from picsift.indexer.placeholders import is_local_file
-from picsift.indexer.recording import Recorder, Store
+from picsift.indexer.recorder import Recorder, Store
 from picsift.indexer.scan import Skipped
 from picsift.indexer.visits import Plan, Visit
 from picsift.progress import OnProgress, Progress

@@ -13,7 +13,7 @@ from picsift.catalogue.media import files
 from picsift.catalogue.undo import Undoable
 from picsift.errors import InputError
 from picsift.labels.label_sets import set_name
-from picsift.labels.relabelling import LabelSetUpdater
+from picsift.labels.updater import LabelSetUpdater
 from picsift.progress import OnProgress, silent
 from picsift.store.queries import PhotoTerm, checked, listed_photos
 from picsift.store.storage import Storage

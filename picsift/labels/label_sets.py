@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from picsift.adding.indexing import LibraryIndexer
+from picsift.adding.library_indexer import LibraryIndexer
 from picsift.catalogue import Db
 from picsift.catalogue.filters.facets import EVERYTHING, Filter
 from picsift.catalogue.filters.selection import files_passing
@@ -17,8 +17,8 @@ from picsift.catalogue.media import files
 from picsift.catalogue.paths import AnyPath
 from picsift.errors import InputError
 from picsift.labels.label_lists import LabelList, labels_and_examples
-from picsift.labels.relabelling import LabelSetUpdater
 from picsift.labels.results import Labelled, as_stored
+from picsift.labels.updater import LabelSetUpdater
 from picsift.progress import OnProgress, silent
 from picsift.store.models import Models
 from picsift.store.queries import PhotoTerm, checked

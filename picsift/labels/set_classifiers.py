@@ -15,7 +15,7 @@ from picsift.embedder.calibration import FALSE_ACCEPTS
 from picsift.labels.group_classifier import GroupClassifier
 from picsift.labels.maths.centres import LEFT_OUT, NEWCOMER, CentreClassifier
 from picsift.labels.maths.classifier import LabelPredictions, PromptClassifier
-from picsift.labels.prompting import MATCH_VERSION, LabelPrompts
+from picsift.labels.prompts import MATCH_VERSION, LabelPrompts
 from picsift.labels.stored_feedback import load_feedback, sample_of
 from picsift.progress import OnProgress, silent
 from picsift.store.models import Models

@@ -1,8 +1,8 @@
 """The Python API, which the command line and the web app both call."""
 
 from picsift.albums.contents import Album
-from picsift.albums.editing import Search
-from picsift.browsing.listing import Revision, Status
+from picsift.albums.editor import Search
+from picsift.browsing.browser import Revision, Status
 from picsift.browsing.videos import SpokenLine
 from picsift.catalogue.filters.facet_kinds import Choice, Facet
 from picsift.catalogue.filters.facets import FACETS, Filter
@@ -13,23 +13,23 @@ from picsift.catalogue.people.listing import Face, Person
 from picsift.catalogue.timeline.trips import Trip
 from picsift.catalogue.undo import Undoable
 from picsift.clusters.cluster_names import Cluster
-from picsift.duplicates.finding import Duplicates
-from picsift.duplicates.trashing import Spare
+from picsift.duplicates.finder import Duplicates
+from picsift.duplicates.remover import Spare
 from picsift.embedder.calibration import FALSE_ACCEPTS, Threshold, parse_rate
-from picsift.indexer.indexing import IndexReport
+from picsift.indexer.index_run import IndexReport
 from picsift.labels.label_lists import label_line, parse_labels
 from picsift.labels.results import Labelled
 from picsift.library.facade import Library, with_library_data
 from picsift.library.training_data import CAPTIONED, CONFIRMED
-from picsift.recognition.enrolling import GROUPS, Group
+from picsift.recognition.enrolment import GROUPS, Group
 from picsift.recognition.results import Identity, Verification
 from picsift.search.hits import Hit
 from picsift.store.models import KnownModel
 from picsift.store.queries import terms_in, typed_weights
 from picsift.store.results import UNDATED, Month, Results
 from picsift.timeline.highlights import Highlight
-from picsift.timeline.listing import Stack
 from picsift.timeline.place_map import MAX_ZOOM, PlaceCluster, PlaceMap
+from picsift.timeline.stacks import Stack
 
 __all__ = [
     "CAPTIONED",

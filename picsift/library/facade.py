@@ -8,48 +8,48 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
-from picsift.adding.dropping import UploadReceiver
-from picsift.adding.indexing import LibraryIndexer
+from picsift.adding.library_indexer import LibraryIndexer
 from picsift.adding.passes import Passes
 from picsift.adding.picture_text import OcrPass
+from picsift.adding.uploads import UploadReceiver
 from picsift.albums.contents import AlbumContents
-from picsift.albums.editing import AlbumEditor
+from picsift.albums.editor import AlbumEditor
+from picsift.browsing.browser import PhotoBrowser
 from picsift.browsing.corrections import PhotoEditor
-from picsift.browsing.listing import PhotoBrowser
+from picsift.browsing.picture_reader import PictureReader
 from picsift.browsing.videos import Videos
-from picsift.browsing.viewing import PictureReader
 from picsift.catalogue.filters.facets import Filter
 from picsift.catalogue.paths import AnyPath
 from picsift.clusters.cluster_names import ClusterNames
 from picsift.clusters.clustering import PhotoClusterer
-from picsift.duplicates.finding import DuplicateFinder
-from picsift.duplicates.trashing import DuplicateRemover
+from picsift.duplicates.finder import DuplicateFinder
+from picsift.duplicates.remover import DuplicateRemover
 from picsift.errors import disk_errors
-from picsift.exports.copying import PhotoExporter
-from picsift.exports.exporting import LabelExporter
+from picsift.exports.label_exporter import LabelExporter
 from picsift.exports.people import PeopleExporter
+from picsift.exports.photo_exporter import PhotoExporter
 from picsift.exports.vectors import VectorExporter
 from picsift.labels.corrections import LabelCorrections
 from picsift.labels.label_sets import LabelSets
-from picsift.labels.labelling import PhotoLabeller
-from picsift.labels.relabelling import LabelSetUpdater
+from picsift.labels.labeller import PhotoLabeller
+from picsift.labels.updater import LabelSetUpdater
 from picsift.library.arguments import taking_pictures
 from picsift.library.forgetting import PhotoForgetter
+from picsift.library.model_switcher import ModelSwitcher
 from picsift.library.services import Services
-from picsift.library.switching import ModelSwitcher
 from picsift.library.training_data import TrainingData, is_library_source, set_named
 from picsift.library.undo_history import UndoHistory
 from picsift.people.decisions import PeopleEditor
+from picsift.people.directory import PeopleDirectory
 from picsift.people.face_pass import FacePass
-from picsift.people.listing import PeopleDirectory
-from picsift.recognition.enrolling import GroupEnrolment
-from picsift.recognition.recognising import RecognitionService
-from picsift.search.searching import SearchService
+from picsift.recognition.enrolment import GroupEnrolment
+from picsift.recognition.service import RecognitionService
+from picsift.search.service import SearchService
 from picsift.store.models import Models
 from picsift.store.photo_vectors import PhotoVectors
 from picsift.store.storage import DROPPED, Storage
 from picsift.timeline.highlights import Highlights
-from picsift.timeline.listing import Timeline
+from picsift.timeline.stacks import Timeline
 from picsift.timeline.trips import Trips
 from picsift.vectors import Vectors
 

@@ -17,7 +17,7 @@ from picsift.embedder.storage import file_digest
 from picsift.errors import InputError
 from picsift.maths.label_errors import doubt_labels
 from picsift.progress import OnProgress, silent
-from picsift.recognition.enrolling import GroupEnrolment
+from picsift.recognition.enrolment import GroupEnrolment
 from picsift.store.models import Models
 from picsift.store.storage import Storage
 from picsift.tables import TableRow, captions_of

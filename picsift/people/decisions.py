@@ -13,9 +13,9 @@ from picsift.catalogue.people import decisions, listing, names
 from picsift.catalogue.people.decisions import Changes, Decision
 from picsift.catalogue.people.listing import Person
 from picsift.errors import InputError
+from picsift.people.directory import Who, faces_by_id, person_of
 from picsift.people.face_pass import require_on
 from picsift.people.group_updates import place
-from picsift.people.listing import Who, faces_by_id, person_of
 from picsift.photos.metadata.face_regions import MAX_NAME, tidy_name
 from picsift.store.storage import Storage
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from picsift.adding.indexing import LibraryIndexer
+from picsift.adding.library_indexer import LibraryIndexer
 from picsift.adding.passes import BackgroundPass, Passes
 from picsift.catalogue import Db, scrubbing
 from picsift.catalogue.database import set_setting, setting

@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from picsift.browsing.listing import PhotoBrowser
+from picsift.browsing.browser import PhotoBrowser
 from picsift.catalogue import Db
 from picsift.catalogue.media import files
 from picsift.catalogue.people import listing
 from picsift.embedder.calibration import Threshold
 from picsift.errors import InputError
 from picsift.findings import Box
-from picsift.labels.labelling import Paths, photos_at
+from picsift.labels.labeller import Paths, photos_at
 from picsift.maths.face_threshold import FaceThreshold
+from picsift.people.directory import PeopleDirectory
 from picsift.people.face_pass import require_on
 from picsift.people.group_updates import stored_face_threshold
-from picsift.people.listing import PeopleDirectory
 from picsift.progress import OnProgress, Progress
 from picsift.recognition.results import Comparison, Matches, Subject
 from picsift.store.queries import PhotoTerm

@@ -12,12 +12,12 @@ from picsift.embedder import Embedder
 from picsift.embedder.calibration import Calibration, Scores, Threshold
 from picsift.errors import InputError
 from picsift.labels.group_classifier import GroupClassifier
-from picsift.labels.labelling import Paths, PhotoLabeller
+from picsift.labels.labeller import Paths, PhotoLabeller
 from picsift.maths.identification import ENOUGH_GROUPS, Gallery
 from picsift.maths.neighbours import Rows
 from picsift.maths.verification import SAME_THING, library_threshold
 from picsift.progress import OnProgress
-from picsift.recognition.enrolling import groups_named
+from picsift.recognition.enrolment import groups_named
 from picsift.recognition.results import Comparison, Matches, Subject
 from picsift.store.models import Models
 from picsift.store.photo_vectors import PhotoVectors

@@ -2,7 +2,7 @@
 
 `parsing` makes a `Query`. `retrieval` and `full_text` find candidates, and `scoring` scores them.
 `ranking` puts them in one order and cuts it by `match_rule` and the user's `marks`. `hits` presents
-a page. `searching` runs the stages.
+a page. `service` runs the stages.
 
 A photo's score blends its whole vector with its best region. The region counts for 60% with one
 word and 5% with eight or more, because a name is about a part and a description is about the whole.

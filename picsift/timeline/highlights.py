@@ -18,7 +18,7 @@ from picsift.progress import OnProgress, silent
 from picsift.store.models import Models
 from picsift.store.photo_vectors import PhotoVectors
 from picsift.store.storage import Storage
-from picsift.timeline.listing import Timeline
+from picsift.timeline.stacks import Timeline
 from picsift.timeline.suggestions import matching_topics
 from picsift.timeline.trips import Trips
 from picsift.wording import counted

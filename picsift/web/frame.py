@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from picsift.adding.dropping import DROPPED_TABLES
+from picsift.adding.uploads import DROPPED_TABLES
 from picsift.library import Filter
 from picsift.photos import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from picsift.photos.metadata.sidecars import SIDECAR_SUFFIXES

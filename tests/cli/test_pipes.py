@@ -74,7 +74,7 @@ def test_a_piped_picture_is_labelled_as_a_dash_and_a_video_is_refused(run, files
 
 
 def test_a_search_by_an_album_alone_gives_all_of_it(run, library, files, monkeypatch):
-    monkeypatch.setattr("picsift.search.searching.DEFAULT_LIMIT", 2)
+    monkeypatch.setattr("picsift.search.service.DEFAULT_LIMIT", 2)
     library.create_album("All", files)
     assert sorted(run("search", "--album", "All", "--paths", "--json")) == files
 

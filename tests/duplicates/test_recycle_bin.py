@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from picsift.duplicates import recycle_bin, trashing
+from picsift.duplicates import recycle_bin, remover
 from tests.pictures import write_photo
 from tests.trash import own_trash
 
@@ -102,7 +102,7 @@ def test_a_duplicate_on_a_usb_stick_stays_with_the_reason(
     own_trash(tmp_path / "home", monkeypatch)
     shutil.copy(write_photo(folder / "a.jpg", 1), folder / "b.jpg")
     library.index(folder)
-    monkeypatch.setattr(trashing, "RecycleBins", lambda: windows(kind=2))
+    monkeypatch.setattr(remover, "RecycleBins", lambda: windows(kind=2))
     gone = library.trash(library.spares())
     assert (list(gone), len(list(folder.iterdir())), len(library.photos())) == ([], 2, 2)
     assert "USB stick" in gone.notes[0]

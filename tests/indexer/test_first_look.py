@@ -75,7 +75,7 @@ def test_a_finished_library_equals_one_that_had_no_first_look(pair, folder):
 
 
 def test_sharpness_is_measured_on_the_final_thumbnail(pair, folder, monkeypatch):
-    monkeypatch.setattr("picsift.adding.indexing.MIN_IF_WAITING", 1)
+    monkeypatch.setattr("picsift.adding.library_indexer.MIN_IF_WAITING", 1)
     picture(0, (640, 427)).save(folder / "photo.jpg")  # a first look decodes it at half size
     quick, direct = pair
     assert quick.index(folder, quick=True).first_look == 1

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from picsift.indexer import priority
-from picsift.search import searching
+from picsift.search import service
 from tests.pictures import write_photos
 from tests.running_app import until
 
@@ -15,14 +15,14 @@ from tests.running_app import until
 def held_search(library, folder, monkeypatch):
     """A search that is under way until the test sets the event. Three photos wait to be added."""
     library.index(write_photos(folder, 4)[0], quick=True)
-    begun, finish, parse = threading.Event(), threading.Event(), searching.parse
+    begun, finish, parse = threading.Event(), threading.Event(), service.parse
 
     def held(*arguments, **options):
         begun.set()
         finish.wait()
         return parse(*arguments, **options)
 
-    monkeypatch.setattr(searching, "parse", held)
+    monkeypatch.setattr(service, "parse", held)
     with ThreadPoolExecutor(1) as pool:
         pool.submit(library.search, "red")
         begun.wait()

@@ -148,7 +148,7 @@ def test_a_page_compares_only_the_photos_near_it(library, folder, monkeypatch):
         write_burst(folder, ["coffee", "rocket", "chelsea", "china"][n], f"202{n}:06:01 12:00")
     index(library, folder)
     compared, alike = [], bursts._alike
-    monkeypatch.setattr("picsift.timeline.listing._BLOCK", 1)
+    monkeypatch.setattr("picsift.timeline.stacks._BLOCK", 1)
     monkeypatch.setattr(bursts, "_alike", lambda *a: compared.extend(a[1]) or alike(*a))
     write_photo(folder / "new.jpg", 1, taken="2021:01:01 12:00:00")
     index(library, folder)

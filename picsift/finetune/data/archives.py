@@ -58,7 +58,8 @@ def hub_entries(name: str, config: str | None, options: ArchiveOptions) -> list[
 def _datasets(subject: str) -> Iterator[Any]:
     import datasets
 
-    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False  # or it reports even a local load to the Hub
+    # Otherwise it reports even a local load to the Hub.
+    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
     try:
         yield datasets
     except PicsiftError:

@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from picsift.duplicates.finding import DuplicateKind
+from picsift.duplicates.finder import DuplicateKind
 from picsift.library import Duplicates, Library, Spare
 from picsift.web.background.jobs import Job
 from picsift.web.parts.actions import button

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from picsift.exports.exporting import Format
+from picsift.exports.label_exporter import Format
 from picsift.library import Library
 from picsift.partial_files import scratch_folder
 from picsift.store.file_names import safe_name

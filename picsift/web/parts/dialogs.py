@@ -7,7 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from picsift.adding.dropping import DROPPED_TABLES
+from picsift.adding.uploads import DROPPED_TABLES
 from picsift.web.parts.actions import button, submit
 from picsift.web.parts.role import is_reader
 from picsift.web.parts.text import rows, showing_errors

@@ -15,11 +15,11 @@ from picsift.catalogue.paths import AnyPath, canonical, listed
 from picsift.embedder import Embedder
 from picsift.errors import InputError, LibraryError, disk_errors
 from picsift.indexer.first_look import MIN_IF_UNATTENDED, MIN_IF_WAITING, size_of
-from picsift.indexer.indexing import IndexReport, IndexRun
+from picsift.indexer.index_run import IndexReport, IndexRun
 from picsift.indexer.passes import Runner
 from picsift.indexer.pipeline import Pipeline, visit_here
 from picsift.indexer.ray_pipeline import visit_on_ray
-from picsift.indexer.recording import Recorder
+from picsift.indexer.recorder import Recorder
 from picsift.progress import OnProgress, silent
 from picsift.store.models import Models
 from picsift.store.storage import Storage

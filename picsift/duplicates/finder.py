@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from PIL import Image
 
-from picsift.browsing.viewing import PictureReader
+from picsift.browsing.picture_reader import PictureReader
 from picsift.catalogue.filters.facets import EVERYTHING
 from picsift.catalogue.filters.periods import seconds
 from picsift.catalogue.filters.selection import Selection

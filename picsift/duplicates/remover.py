@@ -18,7 +18,7 @@ from picsift.catalogue.media.files import File
 from picsift.catalogue.paths import AnyPath, listed, readable, spellings
 from picsift.catalogue.people import inheriting, listing
 from picsift.duplicates.extras import reason_to_stay
-from picsift.duplicates.finding import DuplicateFinder, DuplicateKind, Duplicates
+from picsift.duplicates.finder import DuplicateFinder, DuplicateKind, Duplicates
 from picsift.duplicates.recycle_bin import RecycleBins
 from picsift.duplicates.sidecar_files import SidecarOwners, sidecar_files
 from picsift.errors import InputError, UnreadablePhoto, disk_errors

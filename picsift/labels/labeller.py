@@ -15,7 +15,7 @@ from picsift.errors import InputError
 from picsift.indexer.scan import Skipped, scan
 from picsift.labels.label_lists import LabelList, labels_and_examples
 from picsift.labels.maths.classifier import PromptClassifier
-from picsift.labels.prompting import LabelPrompts
+from picsift.labels.prompts import LabelPrompts
 from picsift.labels.results import Labelled, as_stored, from_predictions
 from picsift.labels.set_classifiers import SetClassifiers
 from picsift.labels.stored_feedback import SAMPLE, load_feedback, sample_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from picsift.adding.indexing import LibraryIndexer
+from picsift.adding.library_indexer import LibraryIndexer
 from picsift.catalogue import Db
 from picsift.catalogue.labels import assignments, label_store
 from picsift.catalogue.labels.assignments import PhotoLabels
@@ -17,7 +17,7 @@ from picsift.labels.corrections import store_confirmed, store_feedback
 from picsift.labels.example_folders import examples_in
 from picsift.labels.label_lists import parse_labels
 from picsift.labels.label_sets import set_name
-from picsift.labels.labelling import photos_at
+from picsift.labels.labeller import photos_at
 from picsift.progress import OnProgress, silent
 from picsift.store.queries import PhotoTerm, listed_photos
 from picsift.store.results import Results

@@ -3,13 +3,13 @@
 import os
 from dataclasses import dataclass
 
-from picsift.adding.indexing import LibraryIndexer
+from picsift.adding.library_indexer import LibraryIndexer
 from picsift.catalogue import models
 from picsift.catalogue.paths import AnyPath
 from picsift.errors import InputError
-from picsift.indexer.indexing import IndexReport
+from picsift.indexer.index_run import IndexReport
 from picsift.labels.label_sets import LabelSets
-from picsift.labels.relabelling import LabelSetUpdater
+from picsift.labels.updater import LabelSetUpdater
 from picsift.progress import OnProgress, silent
 from picsift.store.models import Models
 from picsift.store.storage import Storage

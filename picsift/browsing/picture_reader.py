@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from picsift.browsing.listing import PhotoBrowser
+from picsift.browsing.browser import PhotoBrowser
 from picsift.catalogue.indexing import due
 from picsift.catalogue.paths import AnyPath
 from picsift.errors import disk_errors

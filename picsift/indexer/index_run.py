@@ -13,7 +13,7 @@ from picsift.indexer import sidecar_changes
 from picsift.indexer.deleted_photos import take_out_deleted
 from picsift.indexer.imported_albums import import_albums
 from picsift.indexer.passes import Pass, Runner, Step
-from picsift.indexer.recording import Recorder
+from picsift.indexer.recorder import Recorder
 from picsift.indexer.same_shots import pair_raw_files, without_links
 from picsift.indexer.scan import Scan, Skipped, scan
 from picsift.indexer.tables import TableScan

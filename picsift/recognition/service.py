@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 from picsift.embedder.calibration import FALSE_ACCEPTS, checked_rate
-from picsift.labels.labelling import Paths
+from picsift.labels.labeller import Paths
 from picsift.progress import OnProgress, silent
-from picsift.recognition.enrolling import GROUPS
+from picsift.recognition.enrolment import GROUPS
 from picsift.recognition.face_matcher import FaceMatcher
 from picsift.recognition.group_matcher import GroupMatcher
 from picsift.recognition.results import Comparison, Identity, Matches, Verification
