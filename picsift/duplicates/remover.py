@@ -166,7 +166,7 @@ class DuplicateRemover:
         if reason := self._reason_to_stay(spare.file, spare.kept, in_albums):
             raise UnreadablePhoto(reason)
         if spare.kind == "copy":
-            look = self.finder.viewing.picture
+            look = self.finder.viewer.picture
             pictures = (look(file.path, side=DETAIL_SIDE) for file in (spare.kept, spare.file))
             if not is_copy_in_detail(*pictures):
                 raise UnreadablePhoto(f"seen closely, it differs from {spare.kept.path}")
