@@ -1,7 +1,7 @@
 """The undo log: the latest changes that the user made, with what it takes to reverse each.
 
 A feature calls `record` in the transaction that makes its change, under a kind of its own. The
-function that reverses that kind is listed in `library/undo_history.py`.
+function that reverses that kind is listed in `management/undo_history.py`.
 """
 
 import json

@@ -20,7 +20,7 @@ from picsift.indexer.index_run import IndexReport
 from picsift.labels.label_lists import label_line, parse_labels
 from picsift.labels.results import Labelled
 from picsift.library.facade import Library, with_library_data
-from picsift.library.training_data import CAPTIONED, CONFIRMED
+from picsift.management.training_data import CAPTIONED, CONFIRMED
 from picsift.recognition.enrolment import GROUPS, Group
 from picsift.recognition.results import Identity, Verification
 from picsift.search.hits import Hit

@@ -34,11 +34,11 @@ from picsift.labels.label_sets import LabelSets
 from picsift.labels.labeller import PhotoLabeller
 from picsift.labels.updater import LabelSetUpdater
 from picsift.library.arguments import taking_pictures
-from picsift.library.forgetting import PhotoForgetter
-from picsift.library.model_switcher import ModelSwitcher
 from picsift.library.services import Services
-from picsift.library.training_data import TrainingData, is_library_source, set_named
-from picsift.library.undo_history import UndoHistory
+from picsift.management.forgetting import PhotoForgetter
+from picsift.management.model_switcher import ModelSwitcher
+from picsift.management.training_data import TrainingData, is_library_source, set_named
+from picsift.management.undo_history import UndoHistory
 from picsift.people.decisions import PeopleEditor
 from picsift.people.directory import PeopleDirectory
 from picsift.people.face_pass import FacePass

@@ -26,10 +26,10 @@ from picsift.labels.labeller import PhotoLabeller
 from picsift.labels.prompts import LabelPrompts
 from picsift.labels.set_classifiers import SetClassifiers
 from picsift.labels.updater import LabelSetUpdater
-from picsift.library.forgetting import PhotoForgetter
-from picsift.library.model_switcher import ModelSwitcher
-from picsift.library.training_data import TrainingData
-from picsift.library.undo_history import UndoHistory
+from picsift.management.forgetting import PhotoForgetter
+from picsift.management.model_switcher import ModelSwitcher
+from picsift.management.training_data import TrainingData
+from picsift.management.undo_history import UndoHistory
 from picsift.people.decisions import PeopleEditor
 from picsift.people.directory import PeopleDirectory
 from picsift.people.face_pass import FacePass

@@ -1,0 +1,1 @@
+"""Actions that involve several features: forgetting, undo, switching models, and training data."""
