@@ -100,6 +100,18 @@ def test_the_index_is_taken_over_when_its_holder_ends(indexed, held, monkeypatch
         assert slot_numbers(library) == {"0"}
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs abstract sockets")
+def test_a_holder_needs_no_temporary_folder(indexed, held, tmp_path, monkeypatch):
+    """A service's temporary folder is private, and a long path does not fit a socket's address."""
+    temporary = tmp_path / ("long" * 30)
+    temporary.mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    with held(), indexed() as library:
+        assert len(found(library)) == 6
+        assert slot_numbers(library) == {"0"}
+    assert list(temporary.glob("pymp-*")) == []
+
+
 def test_a_holder_that_is_still_starting_is_waited_for(indexed, library):
     locks = [Slot(folder).claim() for folder in library.folder.glob("qdrant/*")]
     stages = []
@@ -147,7 +159,8 @@ def test_only_a_process_that_can_read_the_secret_is_answered(indexed):
         with pytest.raises(AuthenticationError):
             Client(address, authkey=b"another key")
         if sys.platform != "win32":
-            for path in (published, Path(address).parent):
+            folders = [] if sys.platform == "linux" else [Path(address).parent]
+            for path in (published, *folders):
                 assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
         with indexed() as other:
             assert found(other) == found(library)

@@ -1,12 +1,13 @@
 """Let any number of processes search one embedded index, which only one of them can have open.
 
-The first process to need the index opens it. It answers the others over a Unix socket in a private
-folder, or over a named pipe on Windows. Its address and a secret are in a file that only the user
-can read, and both ends prove that they know the secret. When it ends, another opens the index.
+The first process to need the index opens it. It answers the others over a Unix socket, or over a
+named pipe on Windows. Its address and a secret are in a file that only the user can read, and both
+ends prove that they know the secret. When it ends, another opens the index.
 """
 
 import json
 import secrets
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -169,8 +170,11 @@ class _Host:
         self._secret, self._address, self._closing = secrets.token_hex(32), "", False
         with suppress(OSError):  # a sandbox may forbid sockets, and others then use the next slot
             slot.address_file.touch(0o600)
-            listener = Listener(backlog=64)
-            self._address = str(listener.address)
+            # An abstract socket has no file, so it leaves none behind, and works with a temporary
+            # folder that has a long path or is private to a service. Only Linux has them.
+            name = f"\0picsift-{secrets.token_hex(16)}" if sys.platform == "linux" else None
+            listener = Listener(name, backlog=64)
+            self._address = name or str(listener.address)
             threading.Thread(target=self._accept, args=[listener], daemon=True).start()
             slot.address_file.write_text(f"{self._secret} {self._address}", encoding="utf-8")
 
