@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,8 @@ from picsift.system import unmet_need
 
 # Follows a column, given `as_list(values)`. SQLite limits the number of plain parameters.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
+# Held while a connection takes its first lock on the file, which closing that file would drop.
+CONNECTING = threading.RLock()
 
 
 def as_list(values: Iterable[object]) -> str:
@@ -113,7 +116,8 @@ class Catalogue:
         db = sqlite3.connect(
             self.path, timeout=120, isolation_level=None, check_same_thread=False, factory=Db
         )
-        db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")
+        with CONNECTING:
+            db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")
         db.execute("PRAGMA secure_delete = ON")
         return db
 

@@ -150,8 +150,12 @@ class Spaces:
             with suppress(SlotInUse):
                 self._erase_slot(slot, purged)
 
-    def erase_traces(self, purged: int) -> None:
-        """Erase purged vectors from the embedded indexes, whichever process has them open."""
+    def erase_traces(self, purged: int) -> bool:
+        """Erase purged vectors from the embedded indexes, whichever process has them open.
+
+        Returns False if one of those processes could not do it now.
+        """
+        complete = True
         for space in [] if self.server else list(self._open.values()):
             with suppress(LibraryError):  # the index is then unsealed, and is deleted at `close`
                 space.erase_traces(purged)
@@ -159,8 +163,11 @@ class Spaces:
             try:
                 self._erase_slot(slot, purged)
             except SlotInUse:
-                with suppress(HolderUnavailable, LibraryError):
+                try:
                     RemoteReplica(slot).erase_traces(purged)
+                except (HolderUnavailable, LibraryError):
+                    complete = False
+        return complete
 
     def _unerased(self, purged: int) -> list[Slot]:
         found = (slot for folder in self._folder.glob("*") for slot in slots.in_folder(folder))

@@ -63,9 +63,10 @@ class PhotoForgetter:
             history.note_purge(db)
             touched = history.changed_since(db, history.last_purge(db) - 1)
             gone = {*touched} - photos.digests(db, touched).keys()
+            # After the commit, nothing says whose thumbnails a killed process has left.
+            self._remove_thumbnails(digests)
+        self._remove_thumbnails(digests)  # an open page may have had some made again
         self.storage.spaces.remove_from_server(sorted(gone))
-        for digest in digests:
-            self.storage.thumbnails.remove(digest)
         self.storage.erase_traces()
         return count
 
@@ -92,6 +93,10 @@ class PhotoForgetter:
                     forgotten.bring_back(db, form)
                     if os.path.exists(form):
                         folders.follow(db, form)
+
+    def _remove_thumbnails(self, digests: Iterable[str]) -> None:
+        for digest in digests:
+            self.storage.thumbnails.remove(digest)
 
 
 def _is_held(db: Db, scope: folders.ScanScope, path: str) -> bool:

@@ -48,6 +48,7 @@ class FaceStatus:
 class FacePass:
     def __init__(self, storage: Storage, passes: Passes, indexer: LibraryIndexer) -> None:
         self._catalogue, self._passes, self._indexer = storage.catalogue, passes, indexer
+        self._erase_traces = storage.erase_traces
         passes.offer(
             BackgroundPass(
                 name=FACES,
@@ -108,7 +109,7 @@ class FacePass:
                 stored_findings.erase(db, FACES)
                 scrubbing.request_scrub(db)
         if not on:
-            scrubbing.scrub_if_due(self._catalogue)  # now: the app may stay open for weeks
+            self._erase_traces()
 
     def _faces(self, db: Db) -> "Faces":
         from picsift.extractors.faces.extractor import Faces

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from picsift.photos.media import Decoders
 DROPPED, MODELS = "dropped", "models"
 ARRIVING = ".arriving"  # in `DROPPED`; hidden, so that a scan passes over it
 _OWN = ("catalogue.", ".thumbnails", "qdrant", "server.lock", DROPPED, MODELS)
+FIRST_RETRY_SECONDS = 2.0
 
 
 class Storage:
@@ -42,17 +44,33 @@ class Storage:
         self._note_location()
         clear_arrivals(self.folder / DROPPED)
         sweep(self.thumbnails.folder)
+        self._erasing, self._closed = threading.RLock(), False
+        self._retry: threading.Timer | None = None
+        with self.catalogue.reading() as db:
+            if scrubbing.is_due(db):  # a process was killed while it forgot something
+                self._erase_later(FIRST_RETRY_SECONDS)
 
-    def erase_traces(self) -> None:
-        """Overwrite forgotten data now, because a killed process never reaches `close`."""
-        with suppress(PicsiftError):  # `close` tries again
-            scrubbing.scrub_if_due(self.catalogue)
+    def erase_traces(self, *, retry_seconds: float | None = None) -> None:
+        """Overwrite forgotten data now, since the library may stay open for weeks, or be killed.
+
+        If other work is in the way, this is tried again in the background, less and less often.
+        """
+        with self._erasing, suppress(PicsiftError):  # `close` tries again
+            if self._closed:
+                return
             with self.catalogue.reading() as db:
                 purged = history.last_purge(db)
-            self.spaces.erase_traces(purged)
+            # The catalogue comes last, because it records whether the erasure has ended.
+            erased = self.spaces.erase_traces(purged)
+            if not (scrubbing.scrub_if_due(self.catalogue) and erased):
+                self._erase_later(retry_seconds or FIRST_RETRY_SECONDS)
 
     def close(self) -> None:
         """Erase the last traces of forgotten photos, and close. A failed erasure is retried."""
+        with self._erasing:
+            self._closed = True
+            if self._retry:
+                self._retry.cancel()
         purged = 0
         with suppress(PicsiftError):
             with self.catalogue.reading() as db:
@@ -62,6 +80,13 @@ class Storage:
         self.spaces.close(purged)
         self.catalogue.close()
         scrubbing.close_unused_files()
+
+    def _erase_later(self, seconds: float) -> None:
+        if self._retry:
+            self._retry.cancel()
+        self._retry = threading.Timer(seconds, lambda: self.erase_traces(retry_seconds=2 * seconds))
+        self._retry.daemon = True
+        self._retry.start()
 
     def _note_location(self) -> None:
         """Update the paths of dropped photos and tuned models if the library has moved."""

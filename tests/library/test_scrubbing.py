@@ -4,10 +4,11 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
-from picsift.catalogue import Catalogue
+from picsift.catalogue import Catalogue, scrubbing
 from picsift.catalogue.database import setting
 from picsift.catalogue.scrubbing import close_unused_files, request_scrub, scrub_if_due
 
@@ -103,6 +104,44 @@ def test_writing_and_checkpointing_meanwhile_loses_nothing(catalogue):
     scrub_if_due(catalogue)  # in case the writer never left a gap
     assert contents(catalogue) == before + added
     assert not odd_rows_on_disk(catalogue)
+
+
+def test_a_request_that_comes_during_a_scrub_stays_due(catalogue, monkeypatch):
+    clear = scrubbing._clear_unused_space
+
+    def clear_and_delete(*arguments, **options):
+        cleared = clear(*arguments, **options)
+        delete_odd_rows(catalogue)
+        return cleared
+
+    with catalogue.writing() as db:
+        request_scrub(db)
+    with monkeypatch.context() as patch:
+        patch.setattr(scrubbing, "_clear_unused_space", clear_and_delete)
+        scrub_if_due(catalogue)
+    assert scrub_if_due(catalogue)
+    assert not odd_rows_on_disk(catalogue)
+
+
+def test_no_connection_is_made_while_the_scrubbed_file_is_being_closed(catalogue, monkeypatch):
+    """Closing the file would drop the new connection's lock."""
+    delete_odd_rows(catalogue)
+    scrub_if_due(catalogue)
+    catalogue.close()
+    opening, connected = threading.Thread(target=lambda: Catalogue(catalogue.path).close()), []
+
+    def open_meanwhile(path):
+        if not opening.ident:
+            opening.start()
+            opening.join(0.2)
+            connected.append(not opening.is_alive())
+        return False
+
+    with monkeypatch.context() as patch:
+        patch.setattr(scrubbing, "os", SimpleNamespace(path=SimpleNamespace(exists=open_meanwhile)))
+        close_unused_files()
+    opening.join()
+    assert connected == [False]
 
 
 def test_scrubbing_keeps_the_locks_that_protect_the_log_from_other_processes(catalogue):

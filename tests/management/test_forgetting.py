@@ -2,6 +2,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -9,7 +10,10 @@ import pytest
 from picsift import Library
 from picsift.errors import InputError
 from picsift.indexer.qdrant.embedded import EmbeddedIndex
+from picsift.indexer.qdrant.slots import Slot
+from picsift.store.storage import Storage
 from tests.pictures import write_photo, write_photos
+from tests.running_app import until
 
 
 def names(library):
@@ -126,6 +130,62 @@ def test_no_trace_stays_on_disk(library, folder, tiny_model, monkeypatch, how):
     with Library(library.folder, model=tiny_model) as opened:
         opened.index()
         assert len(opened.search("cat", limit=99)) == 30
+
+
+@pytest.fixture
+def to_forget(library, folder, monkeypatch):
+    """Gives a photo's path, and a function that lists its traces in the library's files."""
+    monkeypatch.setattr("picsift.store.storage.FIRST_RETRY_SECONDS", 0.05)
+    monkeypatch.setattr("picsift.catalogue.scrubbing._PATIENCE_SECONDS", 0.05)
+    write_photos(folder, 3)
+    path = write_photo(folder / "quillfeather.jpg", 99)
+    library.index(folder, quick=True)
+    [photo] = [each for each in library.photos() if each.path == path]
+    vector = library.vectors([photo.id])[0].astype(np.float16).tobytes()[:24]
+    assert library.thumbnail(photo.id)
+    library.close()
+
+    def traces():
+        found = list(library.folder.glob(f".thumbnails/*/*{photo.digest[8:]}*"))
+        for file in [*library.folder.glob("*.sqlite*"), *library.folder.rglob("chunk_*")]:
+            with file.open("rb") as opened:
+                stored = opened.read(4 << 20)
+            found += [file] if b"quillfeather" in stored or vector in stored else []
+        return found
+
+    assert len(traces()) == 3
+    return path, traces
+
+
+@pytest.mark.parametrize("obstacle", ["a reader", "a locked index"])
+def test_traces_are_erased_once_other_work_is_out_of_the_way(library, to_forget, obstacle):
+    path, traces = to_forget
+    with Library(library.folder) as opened:
+        with ExitStack() as others:
+            if obstacle == "a reader":
+                db = others.enter_context(opened._services.storage.catalogue.reading())
+                db.column("SELECT id FROM photos")
+            else:
+                for index in library.folder.glob("qdrant/*"):
+                    others.callback(Slot(index).claim().release)
+            opened.forget(path)
+            assert traces()
+        until(lambda: not traces(), 20)
+
+
+def test_an_interrupted_forgetting_is_finished_on_the_next_start(library, to_forget, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    path, traces = to_forget
+    with monkeypatch.context() as patch:
+        patch.setattr("picsift.indexer.space.Spaces.remove_from_server", interrupt)
+        patch.setattr(Storage, "close", lambda storage: storage.catalogue.close())
+        with pytest.raises(KeyboardInterrupt), Library(library.folder) as killed:
+            killed.forget(path)
+    assert traces()
+    with Library(library.folder):
+        until(lambda: not traces(), 20)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
