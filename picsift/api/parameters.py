@@ -66,7 +66,7 @@ def filter_model(name: str, *, without: str = "") -> Any:
 
 def _described(facet: Facet) -> str:
     """Return a filter's help, with the form of its value where that is more than one word."""
-    return facet.help if facet.metavar.isalpha() else f"{facet.help} Give `{facet.metavar}`."
+    return facet.help if facet.metavar.isalpha() else f"{facet.help} Its form is {facet.metavar}."
 
 
 _Facets: Any = filter_model("Facets")

@@ -105,7 +105,9 @@ def test_the_newest_piece_is_converted_next(ask, hold, library, video):
     started = hold(library, "video_piece")
     for number in range(6):
         ask(f"/photos/{video}/video/{number}")
-        until(lambda asked=number + 1: len(started) + waiting(queues.VIDEO_PIECES) == asked)
+        running = min(number + 1, 2)
+        expected = running, number + 1 - running
+        until(lambda now=expected: (len(started), waiting(queues.VIDEO_PIECES)) == now)
     for count in range(3, 7):
         hold.release()
         until(lambda count=count: len(started) == count)
