@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
+from itertools import chain, count
 
 from picsift.errors import InputError
 from picsift.tables.formats import JSON_SUFFIXES
@@ -27,7 +28,7 @@ def escape_formula(cell: str) -> str:
 def with_columns(table: Table, names: Sequence[str], added: Added, suffix: str) -> bytes:
     """Return a file of type `suffix` with the columns added. A workbook keeps its formatting."""
     taken = {name.casefold() for name in table.header}
-    names = [f"{name} (picsift)" if name.casefold() in taken else name for name in names]
+    names = [_unused_name(name, taken) for name in names]
     if suffix.lower() == ".xlsx":
         write = _extended_workbook if is_xlsx(table.path) else _new_workbook
         return write(table, names, added)
@@ -46,6 +47,12 @@ def with_columns(table: Table, names: Sequence[str], added: Added, suffix: str) 
         ]
         writer.writerow([*(map(escape_formula, cells) if typed else cells), *shown])
     return text.getvalue().encode("utf-8-sig", "replace")  # the BOM makes Excel read UTF-8
+
+
+def _unused_name(name: str, taken: set[str]) -> str:
+    numbered = (f"{name} (picsift {number})" for number in count(2))
+    choices = chain([name, f"{name} (picsift)"], numbered)
+    return next(choice for choice in choices if choice.casefold() not in taken)
 
 
 def _rows(

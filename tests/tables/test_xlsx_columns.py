@@ -1,11 +1,13 @@
 import io
 import re
 import zipfile
+from contextlib import contextmanager
 
 import openpyxl
 import pytest
 from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
+from openpyxl.worksheet.table import Table
 from openpyxl.xml.constants import XLSM, XLSX
 
 from picsift.errors import InputError
@@ -13,10 +15,10 @@ from picsift.tables import read_list, read_table
 from picsift.tables.writing import with_columns
 
 SHEET = "xl/worksheets/sheet2.xml"
-LABEL = " =<mug> & é\x01"
+LABEL = " =<mug> & é\x01\uffff"
 LABELLED = [
     ("Photo", "Title", "Gross", "kind", "score"),
-    ("a.jpg", "Mug", "=2*3", " =<mug> & é ", 0.5),
+    ("a.jpg", "Mug", "=2*3", " =<mug> & é  ", 0.5),
     ("b.jpg", "Cup", None, None, None),
 ]
 
@@ -48,11 +50,21 @@ def rewrite(path, part, change):
 
 
 def set_cells(path, cells, **attributes):
+    with editing(path) as sheet:
+        for cell in cells:
+            for name, value in attributes.items():
+                setattr(sheet[cell], name, value)
+
+
+@contextmanager
+def editing(path):
     book = openpyxl.load_workbook(path)
-    for cell in cells:
-        for name, value in attributes.items():
-            setattr(book["Mugs & cups"][cell], name, value)
+    yield book["Mugs & cups"]
     book.save(path)
+
+
+def labelled_sheet(path):
+    return openpyxl.load_workbook(labelled(path))["Mugs & cups"]
 
 
 def labelled(path):
@@ -103,6 +115,41 @@ def test_a_formula_that_was_never_calculated_is_not_overwritten(stock):
 def test_sheets_are_edited_as_other_programs_write_them(stock, spelling):
     rewrite(stock, SHEET, spelling)
     assert values(labelled(stock)) == LABELLED
+
+
+def test_labels_go_beyond_the_merged_cells_of_their_rows(stock):
+    with editing(stock) as sheet:
+        sheet.merge_cells("C2:E2")
+        sheet.merge_cells("A9:K9")
+    assert [cell.value for cell in labelled_sheet(stock)[2][5:7]] == [*LABELLED[1][3:]]
+
+
+def test_hidden_columns_are_shown_where_the_labels_go(stock):
+    with editing(stock) as sheet:
+        sheet.column_dimensions.group("C", "XFD", hidden=True)
+    columns = labelled_sheet(stock).column_dimensions.values()
+    found = [(each.min, each.max, each.hidden) for each in columns]
+    assert found == [(3, 3, True), (4, 5, False), (6, 16384, True)]
+
+
+@pytest.mark.parametrize(("before", "after"), [("A1:C3", "A1:E3"), ("A1:B3", "A1:B3")])
+def test_sorting_by_a_filter_moves_the_labels_too(stock, before, after):
+    with editing(stock) as sheet:
+        sheet.auto_filter.ref = before
+    assert labelled_sheet(stock).auto_filter.ref == after
+    assert f"!$A$1:${after[3]}$3<" in parts(labelled(stock))["xl/workbook.xml"]
+
+
+def test_a_table_takes_in_the_columns_of_each_export_under_names_of_their_own(stock):
+    with editing(stock) as sheet:
+        sheet.add_table(Table(displayName="Stock", ref="A1:C3"))
+    for _ in range(2):
+        stock.write_bytes(labelled(stock).getvalue())
+    sheet = labelled_sheet(stock)
+    table, header = sheet.tables["Stock"], [cell.value for cell in sheet[1]]
+    assert (table.ref, table.autoFilter.ref) == ("A1:I3", "A1:I3")
+    assert [(each.id, each.name) for each in table.tableColumns] == [*enumerate(header, start=1)]
+    assert header[3::2] == ["kind", "kind (picsift)", "kind (picsift 2)"]
 
 
 def test_a_workbook_with_macros_becomes_a_plain_one(stock):
