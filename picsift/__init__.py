@@ -26,6 +26,9 @@ _PACKAGES = {"Data": "finetune", "TableReading": "tables"}
 
 # ONNX Runtime reads this when it is imported, and reports usage to its makers without it.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# After each matrix product, NumPy's threads spin for 2 to the power of this many clock cycles. The
+# default of 28 keeps every core busy for a tenth of a second, which is more than a search takes.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "22")
 
 
 def __getattr__(name: str) -> Any:
