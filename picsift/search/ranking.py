@@ -28,8 +28,12 @@ Keep = Callable[[Ids], Mask]
 # What a full-text match adds to a photo's score, in spreads. Set with benchmarks/hybrid.py.
 _WORDS_BONUS = 2.0
 _MARKS_REACH = 0.9  # marks also move the photos that are this many spreads short of possible
-# Each source is first asked for this many more photos than are wanted, and then for more and more.
-_SPARE, _GROWTH = 256, 4
+# Each source is first asked for a multiple of the photos that are wanted, and for this many more.
+_SPARE = 256
+# Each try reads the whole index. At 200,000 photos, that costs as much as fetching this many.
+_SCAN_DEPTH = 5000
+# To find all matches of a common word in COCO, each source had to give up to 1.16 times as many.
+_DEPTH_PER_MATCH = 1.25
 
 
 class Tier(IntEnum):
@@ -95,9 +99,13 @@ def rank(
     marked = query.right | query.wrong
     ids = np.array(sorted(words.ids | marked), np.int64)
     found = [Candidates(ids, terms.scorer.scores(ids))]
+    needs_all_matches = count is None or bool(marked)
     if count is not None:
-        found.append(_best(terms.scorer, where, count + len(writing), keep))
-    if matcher and (count is None or marked or terms.is_steered):
+        found.append(best := _best(terms.scorer, where, count + len(writing), keep))
+        if matcher and terms.is_steered:
+            # Matches come first. If the best photos are all matches, no other can overtake them.
+            needs_all_matches |= not _all_match(matcher, best.ids)
+    if matcher and needs_all_matches:
         least = matcher.threshold.possible if marked or last > Tier.CLEAR else 0
         found.append(_above(matcher, where, least - _MARKS_REACH * bool(marked)))
     ids, first = np.unique(np.concatenate([each.ids for each in found]), return_index=True)
@@ -153,7 +161,7 @@ def _tiers(
 
 def _best(scorer: Scorer, where: Conditions, count: int, keep: Keep) -> Candidates:
     """Return the best `count` photos that `keep` accepts, and any that tie with the last."""
-    depth = _GROWTH * count + _SPARE
+    depth = 4 * count + _SPARE
     while True:
         found = scorer.best(depth, where)
         certain = found.scores > found.bound
@@ -165,14 +173,23 @@ def _best(scorer: Scorer, where: Conditions, count: int, keep: Keep) -> Candidat
             return Candidates(ids[best], scores[best])
         if found.bound == -math.inf:
             return Candidates(ids, scores)
-        depth *= _GROWTH
+        depth = _deeper(depth)
+
+
+def _deeper(depth: int) -> int:
+    """Return the depth of the next try, which costs about twice as much as this one."""
+    return 2 * depth + _SCAN_DEPTH
+
+
+def _all_match(matcher: Matcher, ids: Ids) -> bool:
+    return bool((matcher.scorer.scores(ids) > matcher.threshold.score).all())
 
 
 def _above(matcher: Matcher, where: Conditions, margin: float) -> Candidates:
     """Return every photo whose score is more than `margin` spreads above the threshold."""
     least = matcher.threshold.score + margin * matcher.threshold.spread
-    depth = 2 * matcher.expected_above(least) + _GROWTH * _SPARE
+    depth = round(_DEPTH_PER_MATCH * matcher.expected_above(least)) + 4 * _SPARE
     while (found := matcher.scorer.best(depth, where)).bound > least:
-        depth *= _GROWTH
+        depth = _deeper(depth)
     above = found.scores > least
     return Candidates(found.ids[above], found.scores[above])

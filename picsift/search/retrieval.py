@@ -32,6 +32,12 @@ class Candidates:
         scores[known] = self.scores[np.searchsorted(self.ids, ids[known])]
         return scores
 
+    def joined(self, ids: Ids, scores: Scores) -> "Candidates":
+        """Return these candidates and some more, which may come in any order."""
+        both = np.concatenate([self.ids, ids])
+        order = np.argsort(both, kind="stable")
+        return Candidates(both[order], np.concatenate([self.scores, scores])[order], self.bound)
+
 
 def union(found: Iterable[Candidates]) -> Ids:
     """Return the distinct ids in rising order. This is several times quicker than `np.unique`."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from picsift.catalogue.filters.selection import Conditions
 from picsift.search.query_vector import QueryVector, frame_penalty
-from picsift.search.retrieval import Candidates, Ids, Scores, VectorSource, union
+from picsift.search.retrieval import NO_CANDIDATES, Candidates, Ids, Scores, VectorSource, union
 from picsift.store.search_spaces import SearchSpaces
 
 # How closely the score of two things together follows the lower of theirs. Set with
@@ -42,6 +42,7 @@ class VectorScorer:
         with_regions = spaces.regions if len(vector.regions) else None
         self._regions = with_regions and VectorSource(with_regions, vector.regions)
         self._frames = spaces.moments and VectorSource(spaces.moments, vector.flat)
+        self._known = NO_CANDIDATES
 
     def best(self, depth: int, where: Conditions) -> Candidates:
         sources = [each for each in (self._wholes, self._regions, self._frames) if each]
@@ -62,6 +63,14 @@ class VectorScorer:
         return self._scores(ids, {})
 
     def _scores(self, ids: Ids, found: dict[VectorSource, Candidates]) -> Scores:
+        """Score each photo once, although a search asks for the same ones several times."""
+        scores = self._known.scores_of(ids)
+        if (new := np.isinf(scores)).any():
+            scores[new] = self._fetched_scores(ids[new], found)
+            self._known = self._known.joined(ids[new], scores[new])
+        return scores
+
+    def _fetched_scores(self, ids: Ids, found: dict[VectorSource, Candidates]) -> Scores:
         scores = self._wholes.scores(ids, found.get(self._wholes))
         if self._regions:
             scores += self._regions.scores(ids, found.get(self._regions))
@@ -99,12 +108,8 @@ class CombinedScorer:
     def best(self, depth: int, where: Conditions) -> Candidates:
         found = [scorer.best(depth, where) for scorer in self.scorers]
         ids = union(found)
-        table = np.stack([each.scores_of(ids) for each in found])
-        for scorer, scores in zip(self.scorers, table, strict=True):
-            wanted = np.isinf(scores)
-            scores[wanted] = scorer.scores(ids[wanted])
         bound = self.combined(np.array([[each.bound] for each in found]))[0]
-        return Candidates(ids, self.combined(table), float(bound))
+        return Candidates(ids, self.scores(ids), float(bound))
 
     def scores(self, ids: Ids) -> Scores:
         return self.combined(np.stack([scorer.scores(ids) for scorer in self.scorers]))

@@ -134,6 +134,15 @@ def test_pages_follow_the_order_of_all_scores(planted, text):
     assert [n for page in pages for n in numbers(page)] == numbers(everything)[:120]
 
 
+@pytest.mark.parametrize("weight", [0.1, 20])
+def test_a_steered_page_is_the_start_of_the_matches_whatever_scores_best(planted, weight):
+    [dog] = planted.search("dog", limit=1)
+    steered = {"text": "dog", "unlike": {dog.photo.id: weight}}
+    matches = planted.search(**steered, matches=True)
+    assert matches.total == 1240
+    assert numbers(planted.search(**steered, limit=30)) == numbers(matches)[:30]
+
+
 def test_without_removes_what_shows_the_avoided_thing(planted):
     free = [*DOGS[100:], *SMALL_DOGS, *OLD_DOGS]
     assert sorted(numbers(planted.search("dog without a leash", matches=True))) == free

@@ -22,6 +22,8 @@ from picsift.vectors import Vectors
 # benchmarks/scale.py measures the recall of that.
 QUANTISED_FROM = 150_000
 _EXTRA_RESCORED = 1000  # candidates, on top of twice the limit
+# If a larger share of the photos is asked for, an exact scan is quicker than rescoring so many.
+_MOST_QUANTISED_SHARE = 0.05
 # The engine writes through memory maps, where a full disk is a crash and not an error.
 _SPARE_BYTES = 16 << 20
 # A file of vectors has 32 MB even when it is empty, so reading it ahead does not pay for fewer.
@@ -142,8 +144,9 @@ class EmbeddedIndex:
             (np.atleast_2d(vector) if self._parts else vector).tolist(), VECTOR
         )
         with self._failures():
+            count = self._shard.info().points_count
             quantisation = edge.QuantizationSearchParams(
-                ignore=self._shard.info().points_count < QUANTISED_FROM,
+                ignore=count < QUANTISED_FROM or limit > _MOST_QUANTISED_SHARE * count,
                 rescore=True,
                 oversampling=2 + _EXTRA_RESCORED / limit,
             )

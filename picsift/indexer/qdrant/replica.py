@@ -1,6 +1,7 @@
 """Keep a Qdrant index equal to the catalogue by replaying its numbered changes, and query it."""
 
 import threading
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
@@ -78,14 +79,14 @@ class Replica:
     def nearest(
         self, vector: Vectors, limit: int, where: Conditions, progress: OnProgress = silent
     ) -> list[tuple[int, float]]:
-        """Return the top `limit` (id, dot product) pairs. Ties go by id, so pages have no gaps."""
+        """Return the top `limit` (id, dot product) pairs. The lowest ids win a tie for last."""
         self.catch_up(progress)
         asked = limit + 1
         while limit > 0 and where.ids != []:
             with self._locked():
                 found = self._index.query(vector, asked, where)
             if len(found) < asked or found[-1][1] < found[limit - 1][1]:
-                return sorted(found, key=lambda hit: (-hit[1], hit[0]))[:limit]
+                return _cut(found, limit)
             asked *= 2
         return []
 
@@ -111,6 +112,14 @@ class Replica:
                 yield
             finally:
                 self.replaying = None
+
+
+def _cut(found: list[tuple[int, float]], limit: int) -> list[tuple[int, float]]:
+    """Cut hits that are sorted by score. A tie at the cut goes by id, so pages have no gaps."""
+    if len(found) <= limit:
+        return found
+    tied = bisect_left(found, -found[limit][1], key=lambda hit: -hit[1])
+    return found[:tied] + sorted(found[tied:], key=lambda hit: (-hit[1], hit[0]))[: limit - tied]
 
 
 def erase_unopened(catalogue: Catalogue, index: VectorIndex, version: int) -> bool:
