@@ -22,6 +22,27 @@ def test_clusters_come_apart_as_the_map_zooms_in(library):
     assert counts(library.place_map(among=[1, 2, 53]), 5) == [2, 1]
 
 
+@pytest.mark.parametrize("few", [0, 1000])
+def test_near_takes_the_place_itself_and_what_lies_within_40_km(library, monkeypatch, few):
+    monkeypatch.setattr("picsift.catalogue.filters.selection.FEW", few)
+    # These are 35 km from the first, to the north, south, east and west.
+    within = [(-33.0, -70.0, "Alpha, Land"), (None, None, "Alpha, Land")]
+    within += [(lat, -70.0, None) for lat in (-32.685, -33.315)]
+    within += [(-33.0, lon, None) for lon in (-69.625, -70.375)]
+    beyond = [(-32.5, -70.0, None), (-33.0, -69.4, None), (33.0, 70.0, None), (0.0, 0.0, None)]
+    rows = [*within, *beyond, (None, None, "Beta, Land")]
+    ids = plant(library, [("2020-01-01T12:00:00", *row) for row in rows])
+
+    def near(place):
+        found = library.browse(where=Filter(near=place))
+        assert found.total == len(found)
+        return sorted(photo.id for photo in found)
+
+    assert near("Alpha") == ids[: len(within)]
+    assert near("Beta") == ids[-1:]
+    assert near("Alpha or Beta") == ids[: len(within)] + ids[-1:]
+
+
 def test_a_clusters_area_selects_exactly_its_photos(library):
     chance = np.random.default_rng(0)
     positions = chance.normal((0, 0), chance.choice([0.01, 1, 20], (300, 1)))

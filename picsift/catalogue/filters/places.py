@@ -26,6 +26,7 @@ _STATE = " State"
 # Distances are measured between grid cells, so the cost does not grow with the photos.
 _CELLS_A_DEGREE = 20
 _CELL_KM = 111.2 / _CELLS_A_DEGREE
+_ROW_STEP = 10_000  # more than the cells in a row, so that each cell has a number of its own
 _ROW, _COLUMN = (f"CAST(round({x} * {_CELLS_A_DEGREE}) AS INTEGER)" for x in ("lat", "lon"))
 
 
@@ -129,7 +130,7 @@ def _indexed(db: Db, ids: Sequence[int]) -> Iterator[tuple[int, str]]:
 def _near(db: Db, wanted: Sequence[object]) -> list[Clause]:
     """Match photos near the library's photos of a place or, if it has none, near its centre."""
     places = _places(db)
-    cells = f"SELECT DISTINCT {_ROW}, {_COLUMN} FROM photos WHERE lat IS NOT NULL"
+    cells = f"SELECT DISTINCT {_ROW}, {_COLUMN} FROM photos WHERE +lat IS NOT NULL"
     inside, centres = list[str](), list[tuple[int, int]]()
     for text in alternatives(wanted):
         found = among(places, text)
@@ -143,9 +144,15 @@ def _near(db: Db, wanted: Sequence[object]) -> list[Clause]:
             ]
     centres += db.execute(f"{cells} AND place {IN_LIST}", [as_list(inside)])
     reached = {cell for centre in centres for cell in _cells_around(*centre)}
-    near = (f"{row},{column}" for row, column in reached.intersection(db.execute(cells)))
-    sql = f"(place {IN_LIST} OR {_ROW} || ',' || {_COLUMN} {IN_LIST})"
-    return [Clause(sql=sql, values=[as_list(inside), as_list(near)])]
+    rows = [row for row, _ in reached] or [0]
+    # The band of latitudes lets SQLite read only a part of the index of positions.
+    band = (min(rows) - 1) / _CELLS_A_DEGREE, (max(rows) + 1) / _CELLS_A_DEGREE
+    numbers = as_list(row * _ROW_STEP + column for row, column in reached)
+    query = (
+        f"SELECT id AS photo_id FROM photos WHERE place {IN_LIST} UNION ALL SELECT id FROM photos"
+        f" WHERE lat BETWEEN ? AND ? AND {_ROW} * {_ROW_STEP} + {_COLUMN} {IN_LIST}"
+    )
+    return [Clause(sql=query, values=[as_list(inside), *band, numbers], lists=True)]
 
 
 def _cells_around(row: int, column: int) -> Iterator[tuple[int, int]]:
