@@ -84,6 +84,7 @@ def test_people_are_counted_and_offered_without_hidden_photos(
     library.name_person(person.id, "Anna")
     library.hide(folder / "f0.png")
     assert library.person("Anna").photos == len(library.faces_of([person.id])) == 2
+    assert library.people() == [library.person("Anna")]
     library.hide(library.browse())
     assert library.people() == library.choices("person") == []
 

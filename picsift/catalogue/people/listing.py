@@ -10,7 +10,14 @@ from picsift.catalogue.people import names
 from picsift.errors import InputError
 from picsift.findings import FACES, Box
 
-_SHOWN = f"faces JOIN photos ON photos.id = photo_id AND {SHOWN} AND {LEADS}"
+# Two ways to select the faces in shown photos. Looking up each face's photo suits a few people. For
+# all of them, it is much quicker to list the photos that are not shown.
+_FACES_OF_SOME = (
+    f"faces JOIN photos ON photos.id = photo_id AND {SHOWN} AND {LEADS} WHERE person_id {IN_LIST}"
+)
+_FACES_OF_ALL = (
+    f"faces WHERE photo_id NOT IN (SELECT id FROM photos WHERE NOT ({SHOWN} AND {LEADS}))"
+)
 _NOT_HIDDEN = "NOT (SELECT is_hidden FROM photos WHERE photos.id = photo_id)"
 
 # The person filter's rows. A pet's value is the negative of its label's id.
@@ -58,12 +65,12 @@ def people(db: Db, ids: Iterable[int] | None = None) -> list[Person]:
     """Return the people, the one with the most photos first."""
     if not is_on(db):
         return []
-    among, values = ("1", []) if ids is None else (f"person_id {IN_LIST}", [as_list(ids)])
+    shown, values = (_FACES_OF_ALL, []) if ids is None else (_FACES_OF_SOME, [as_list(ids)])
     rows = db.execute(
         # Beside max(), SQLite takes the other columns from the row that has it.
         "SELECT people.id, name, hidden, count, cover FROM people JOIN ("
         " SELECT person_id, count(DISTINCT photo_id) AS count, faces.id AS cover, max(quality)"
-        f" FROM {_SHOWN} WHERE {among} GROUP BY person_id"
+        f" FROM {shown} GROUP BY person_id"
         ") ON person_id = people.id ORDER BY count DESC, people.id",
         values,
     )
