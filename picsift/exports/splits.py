@@ -1,6 +1,7 @@
 """Which split of a data set each file is in."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -14,9 +15,9 @@ def splits_of(paths: Sequence[Path], written: Mapping[Path, str]) -> dict[Path, 
 
     levels = zip(*(folder.parts for folder in {path.parent for path in paths}), strict=False)
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
-    splits = {}
+    splits, split_of = {}, cache(split_named)
     for path in paths:
         names = (written.get(path, ""), *path.parent.parts[shared:])
-        if split := next(filter(None, map(split_named, names)), None):
+        if split := next(filter(None, map(split_of, names)), None):
             splits[path] = split
     return splits if len(set(splits.values())) > 1 else {}

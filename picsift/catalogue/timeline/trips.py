@@ -9,7 +9,7 @@ import json
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 
@@ -129,7 +129,7 @@ def store(db: Db) -> None:
     """Recompute the visits and trips of the stale days, and store them."""
     db.execute(f"INSERT INTO visits {_STALE_VISITS}")
     db.execute("DELETE FROM stale_days")
-    rows = {json.dumps(astuple(trip)): trip for trip in _find_trips(db)}
+    rows = {json.dumps([*vars(trip).values()]): trip for trip in _find_trips(db)}
     db.execute(f"DELETE FROM trips WHERE trip NOT {IN_LIST}", [as_list(rows)])
     kept = set(db.column("SELECT trip FROM trips"))
     new = [(trip.start, trip.end, row) for row, trip in rows.items() if row not in kept]
