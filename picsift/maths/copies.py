@@ -129,7 +129,7 @@ def find_copies(
 def is_copy_in_detail(one: Image.Image, other: Image.Image) -> bool:
     """Compare two large pictures that `find_copies` has grouped, in the finest detail."""
     squares = _distances_by_turn(signature(one), signature(other))
-    turns = _turns_within(squares, squares.min() + _MAX_SQUARED_DISTANCE)
+    turns = _turns_within(squares, float(squares.min()) + _MAX_SQUARED_DISTANCE)
     return any(same_detail(one, _turned(other, turn)) for turn in turns)
 
 

@@ -66,7 +66,8 @@ def put_regions(db: Db, photo_id: int, extractor: str, regions: Regions) -> None
 
 
 def _packed_boxes(boxes: ArrayLike) -> bytes:
-    return np.rint(np.clip(np.asarray(boxes), 0, 1) * _WHOLE).astype(_FRACTION).tobytes()
+    fractions: Vectors = np.clip(np.asarray(boxes), 0, 1)
+    return np.rint(fractions * _WHOLE).astype(_FRACTION).tobytes()
 
 
 def of_photo(

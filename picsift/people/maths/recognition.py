@@ -58,7 +58,6 @@ def recogniser(
     if calibration.lowest_rate <= false_accepts:
         seen = calibration.threshold(false_accepts).score
         score = min(max(seen, pair_score(matching, false_accepts)), score + matching.spread)
-    rejected = faces.rejections[np.isin(faces.rejections[:, 1], named)]
-    rows, people = rejected.T
+    rows, people = faces.rejections[np.isin(faces.rejections[:, 1], named)].T
     rejected = Gallery(faces.vectors[rows], named.searchsorted(people), rows) if len(rows) else None
     return Recogniser.at(gallery, calibration.at(score, false_accepts), rejected=rejected)
