@@ -31,10 +31,10 @@ from benchmarks.timeline import ready
 from picsift import Filter, Library
 from picsift.api.assistant import AssistantTools
 from picsift.embedder.storage import cache_folder
-from tests.running_app import App, chromium, serving
+from tests.running_app import App, chromium, serving, until
 
 THINGS = "kettle ladder violin tractor candle harbour parrot tent bridge pumpkin anchor saddle"
-RUNS, LONG_SECONDS = 3, 2.0
+RUNS, LONG_SECONDS, IDLE_SECONDS = 3, 2.0, 0.015
 HOME = "/", "button.ps-highlight"
 COUNTED = r"text=/\d match|Nothing matches|Closest photos/"
 LISTED = r"text=/^[\d,]+ photos?$/"
@@ -217,6 +217,8 @@ def through_app(folder: Path) -> Iterator[Timer]:
         address, whole = feature.page
         with changed(app, feature):
             visit(page, app.url + address.format(quote(thing)), whole)
+        # The page may have asked for more tiles, which must not count toward the next feature.
+        until(lambda: cost(app, lambda: time.sleep(0.3)) < IDLE_SECONDS)
 
     def run(feature: Feature, thing: str) -> float | None:
         if feature is FEATURES["home after an upload"]:
