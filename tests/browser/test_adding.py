@@ -49,7 +49,7 @@ def test_a_dropped_takeout_folder_keeps_what_its_sidecars_say(app, visit, folder
 
 
 def test_a_named_folder_is_indexed_in_place_and_can_be_forgotten(app, visit, folder):
-    kept, lost, _ = write_photos(folder / "trip", 3, first=910)
+    kept, lost, also_lost, _ = write_photos(folder / "trip", 4, first=910)
     page = visit(app, "/library")
     press(page, "Add a folder")
     field = page.get_by_role("textbox", name="Folder", exact=True)
@@ -59,16 +59,18 @@ def test_a_named_folder_is_indexed_in_place_and_can_be_forgotten(app, visit, fol
     enter(field, f'"{folder}"')
     press(page, "trip")
     expect(field).to_have_value(str(folder / "trip"))
-    page.get_by_label("Leave out").fill("p912.*")
+    page.get_by_label("Leave out").fill("p913.*")
     press(page, "Add this folder")
-    shows(page, "Added 2 photos.")
+    shows(page, "Added 3 photos.")
 
     lost.unlink()
-    page.get_by_text(re.compile(r"\d files? missing")).click()
+    page.get_by_text("Missing files", exact=True).click()
     shows(page, lost.name)
+    also_lost.unlink()
+    shows(page, also_lost.name)  # the list stays open as it grows
     press(page, "Forget trip")
     page.get_by_role("dialog").get_by_role("button", name="Forget").click()
-    shows(page, "Forgot 2 files.")
+    shows(page, "Forgot 3 files.")
     assert kept.exists()
     go_to_last_added(page)
     expect(photos(page).first).to_be_visible()

@@ -67,7 +67,8 @@ def test_a_lasso_shows_its_photos_and_duplicates_stand_side_by_side(app, album, 
     expect(photos(page).first).to_be_visible()
 
     page.get_by_text("Duplicates", exact=True).click()
-    twins = page.locator(".ps-grid section", has_text="The same file").locator("img")
+    groups = page.locator(".ps-grid section", has_text="The same file")
+    twins = groups.filter(has=page.get_by_alt_text("twin of p1.jpg")).locator("img")
     expect(twins).to_have_count(2)
     assert [each.get_attribute("alt") for each in twins.all()] == ["p1.jpg", "twin of p1.jpg"]
     assert twins.first.bounding_box()["y"] == twins.last.bounding_box()["y"]

@@ -44,8 +44,8 @@ def show(app: AppState) -> None:
 
 def _show_problems(app: AppState, status: Status) -> None:
     if status.missing:
-        title = f"{counted(status.missing, 'file')} missing"
-        with (listing := st.expander(title, key="missing", on_change="rerun")):
+        # The title has no count, because Streamlit closes an expander whose title changes.
+        with (listing := st.expander("Missing files", key="missing", on_change="rerun")):
             if listing.open:
                 st.caption("They keep their labels, and come back when they are found again.")
                 missing = app.library.missing_files()
