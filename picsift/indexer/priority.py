@@ -4,10 +4,11 @@ import ctypes
 import os
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# So that indexing goes on, though slowly, under requests that never let up.
+# Under requests that never let up, indexing pauses and runs for this long in turns.
 LONGEST_PAUSE_SECONDS = 2.0
 
 _NICENESS = 10
@@ -24,6 +25,7 @@ class Foreground:
     def __init__(self) -> None:
         self._count, self._lock, self._idle = 0, threading.Lock(), threading.Event()
         self._idle.set()
+        self._turn_ends = 0.0
 
     @contextmanager
     def work(self) -> Iterator[None]:
@@ -40,7 +42,8 @@ class Foreground:
 
     def give_way(self) -> None:
         """Wait for that work to end. The caller must hold no lock that it could need."""
-        self._idle.wait(LONGEST_PAUSE_SECONDS)
+        if time.monotonic() >= self._turn_ends and not self._idle.wait(LONGEST_PAUSE_SECONDS):
+            self._turn_ends = time.monotonic() + LONGEST_PAUSE_SECONDS
 
 
 FOREGROUND = Foreground()

@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -44,3 +45,13 @@ def test_indexing_waits_for_a_search(library, folder, held_search, monkeypatch):
 def test_searches_that_never_end_only_slow_indexing(library, folder, held_search, monkeypatch):
     monkeypatch.setattr(priority, "LONGEST_PAUSE_SECONDS", 0.05)
     assert library.index(folder, quick=True).added == 3
+
+
+def test_a_pause_that_ran_out_is_followed_by_a_turn_as_long(monkeypatch):
+    foreground, now, pauses = priority.Foreground(), 0, []
+    monkeypatch.setattr(priority, "time", SimpleNamespace(monotonic=lambda: now))
+    monkeypatch.setattr(foreground._idle, "wait", lambda seconds: pauses.append(now))
+    with foreground.work():
+        for now in range(5):  # noqa: B007
+            foreground.give_way()
+    assert pauses == [0, 2, 4]
