@@ -213,5 +213,4 @@ class Spaces:
         from picsift.indexer.qdrant.embedded import EmbeddedIndex
 
         index = EmbeddedIndex(slot, space.width, parts=space.has_parts, coarse=space.coarse)
-        index.read_ahead()
         return Replica(self._catalogue, index, space.indexed_vectors)

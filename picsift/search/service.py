@@ -9,7 +9,7 @@ import numpy as np
 
 from picsift.catalogue import Db
 from picsift.catalogue.filters.facets import EVERYTHING, Filter
-from picsift.catalogue.filters.selection import Selection, undated_notes
+from picsift.catalogue.filters.selection import Conditions, Selection, undated_notes
 from picsift.catalogue.media import photos
 from picsift.catalogue.search import word_search
 from picsift.errors import InputError
@@ -143,8 +143,9 @@ class SearchService:
         `concepts` also prepares the word lists that texts are measured against. That is slow once
         for a model other than the default.
         """
-        self.update_search_index(progress)
         embedder = self.models.embedder(progress)
+        for space in self.models.searched(embedder):  # the first query reads an index from disk
+            space.nearest(np.ones(space.width, np.float32), 1, Conditions(), progress)
         embedder.warm(progress)
         if concepts:
             self.models.bank(embedder, progress)

@@ -98,7 +98,7 @@ def with_wider_table(xml: bytes, new: NewColumns) -> bytes:
         for number, name in enumerate(new.names, start=max(ids) + 1)
     )
     pieces = start.encode(), columns["each"], added.encode(errors="replace")
-    return wider[: columns.start()] + b"".join(pieces) + wider[columns.end() :]
+    return b"".join([wider[: columns.start()], *pieces, wider[columns.end() :]])
 
 
 def _widened(new: NewColumns, found: re.Match[bytes]) -> bytes:

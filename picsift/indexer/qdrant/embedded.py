@@ -53,6 +53,7 @@ class EmbeddedIndex:
         self._shard: edge.EdgeShard | None = None
         self._cursor: str | None = None
         self._unsaved = False
+        self._has_read_ahead: set[bool] = set()
         # The engine maps its files and trusts them, so one that was touched is not given to it.
         # Whatever goes wrong here, the answer is a rebuild; the engine raises plain Exception.
         with suppress(Exception):
@@ -62,15 +63,6 @@ class EmbeddedIndex:
                 self._shard = edge.EdgeShard.load(str(self._folder))
                 self.commit(seal["cursor"])
                 self.save()  # opening has touched the files
-
-    def read_ahead(self) -> None:
-        """Read the vectors into the system's cache. A search would do it ten times more slowly."""
-        if self._shard and self._shard.info().points_count >= _READ_AHEAD_FROM:
-            buffer = bytearray(1 << 20)
-            for path in self._folder.rglob("chunk_*"):
-                with suppress(OSError), path.open("rb", buffering=0) as file:
-                    while file.readinto(buffer):
-                        pass
 
     def exclusive(self) -> AbstractContextManager[object]:
         return nullcontext()  # the slot is this process's alone
@@ -145,10 +137,11 @@ class EmbeddedIndex:
         )
         with self._failures():
             count = self._shard.info().points_count
+            exact = self._parts or count < QUANTISED_FROM or limit > _MOST_QUANTISED_SHARE * count
+            if count >= _READ_AHEAD_FROM:
+                self._read_ahead(quantised=not exact)
             quantisation = edge.QuantizationSearchParams(
-                ignore=count < QUANTISED_FROM or limit > _MOST_QUANTISED_SHARE * count,
-                rescore=True,
-                oversampling=2 + _EXTRA_RESCORED / limit,
+                ignore=exact, rescore=True, oversampling=2 + _EXTRA_RESCORED / limit
             )
             params = edge.SearchParams(quantization=quantisation)
             request = edge.QueryRequest(limit, query=nearest, filter=_filter(where), params=params)
@@ -162,6 +155,22 @@ class EmbeddedIndex:
             with suppress(OSError):  # an unsealed shard is only rebuilt
                 self._seal()
         self._lock.release()
+
+    def _read_ahead(self, *, quantised: bool) -> None:
+        """Read the quantised vectors, or else the full ones, into the system's cache once.
+
+        The engine drops its files from that cache when it closes, and a scan would fetch them ten
+        times more slowly.
+        """
+        if quantised in self._has_read_ahead:
+            return
+        self._has_read_ahead.add(quantised)
+        buffer = bytearray(1 << 20)
+        for path in self._folder.rglob("chunk_*"):
+            if (path.parent.name == "quantized_data") == quantised:
+                with suppress(OSError), path.open("rb", buffering=0) as file:
+                    while file.readinto(buffer):
+                        pass
 
     def _zero_vectors(self, ids: Sequence[int]) -> None:
         """Overwrite vectors with zeros in place, since deleting a point only marks it."""
