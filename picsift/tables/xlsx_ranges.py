@@ -105,7 +105,8 @@ def _widened(new: NewColumns, found: re.Match[bytes]) -> bytes:
     if int(found["top"]) != new.header or not new.first - 1 <= _right_column(found) < new.last:
         return found[0]
     start, end = (at - found.start() for at in found.span("right"))
-    return found[0][:start] + get_column_letter(new.last).encode() + found[0][end:]
+    letters: str = get_column_letter(new.last)
+    return found[0][:start] + letters.encode() + found[0][end:]
 
 
 def _right_column(found: re.Match[bytes]) -> int:
