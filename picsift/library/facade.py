@@ -105,6 +105,9 @@ class Library:
     share one. `folder` defaults to $PICSIFT_LIBRARY, else to the user's data folder. `model` is
     used instead of the library's own while this object is open. `exact` embeds in fp32. `qdrant` is
     the URL of a Qdrant server to use instead of the embedded engine.
+
+    Many methods share some arguments. `where` is a `Filter`. `limit` and `offset` choose a page of
+    the results. `progress` is a function that is called with each `Progress` of slow work.
     """
 
     @disk_errors()
