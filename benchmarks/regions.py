@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image
 from sklearn.metrics import average_precision_score
 
-from benchmarks.app import COUNTED, report, timings
+from benchmarks.app import report, timings
 from benchmarks.datasets import argument_parser, library_of, photo_vectors, photos_alone, table
 from benchmarks.questions import WORDS, Questions, captions, coco_things
 from benchmarks.synthetic import synthetic_library
@@ -100,7 +100,7 @@ def large(options):
     print("Regions, in kB a photo: {:.1f} in the catalogue and {:.1f} in Qdrant".format(*each))
     with chromium() as browser, serving(library.folder) as app:
         app.settle()
-        report("The app", timings(browser, app.url), *COUNTED)
+        report("The app", timings(browser, app.url), "counted")
 
 
 def _codes(library):
