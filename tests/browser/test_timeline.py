@@ -66,3 +66,17 @@ def test_a_stack_is_one_tile_whose_top_can_be_chosen(tmp_path, folder, tiny_mode
             expect(photos(page)).to_have_attribute("alt", "coffee sharp.jpg")
             photos(page).click(modifiers=["Shift"])
             shows(page, "3 selected")
+
+
+def test_months_that_arrive_after_the_grid_has_gone_are_ignored(app, visit):
+    page, held = visit(app, "/library"), []
+    page.route("**/months", lambda route: held.append(route))
+    with page.expect_request("**/months"):
+        page.get_by_role("link", name="Search").click()
+    expect(photos(page).first).to_be_visible()
+    page.go_back()
+    expect(photos(page)).to_have_count(0)
+    with page.expect_response("**/months") as answer:
+        held[0].continue_()
+    answer.value.finished()
+    page.evaluate("new Promise((done) => setTimeout(done, 300))")  # `visit` fails on a script error

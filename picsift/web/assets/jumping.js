@@ -73,6 +73,7 @@ export class Jumping {
     request(first.months).then((months) => {
       if (this.#first !== first) return;
       this.scrubber.show(months);
+      if (!this.#isShowing(first)) return;
       if (month) this.#jump(month, section?.getBoundingClientRect().top);
       else this.#follow();
     }, console.warn); // a newer feed has taken its place
@@ -88,6 +89,14 @@ export class Jumping {
     if (!this.#from || this.#busy || !isUpwards) return;
     if (scrollTop === 0 && !this.#root.querySelector(".ps-selected")) this.#backToTop();
     else if (this.gap.getBoundingClientRect().bottom > -AHEAD_PX) this.#work();
+  }
+
+  /**
+   * An answer may arrive after another feed has taken over, or after the page was left.
+   * @param {Page} first
+   */
+  #isShowing(first) {
+    return first === this.#first && this.#root.isConnected;
   }
 
   get #scroller() {
@@ -163,7 +172,7 @@ export class Jumping {
   async #enter({ month, top }) {
     const first = this.#first;
     const page = await request(`${first.months}/${month}`);
-    if (first !== this.#first || !this.#wanted) return;
+    if (!this.#isShowing(first) || !this.#wanted) return;
     this.#begin(this.scrubber.above(month) && month);
     this.#root.style.minHeight = `calc(${this.gap.offsetHeight + TOP_PX - top}px + 100vh)`;
     this.#grid.start(page);
@@ -175,7 +184,7 @@ export class Jumping {
     const month = from && this.scrubber.above(from);
     if (!month) return;
     const { tiles } = await request(`${first.months}/${month}?only`);
-    if (first !== this.#first || from !== this.#from) return;
+    if (!this.#isShowing(first) || from !== this.#from) return;
     const anchor = this.#root.querySelector("section");
     const top = anchor?.getBoundingClientRect().top ?? 0;
     this.#grid.prepend(tiles);
